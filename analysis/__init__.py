@@ -1,0 +1,1 @@
+"""Intervals, comparisons, thresholds and two-step runs."""

@@ -1,0 +1,1 @@
+"""Built-in classifiers, recipes for outside tools, and the runner."""

@@ -1,0 +1,1 @@
+"""Files in: references, predictions, traces, studies and splits."""

@@ -1,0 +1,1 @@
+"""Query results out: tables, figures and pages."""
