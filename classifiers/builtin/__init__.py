@@ -1,0 +1,83 @@
+"""The classifiers that need nothing more installed. Each is imported only when it is used."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
+from taxbench.registry.errors import TaxbenchError
+
+__all__ = ["BUILTINS", "NOVEL", "NO_CALL", "Builtin", "Guess", "Model", "load", "train"]
+
+
+@dataclass(frozen=True)
+class Builtin:
+    """What is known of a classifier without importing it. `source` is "module:class" in this package."""
+
+    source: str
+    category: str
+    description: str
+    says_novel: bool = False
+    threshold: float | None = None
+
+
+BUILTINS = {
+    "kmer-top-hit": Builtin(
+        "top_hit:TopHit", "similarity", "The lineage of the reference with the most similar set of 8-mers."
+    ),
+    "naive-bayes": Builtin(
+        "naive_bayes:NaiveBayes", "composition", "Multinomial naive Bayes on 8-mer counts."
+    ),
+    "random-forest": Builtin("random_forest:RandomForest", "composition", "Random forests on 8-mer counts."),
+    "majority": Builtin(
+        "majority:Majority", "baseline", "The commonest lineage, whatever the query: a floor."
+    ),
+}
+
+
+def train(
+    name: str,
+    sequences: Sequence[str],
+    lineages: np.ndarray,
+    *,
+    alphabet: str = "nt",
+    threads: int = 1,
+    **options: Any,
+) -> Model:
+    """Train a classifier on upper-case, ungapped sequences.
+
+    `lineages` is references x ranks, top rank first. It holds taxon ids that are unique over all ranks,
+    and -1 below a lineage's last name.
+    """
+    model = _model_class(name)
+    known = [p.name for p in inspect.signature(model.fit).parameters.values() if p.kind is p.KEYWORD_ONLY]
+    if unknown := sorted(set(options) - set(known)):
+        raise TaxbenchError(
+            f'{name} has no option "{unknown[0]}". Its options: {", ".join(known) or "none"}.'
+        )
+    lineages = np.asarray(lineages, np.int32)
+    if len(sequences) != len(lineages):
+        raise ValueError(f"{len(sequences)} sequences, but {len(lineages)} lineages")
+    usable = [row for row, sequence in enumerate(sequences) if sequence and lineages[row, 0] >= 0]
+    if not usable:
+        raise TaxbenchError(f"{name} cannot be trained: no reference has both a sequence and a name.")
+    trained = model(alphabet=alphabet, threads=threads)
+    trained.fit([sequences[row] for row in usable], lineages[usable], **options)
+    return trained
+
+
+def load(name: str, folder: Path | str, *, threads: int = 1) -> Model:
+    """Read a model that `Model.save` wrote."""
+    return _model_class(name).load(Path(folder), threads)
+
+
+def _model_class(name: str) -> type[Model]:
+    if name not in BUILTINS:
+        raise TaxbenchError(f'There is no built-in classifier "{name}". Choose from: {", ".join(BUILTINS)}.')
+    module, model = BUILTINS[name].source.split(":")
+    return getattr(import_module(f"{__name__}.{module}"), model)
