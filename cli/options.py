@@ -1,0 +1,58 @@
+"""The command groups, and the options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110}
+)
+@click.version_option(package_name="taxbench")
+def cli() -> None:
+    """A benchmark registry and leaderboard for classifiers of DNA barcodes.
+
+    Start with `taxbench demo`.
+    """
+
+
+@cli.group("benchmark")
+def benchmark_group() -> None:
+    """Add, split, extend and export benchmarks."""
+
+
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator."""
+
+    def apply(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+db = click.option(
+    "--db", metavar="FILE", help="The registry.  [default: $TAXBENCH_DB, else ./taxbench.duckdb]"
+)
+output = click.option(
+    "--output",
+    type=click.Choice(["table", "tsv", "csv", "json"]),
+    default="table",
+    help="How to print the result.",
+)
+benchmark = click.option("--benchmark", metavar="NAME", required=True, help="The benchmark.")
+classifier = click.option(
+    "--classifier", metavar="NAME", required=True, help="The classifier's name on the board."
+)
+reads = click.option("--reads", metavar="NAME", help="The read set.  [default: the benchmark's first]")
+alphabet = click.option(
+    "--alphabet", type=click.Choice(["nt", "aa"]), help="The read set's alphabet.  [default: nt]"
+)
+rank = click.option("--rank", metavar="RANK", help="The rank.  [default: the lowest]")
+ranks = click.option(
+    "--ranks", metavar="A,B,C", help="The file's ranks, highest first, or those of them to use."
+)

@@ -1,0 +1,13 @@
+"""Where things are: the package's data files and the user's registry."""
+
+import os
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+# importlib.resources cannot see into an editable install of this layout.
+PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def registry_path(db: PathLike | None = None) -> Path:
+    return Path(db or os.environ.get("TAXBENCH_DB") or "taxbench.duckdb")
