@@ -1,18 +1,25 @@
 """Choosing the reader for a file, by name or from its content."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Generic, Literal, TypeVar
 
 from taxbench.ingest.source import Source
 from taxbench.registry.errors import TaxbenchError
 
 Reader = TypeVar("Reader", bound=Callable)
+Kind = Literal["predictions", "references", "traces"]
 
 
 @dataclass(frozen=True)
 class Format(Generic[Reader]):
-    """A kind of file. A `generic` one is recognised only when no particular one is."""
+    """A kind of file. A `generic` one is recognised only when no particular one is.
+
+    The page of formats shows `description`, the `command` that writes such a file, and `details` in Markdown.
+    """
 
     name: str
     description: str
@@ -20,21 +27,44 @@ class Format(Generic[Reader]):
     read: Reader
     command: str = ""
     generic: bool = False
+    details: str = ""
+    aliases: tuple[str, ...] = ()
+
+
+def with_plugins(kind: Kind, built_in: Sequence[Format[Reader]]) -> list[Format[Reader]]:
+    """The formats given, then those that installed packages list under the entry point `taxbench.<kind>`."""
+    return [*built_in, *_plugins(kind, tuple(each.name for each in built_in))]
+
+
+@cache
+def _plugins(kind: Kind, taken: tuple[str, ...]) -> list[Format]:
+    formats: list[Format] = []
+    for point in entry_points(group=f"taxbench.{kind}"):
+        try:
+            loaded = point.load()
+            if not isinstance(loaded, Format):
+                raise TypeError("it is not a Format")
+            if loaded.name in (*taken, *(each.name for each in formats)):
+                raise ValueError(f'the name "{loaded.name}" is taken')
+            formats.append(loaded)
+        except Exception as error:  # One broken package must not stop every other file from being read.
+            logging.getLogger("taxbench").warning(f"The reader {point.value} is left out: {error}.")
+    return formats
 
 
 def choose(formats: Sequence[Format[Reader]], source: Source, name: str | None) -> Format[Reader]:
     names = ", ".join(each.name for each in formats)
     fitting = [each for each in formats if each.fits(source)]
+    best = [each for each in fitting if not each.generic] or fitting
     line = source.head[0][0]
     if name:
-        named = next((each for each in formats if each.name == name.lower()), None)
+        named = next((each for each in formats if name.lower() in (each.name.lower(), *each.aliases)), None)
         if named is None:
             raise TaxbenchError(f'There is no format "{name}". The formats are: {names}.')
         if named not in fitting:
-            advice = f"It looks like {fitting[0].name}." if fitting else f"Expected: {named.description}"
+            advice = f"It looks like {best[0].name}." if best else f"Expected: {named.description}"
             raise source.error(line, f'the file is not in the format "{named.name}".', advice)
         return named
-    best = [each for each in fitting if not each.generic] or fitting
     if not best:
         raise source.error(line, "the format is not recognised.", f"The formats are: {names}.")
     if len(best) > 1:
