@@ -6,9 +6,9 @@ from taxbench.ingest.ranks import KNOWN, in_order, rank_name, rename_ranks
 from taxbench.ingest.tables import Table
 
 ID_KEYS = (
-    "query_id id query sequence_id seq_id seqid feature_id featureid otu_id asv_id read_id qseqid otu asv "
-    "accession processid"
-).split()
+    "query_id", "id", "query", "sequence_id", "seq_id", "seqid", "feature_id", "featureid", "otu_id",
+    "asv_id", "read_id", "qseqid", "otu", "asv", "accession", "processid",
+)  # fmt: skip
 
 
 def heads_ranks(keys: Sequence[str], ranks: Sequence[str] = ()) -> bool:

@@ -3,10 +3,20 @@
 import numpy as np
 import pandas as pd
 
+LINEAGE_START = (
+    r"(?:(?:sk|[dkpcofg])__|[dkpcofg]:[^,;|]*,[a-z]:"
+    r"|(?:Root|Bacteria|Archaea|Eukaryota|Fungi|Animalia|Metazoa|Plantae|Viridiplantae)[;|])"
+)
+PR2_FIELDS = r"\|\d+S_rRNA\|[a-z_]*\|"
+UNITE_FIELDS = r"^[^|\s]*\|([^|\s]+)\|SH\d+\.\d+FU\|re[pf]s.*"
+AFTER_ID = rf"(?:\s|;\w+=|###|[;|]{LINEAGE_START}|{PR2_FIELDS}).*|;$"
+
 
 def bare_ids(headers: pd.Index) -> pd.Index:
-    """IDs without a description or annotations such as `;size=42`."""
-    return headers.str.replace(r"^>|(\s|;\w+=).*|;$", "", regex=True)
+    """IDs without a description, a lineage or annotations such as `;size=42`."""
+    if headers.str.contains("FU|re", regex=False).any():
+        headers = headers.str.replace(UNITE_FIELDS, r"\1", regex=True)
+    return headers.str.replace(rf"^>|{AFTER_ID}", "", regex=True)
 
 
 def weights(headers: pd.Index) -> np.ndarray:
@@ -20,6 +30,17 @@ def weights(headers: pd.Index) -> np.ndarray:
 def find_ids(written: pd.Index, known: pd.Index) -> np.ndarray:
     """The position of each written ID among the known ones, or -1."""
     found = known.get_indexer(written)
+    for shorten in (_without_description, bare_ids):
+        if (missing := found < 0).any():
+            found[missing] = known.get_indexer(shorten(written[missing]))
     if (missing := found < 0).any():
-        found[missing] = known.get_indexer(bare_ids(written[missing]))
+        # The known IDs may be the longer ones, as when a table was made from whole headers.
+        bare = bare_ids(known)
+        sure = np.flatnonzero(~bare.duplicated(keep=False) & (bare != known))
+        cut = written[missing].str.replace(r";size=.*", "", regex=True)
+        found[missing] = np.append(sure, -1)[bare[sure].get_indexer(cut)]
     return found
+
+
+def _without_description(headers: pd.Index) -> pd.Index:
+    return headers.str.replace(r"^>|(?:\s|;size=).*", "", regex=True)

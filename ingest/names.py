@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)|D_\d+__)\s*", re.IGNORECASE)
+PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)(?:sub(?:__|:))?|D_\d+__)\s*", re.IGNORECASE)
 NO_NAME = re.compile(
     r"|na|#?n/a|nan|none|null|[-?]|unknown|unassigned"
     r"|(?:unidentified|unclassified|uncultured)(?: .*)?|.* unclassified"
@@ -16,6 +17,11 @@ NO_NAME = re.compile(
 EPITHET = re.compile(
     r"[^\W\d_]+(?:-[^\W\d_]+)*(?: (?:subsp|ssp|var|f)\. .*)?|(?:[x×] |(?:sp|cf|aff|nr)\.).*|×.*"
 )
+TAXID = re.compile(r"(?<=[^_])_[0-9]+$")
+RANK_WORD = re.compile(
+    r"^(?:(?:super|sub)?(?:kingdom|phylum|class|order|family|tribe|genus|species)|domain)_", re.I
+)
+SAMPLE = 300
 
 
 @lru_cache(maxsize=1 << 18)
@@ -41,16 +47,52 @@ def tidy_column(names: pd.Series) -> pd.Categorical:
 
 
 def tidy_names(names: pd.DataFrame) -> pd.DataFrame:
-    """Tidy a table that has a column per rank, and join bare epithets to their genus."""
+    """Tidy a table that has a column per rank: drop taxid suffixes, and join bare epithets to their genus."""
     tidy = pd.DataFrame({rank: tidy_column(names[rank]) for rank in names}, index=names.index)
+    if have_taxids(name for rank in tidy for name in tidy[rank].cat.categories[:SAMPLE].tolist()):
+        tidy = _without_taxids(tidy)
     if "genus" in tidy and "species" in tidy:
         tidy["species"] = _with_genus(tidy["species"], tidy["genus"])
+        tidy["species"] = _without_bare_sp(tidy["species"], tidy["genus"])
     return tidy
 
 
 def column_keys(names: pd.Series) -> list[str]:
     """The key of each category of a tidy column."""
     return [name_key(name) for name in names.cat.categories.tolist()]
+
+
+def have_taxids(names: Iterable[str]) -> bool:
+    """Whether distinct names end in taxids, as in `Vitis_3603`, and are not numbered, as `genus_12` is."""
+    named = {name for name in names if name_key(name) and not name.startswith("undef")}
+    parts = [name.rpartition("_") for name in named if TAXID.search(name)]
+    stems = {stem for stem, _, _ in parts if len(stem) > 3 and not RANK_WORD.fullmatch(f"{stem}_")}
+    return len(stems) >= max(2, 0.7 * len(named)) and any(len(taxid) > 3 for _, _, taxid in parts)
+
+
+def _without_taxids(tidy: pd.DataFrame) -> pd.DataFrame:
+    """MIDORI2's edition for RDP also puts the rank before every name. Others do so only in fillers."""
+    worded = all(
+        RANK_WORD.match(name) for rank in tidy for name in tidy[rank].cat.categories[:SAMPLE].tolist()
+    )
+
+    def plain(name: str) -> str:
+        return TAXID.sub("", RANK_WORD.sub("", name) if worded else name)
+
+    return pd.DataFrame(
+        {rank: tidy_column(tidy[rank].map(plain, na_action="ignore")) for rank in tidy}, index=tidy.index
+    )
+
+
+def _without_bare_sp(species: pd.Series, genus: pd.Series) -> pd.Series | pd.Categorical:
+    """`Genus sp.` is no name when the genus has several words too, as PR2's `Ciliophora_XX_sp.` has."""
+    genera = {key for key in column_keys(genus) if " " in key}
+    bare = (
+        [key.rstrip(".").removesuffix(" sp") in genera and key not in genera for key in column_keys(species)]
+        if genera
+        else []
+    )
+    return species.cat.set_categories(species.cat.categories[~np.array(bare)]) if any(bare) else species
 
 
 def _with_genus(species: pd.Series, genus: pd.Series) -> pd.Series | pd.Categorical:

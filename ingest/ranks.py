@@ -1,6 +1,6 @@
 """Rank names: their order, their synonyms, and the endings that give a name's rank away."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -9,22 +9,16 @@ from taxbench.registry.errors import InputError, TaxbenchError
 
 MAX_RANKS = 30  # Scoring keeps one bit per rank in a 32-bit integer.
 
-KNOWN = (
-    "realm domain supergroup kingdom subkingdom superphylum phylum division subphylum subdivision superclass "
-    "class subclass infraclass cohort superorder order suborder infraorder parvorder superfamily family "
-    "subfamily supertribe tribe subtribe genus subgenus section species_group species subspecies variety strain"
-).split()
-SECONDARY = set(KNOWN) - {
-    "domain",
-    "kingdom",
-    "phylum",
-    "division",
-    "class",
-    "order",
-    "family",
-    "genus",
-    "species",
-}
+KNOWN = [
+    "realm", "domain", "supergroup", "kingdom", "subkingdom", "superphylum", "phylum", "division",
+    "subphylum", "subdivision", "superclass", "class", "subclass", "infraclass", "cohort", "superorder",
+    "order", "suborder", "infraorder", "parvorder", "superfamily", "family", "subfamily", "supertribe",
+    "tribe", "subtribe", "genus", "subgenus", "section", "species_group", "species", "subspecies", "variety",
+    "strain",
+]  # fmt: skip
+MAIN = ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")
+SECONDARY = set(KNOWN) - {*MAIN, "division"}
+LETTERS = {rank[0]: rank for rank in MAIN} | {"sk": "domain", "t": "strain"}
 SYNONYMS = {"superkingdom": "domain"}
 ENDINGS = {
     "mycota": {"phylum", "division", "subdivision"},
@@ -58,10 +52,20 @@ def in_order(ranks: Sequence[str]) -> list[str]:
     return sorted(ranks, key=KNOWN.index) if set(ranks) <= set(KNOWN) else list(ranks)
 
 
+def main_ranks(found: Collection[str], wanted: Sequence[str] = ()) -> list[str]:
+    """Of the many ranks of a whole taxonomy, the main ones and any others that are wanted."""
+    return [rank for rank in KNOWN if rank in found and rank in (*MAIN, *wanted)]
+
+
 def rename_ranks(found: Sequence[str], given: Sequence[str], file: str) -> dict[str, str]:
-    """What `--ranks` means for a file: pick among its ranks, or else rename all of them by position."""
-    if set(given) <= set(found):
-        return {rank: rank for rank in given}
+    """What `--ranks` means for a file: pick among its ranks, or else rename all of them by position.
+
+    The file may stop above the lowest of the given ranks.
+    """
+    meant = {new: old for old, new in match_ranks(found, given).items()}
+    stops_early = 0 < len(meant) == len(found) and set(meant) == set(given[: len(meant)])
+    if len(meant) == len(given) or stops_early:
+        return {meant[rank]: rank for rank in given if rank in meant}
     if len(given) != len(found):
         cause = f"the file has {len(found)} ranks ({', '.join(found)}), but {len(given)} were given."
         raise InputError(file, None, cause, "Give --ranks one name for each, or some of those that it has.")
@@ -80,7 +84,11 @@ def match_ranks(found: Sequence[str], ranks: Sequence[str]) -> dict[str, str]:
 
 def refuse_contradicted_ranks(names: pd.DataFrame, file: str, line: int | None) -> None:
     """Refuse tidy names when most of those in a column end as the names of another rank do."""
+    # Plant libraries fill the class with a subclass, such as Pinidae, where NCBI has no class.
+    plants = "family" in names and names["family"].cat.categories.str.endswith("aceae").any()
     for rank in names.columns.intersection(KNOWN[: KNOWN.index("genus") + 1]):
+        if rank == "class" and plants:
+            continue
         distinct = names[rank].cat.categories
         for ending, ranks in ENDINGS.items():
             fitting = distinct[distinct.str.lower().str.endswith(ending)]

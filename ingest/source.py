@@ -5,6 +5,7 @@ import hashlib
 import io
 import lzma
 import os
+import tarfile
 import tempfile
 import weakref
 import zipfile
@@ -15,9 +16,8 @@ from itertools import islice
 from pathlib import Path
 
 import webencodings
-from xopen import xopen
 
-from taxbench.ingest.archives import open_zipped
+from taxbench.ingest.archives import open_unpacked
 from taxbench.registry.errors import InputError
 from taxbench.registry.paths import PathLike
 
@@ -37,9 +37,10 @@ codecs.register_error("taxbench-cp1252", _as_windows_text)
 class Source:
     """A file, unpacked into a scratch copy in UTF-8 with LF line ends. `checksum` is that text's SHA-256."""
 
-    def __init__(self, file: PathLike) -> None:
+    def __init__(self, file: PathLike, member: str | None = None) -> None:
         self.origin = Path(file)
-        self.name = str(file)
+        self.member = member
+        self.name = f"{file}/{member}" if member else str(file)
         handle, scratch = tempfile.mkstemp(prefix="taxbench-")
         self.path = Path(scratch)
         weakref.finalize(self, self.path.unlink, missing_ok=True)
@@ -76,12 +77,11 @@ class Source:
         yield newlines.decode("", final=True).encode()
 
     def _bytes(self) -> Iterator[bytes]:
-        zipped = self.origin.is_file() and zipfile.is_zipfile(self.origin)
         try:
-            with open_zipped(self.origin) if zipped else xopen(self.origin, "rb", threads=0) as stream:
+            with open_unpacked(self.origin, self.member) as stream:
                 yield from iter(partial(stream.read, CHUNK_BYTES), b"")
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise self.error(None, f"{str(error.strerror).lower()}.", "Check the path.") from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as error:
             cause = f"the compressed file is cut short or damaged ({error})."
             raise self.error(None, cause, "Copy or download it again.") from error

@@ -88,10 +88,12 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
-def find_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | None:
+def find_header(
+    source: Source, fits: Callable[[list[str]], bool], delimiters: str = DELIMITERS
+) -> Header | None:
     """The first line, under any title, whose column keys fit."""
     for number, line in source.head[:TITLE_LINES]:
-        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
+        for delimiter in sorted(delimiters, key=line.count, reverse=True):
             if delimiter in line and len(line) < csv.field_size_limit():
                 names = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
                 if fits([column_key(name) for name in names]):
@@ -102,10 +104,12 @@ def find_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | N
 class Table:
     """The rows under a header. `keys` are the columns' names, as `column_key` gives them."""
 
-    def __init__(self, source: Source, header: Header) -> None:
+    def __init__(
+        self, source: Source, header: Header, *, quoted: bool = True, rows: Rows | None = None
+    ) -> None:
         self.source, self.header = source, header
         self.keys = [column_key(name) for name in header.names]
-        rows = split_rows(source, header.delimiter, quoted=True)
+        rows = split_rows(source, header.delimiter, quoted=quoted) if rows is None else rows
         self.rows = self._without_filler(rows.where(rows.lines > header.line))
         if not len(self.rows):
             raise source.error(
@@ -149,6 +153,22 @@ class Table:
                 row = extra.argmax()
                 cause = f"the row has {widths[row]} cells, but the header has {len(self.keys)}."
                 raise self.source.error(self.rows.lines[row], cause, "Remove the extra cell, or quote it.")
+
+
+def headerless_table(source: Source, delimiters: str = DELIMITERS, width: int = 0) -> Table:
+    """A table whose columns have no names. With `width`, its last column takes the rest of each line."""
+    sample = [line for _, line in source.head if not line.startswith("#")] or [""]
+    delimiter = next((each for each in delimiters if each in sample[-1]), delimiters[0])
+    quoted = any(line.startswith('"') or f'{delimiter}"' in line for line in sample) and (
+        delimiter != "\t" or sample[0].endswith('"')
+    )
+    if width and not quoted and delimiter != "\t":
+        numbers, text = read_lines(source)
+        rows = Rows(source, numbers, pc.split_pattern(text, delimiter, max_splits=width - 1))
+    else:
+        rows = split_rows(source, delimiter, quoted=quoted)
+    rows = rows.where(~rows.column(0).str.startswith("#").to_numpy())
+    return Table(source, Header(0, delimiter, [""] * (width or rows.widths.max(initial=1))), rows=rows)
 
 
 def parse_numbers(text: pd.Series, lines: np.ndarray, source: Source, what: str) -> np.ndarray:

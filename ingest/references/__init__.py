@@ -2,36 +2,137 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 
-from taxbench.ingest.ids import bare_ids, find_ids, weights
+from taxbench.ingest.formats import choose, with_plugins
+from taxbench.ingest.ids import bare_ids, find_ids
 from taxbench.ingest.ranks import parse_ranks
+from taxbench.ingest.references import (
+    bold,
+    dada2,
+    gtdb,
+    headerless,
+    labelled,
+    midori2,
+    mothur,
+    pr2,
+    qiime2,
+    rdp,
+    silva,
+    sintax,
+    table,
+    taxids,
+    unite,
+)
 from taxbench.ingest.references.fasta import is_fasta, read_fasta
-from taxbench.ingest.references.library import Library, without_repeats
-from taxbench.ingest.references.table import read_lineage_table
+from taxbench.ingest.references.headers import fasta_records
+from taxbench.ingest.references.library import Library, LibraryFormat, Request, without_repeats
+from taxbench.ingest.references.rank_files import read_path_ranks
+from taxbench.ingest.references.taxdump import is_taxdump
 from taxbench.ingest.source import Source
 from taxbench.registry.paths import PathLike
 
+DIALECTS = [
+    unite.DIALECT,
+    sintax.DIALECT,
+    rdp.DIALECT,
+    silva.DIALECT,
+    pr2.DIALECT,
+    midori2.DIALECT,
+    gtdb.DIALECT,
+    dada2.DIALECT,
+    dada2.SPECIES,
+    labelled.DIALECT,
+]
+FORMATS: list[LibraryFormat] = [
+    *(dialect.format for dialect in DIALECTS),
+    qiime2.FORMAT,
+    mothur.FORMAT,
+    bold.FORMAT,
+    table.FORMAT,
+    headerless.FORMAT,
+    taxids.FORMAT,
+]
+
+
+class LibraryOptions(TypedDict, total=False):
+    """`format` is that of the file with the lineages. `bold_marker` is a marker code, such as `COI-5P`."""
+
+    format: str | None
+    taxdump: PathLike | None
+    bold_marker: str | None
+
 
 def read_library(
-    file: PathLike, taxonomy: PathLike | None = None, *, ranks: str | Sequence[str] | None = None
+    file: PathLike,
+    taxonomy: PathLike | None = None,
+    *,
+    ranks: str | Sequence[str] | None = None,
+    keep_gaps: bool = False,
+    marker: str | None = None,
+    **options: Unpack[LibraryOptions],
 ) -> Library:
-    """Read a FASTA with its taxonomy file, or a lineage table alone."""
-    source = Source(file)
-    if taxonomy is None:
-        if is_fasta(source):
-            raise source.error(
-                source.head[0][0], "the headers hold no lineage.", "Give a taxonomy file as well."
-            )
-        return without_repeats(read_lineage_table(source, parse_ranks(ranks)))
-    lineages = without_repeats(read_lineage_table(Source(taxonomy), parse_ranks(ranks)))
-    fasta, alphabet = read_fasta(source)
+    """Read a labelled FASTA, a FASTA with its taxonomy file, or a table alone.
+
+    `marker` is the benchmark's, and picks the rows of a BOLD file. Show the user the result's `notes`.
+    """
+    taxdump, format = options.get("taxdump"), options.get("format")
+    if taxonomy is not None and is_taxdump(taxonomy):
+        taxonomy, taxdump = None, taxonomy
+    source, labels = Source(file), None if taxonomy is None else Source(taxonomy)
+    path_ranks = read_path_ranks(labels) if labels else {}
+    request = Request(parse_ranks(ranks), keep_gaps, taxdump, marker, options.get("bold_marker"), path_ranks)
+    if labels and not path_ranks:
+        library = _with_sequences(_read(labels, format, request), source, request)
+    else:
+        library = _read(source, format, request)
+    library = without_repeats(library)
+    if nameless := library.names.isna().all(axis=1).sum():
+        request.notes.append(f"{library.file}: {nameless:,} records have no name at any rank.")
+    return replace(library, notes=request.notes + library.notes)
+
+
+def names_in_headers(
+    headers: pd.Series, lines: np.ndarray, source: Source, ranks: Sequence[str] = ()
+) -> pd.DataFrame | None:
+    """Tidy names from FASTA headers or the subjects of search hits, or None if they hold no lineage."""
+    dialect = next((each for each in DIALECTS if each.fits(headers.head(100))), None)
+    return dialect.names(headers, lines, source, Request(ranks)) if dialect else None
+
+
+def _read(source: Source, format: str | None, request: Request) -> Library:
+    formats = with_plugins("references", FORMATS)
+    if format:
+        return choose(formats, source, format).read(source, request)
+    fitting = [each for each in formats if each.fits(source)]
+    if taxids.FORMAT in fitting:
+        # Taxids are used when a taxdump is given, or when the file has nothing better.
+        better = [each for each in fitting if each is not taxids.FORMAT]
+        if better == [table.FORMAT] and not table.ranked_header(source):
+            better = []
+        fitting = better if better and not request.taxdump else [taxids.FORMAT]
+    if not fitting and table.ranked_header(source, request.ranks):
+        return table.read(source, request)
+    if not fitting and is_fasta(source):
+        raise source.error(source.head[0][0], "the headers hold no lineage.", "Give a taxonomy file as well.")
+    return choose(fitting or formats, source, None).read(source, request)
+
+
+def _with_sequences(lineages: Library, source: Source, request: Request) -> Library:
+    """The records of a FASTA, labelled from a taxonomy file."""
+    lineages = without_repeats(lineages)
+    fasta, alphabet = read_fasta(source, request.keep_gaps)
     headers = pd.Index(fasta["header"])
     rows = find_ids(headers, pd.Index(lineages.records["id"]))
     if (missing := rows < 0).any():
-        cause = f'"{bare_ids(headers[missing])[0]}" has no row in {taxonomy}.'
+        others = f", nor have {missing.sum() - 1:,} more" if missing.sum() > 1 else ""
+        cause = f'"{bare_ids(headers[missing])[0]}" has no row in {lineages.file}{others}.'
         raise source.error(fasta["line"][missing].iloc[0], cause, "Add its lineage, or remove the sequence.")
+    if unused := len(lineages) - len(np.unique(rows)):
+        request.notes.append(f"{lineages.file}: left out {unused:,} lineages that have no sequence.")
     library = lineages.take(rows)
-    records = library.records.assign(line=fasta["line"], weight=weights(headers), sequence=fasta["sequence"])
-    return without_repeats(replace(library, file=source.name, records=records, alphabet=alphabet))
+    records = fasta_records(fasta, pd.Index(library.records["id"]), source)
+    return replace(library, file=source.name, records=records, alphabet=alphabet)

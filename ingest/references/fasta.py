@@ -1,44 +1,72 @@
 """FASTA records, read with Biopython, with their sequences in one spelling."""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-from taxbench.ingest.source import Source
+from taxbench.ingest.ids import bare_ids
+from taxbench.ingest.references.sequences import find_alphabet, tidy_sequences
+from taxbench.ingest.source import CHUNK_BYTES, Source
 
-BATCH = 20_000
+BATCH = 10_000
+BATCH_LETTERS = 1 << 24
 
 
 def is_fasta(source: Source) -> bool:
-    return source.head[0][1].startswith(">")
+    return next((line for _, line in source.head if line[0] not in "#;"), "").startswith(">")
 
 
-def read_fasta(source: Source) -> tuple[pd.DataFrame, str]:
+def read_fasta(source: Source, keep_gaps: bool = False) -> tuple[pd.DataFrame, str]:
     """The `header`, `line` and `sequence` of each record, and the alphabet."""
+    batches, alphabets = zip(*_batches(source, BATCH, keep_gaps), strict=True)
+    return pd.concat(batches, ignore_index=True), alphabets[0]
+
+
+def stream_fasta(source: Source, size: int = BATCH) -> Iterator[tuple[pd.DataFrame, str]]:
+    """Like `read_fasta`, with an `id` too, in batches of at most `size` records. IDs may repeat."""
+    for batch, alphabet in _batches(source, size, keep_gaps=False):
+        yield batch.assign(id=bare_ids(pd.Index(batch["header"]))), alphabet
+
+
+def _batches(source: Source, size: int, keep_gaps: bool) -> Iterator[tuple[pd.DataFrame, str]]:
     if not is_fasta(source):
-        raise source.error(
-            source.head[0][0], 'this is not FASTA: it does not start with ">".', "Check the file."
-        )
-    batches = []
-    with source.path.open(encoding="utf-8") as text:
-        records = SimpleFastaParser(text)
-        while batch := list(islice(records, BATCH)):
-            batches.append(pd.DataFrame(batch, columns=["header", "sequence"], dtype="str"))
-    table = pd.concat(batches, ignore_index=True)
-    table["line"] = [number for number, line in source.lines() if line.startswith(">")]
-    table["sequence"], alphabet = tidy_sequences(table["sequence"], table["line"].to_numpy(), source)
-    return table, alphabet
+        line, text = source.head[0]
+        advice = "Convert FASTQ to FASTA first." if text.startswith("@") else "Check the file."
+        raise source.error(line, 'this is not FASTA: it does not start with ">".', advice)
+    numbers, alphabet = _header_lines(source), ""
+    for headers, sequences in _records(source, size):
+        lines = np.fromiter(islice(numbers, len(headers)), np.int64)
+        if "" in headers:
+            raise source.error(lines[headers.index("")], "the header is empty.", "Give the record an ID.")
+        alphabet = alphabet or find_alphabet(sequences)
+        tidy = tidy_sequences(sequences, alphabet, lines, source, keep_gaps)
+        yield pd.DataFrame({"header": headers, "sequence": tidy, "line": lines}, copy=False), alphabet
 
 
-def tidy_sequences(sequences: pd.Series, lines: np.ndarray, source: Source) -> tuple[pd.Series, str]:
-    """Upper case with no gaps, and T for U in nucleotides."""
-    tidy = sequences.str.upper().str.replace("-", "").str.replace(".", "")
-    if (bad := tidy.str.contains(r"[^A-Z*]")).any():
-        letter = tidy[bad].str.extract(r"([^A-Z*])").iloc[0, 0]
-        raise source.error(lines[np.argmax(bad)], f'the sequence holds "{letter}".', "Remove or correct it.")
-    # These letters are amino acids, but not nucleotides in any IUPAC code.
-    if tidy.head(BATCH).str.contains("[EFLPQ]").mean() > 0.5:
-        return tidy, "aa"
-    return tidy.str.replace("U", "T"), "nt"
+def _records(source: Source, size: int) -> Iterator[tuple[list[str], list[str]]]:
+    headers, sequences, letters = [], [], 0
+    with source.path.open(encoding="utf-8", newline="\n") as text:
+        for header, sequence in SimpleFastaParser(text):
+            headers.append(header.lstrip())
+            sequences.append(sequence)
+            letters += len(sequence)
+            if len(headers) == size or letters > BATCH_LETTERS:
+                yield headers, sequences
+                headers, sequences, letters = [], [], 0
+    if headers:
+        yield headers, sequences
+
+
+def _header_lines(source: Source) -> Iterator[int]:
+    """The line of each header, which Biopython does not tell."""
+    before, last = 0, b"\n"
+    with source.path.open("rb") as stream:
+        for chunk in iter(partial(stream.read, CHUNK_BYTES), b""):
+            text = np.frombuffer(last + chunk, np.uint8)
+            starts = np.flatnonzero(text[:-1] == ord("\n")) + 1
+            yield from (before + 1 + np.flatnonzero(text[starts] == ord(">"))).tolist()
+            before, last = before + len(starts), chunk[-1:]

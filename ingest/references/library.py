@@ -1,12 +1,31 @@
 """What every reference reader gives: labelled records, with or without sequences."""
 
 import hashlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from taxbench.ingest.formats import Format
+from taxbench.ingest.source import Source
 from taxbench.registry.errors import InputError
+from taxbench.registry.paths import PathLike
+
+LISTED = 25
+
+
+@dataclass(frozen=True)
+class Request:
+    """How to read one library. Readers add to `notes` what they decided or left out."""
+
+    ranks: Sequence[str] = ()
+    keep_gaps: bool = False
+    taxdump: PathLike | None = None
+    marker: str | None = None
+    bold_marker: str | None = None
+    path_ranks: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -33,32 +52,58 @@ class Library:
 
     def take(self, rows: np.ndarray) -> "Library":
         """Some of the records, by position or by mask."""
+        index = pd.RangeIndex(len(self.records.index[rows]))
+        # Column by column, since a table's own `take` first joins Arrow's chunks in another copy.
         records, names, metadata = (
-            table.iloc[rows].reset_index(drop=True) for table in (self.records, self.names, self.metadata)
+            pd.DataFrame({key: cells.array[rows] for key, cells in table.items()}, index=index, copy=False)
+            for table in (self.records, self.names, self.metadata)
         )
         return replace(self, records=records, names=names, metadata=metadata)
 
 
+LibraryFormat = Format[Callable[[Source, Request], Library]]
+
+
 def without_repeats(library: Library) -> Library:
-    """Drop exact repeats of a record, and refuse an ID that stands for different records."""
-    records = library.records
-    repeated = records["id"].duplicated(keep=False)
+    """Drop exact repeats, refuse an ID with two lineages, and number the further sequences of one ID."""
+    repeated = library.records["id"].duplicated(keep=False).to_numpy()
     if not repeated.any():
         return library
-    whole = pd.concat(
-        [records.loc[repeated, ["id", "sequence"]], library.names[repeated]], axis=1, ignore_index=True
-    )
-    copies = whole.duplicated()
-    distinct = records.loc[copies.index[~copies]]
-    conflicts = distinct[distinct["id"].duplicated(keep=False)].groupby("id", sort=False)["line"].agg(list)
-    if len(conflicts):
-        listed = "; ".join(
-            f'"{id}" (lines {", ".join(map(str, lines))})' for id, lines in conflicts.head(20).items()
+    suspects = library.take(repeated)
+    records = suspects.records
+    relabelled = records[~pd.concat([records["id"], suspects.names], axis=1).duplicated()]
+    if (again := relabelled["id"].duplicated()).any():
+        cause = f"{_conflicts(relabelled, 'lineage')}."
+        raise InputError(
+            library.file, relabelled["line"][again].iloc[0], cause, "Give each record its own ID."
         )
-        cause = f"{len(conflicts):,} IDs stand for more than one sequence or lineage: {listed}."
-        raise InputError(library.file, conflicts.iloc[0][1], cause, "Give each record its own ID.")
-    kept = library.take(~records["id"].duplicated().to_numpy())
-    return replace(kept, notes=[*library.notes, f"{library.file}: dropped {copies.sum():,} exact repeats."])
+    copies = records.duplicated(["id", "sequence"]).to_numpy()
+    notes = list(library.notes)
+    if copies.any():
+        notes.append(f"{library.file}: dropped {copies.sum():,} exact repeats.")
+        library = library.take(~np.isin(np.arange(len(library)), np.flatnonzero(repeated)[copies]))
+    if records["id"][~copies].duplicated().any():
+        listed = _conflicts(records[~copies], "sequence")
+        notes.append(
+            f"{library.file}: {listed}. Their lineages agree, so all are kept, as ID, ID_2 and so on."
+        )
+        library = replace(library, records=library.records.assign(id=_numbered(library.records["id"])))
+    return replace(library, notes=notes)
+
+
+def _conflicts(records: pd.DataFrame, what: str) -> str:
+    shared = records[records["id"].duplicated(keep=False)]
+    ids = shared["id"].unique()
+    lines = shared[shared["id"].isin(ids[:LISTED])].groupby("id", sort=False)["line"]
+    listed = "; ".join(f'"{id}" (lines {", ".join(map(str, each.head(5)))})' for id, each in lines)
+    count = "an ID has" if len(ids) == 1 else f"{len(ids):,} IDs have"
+    return f"{count} more than one {what}: {listed}{'; and more' if len(ids) > LISTED else ''}"
+
+
+def _numbered(ids: pd.Series) -> pd.Series:
+    while (again := ids.duplicated()).any():
+        ids = ids.mask(again, ids + "_" + (ids.groupby(ids).cumcount() + 1).astype("str"))
+    return ids
 
 
 def checksum(*tables: pd.DataFrame) -> str:

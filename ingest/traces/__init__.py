@@ -1,1 +1,105 @@
-"""Resource traces."""
+"""Resource traces: the time, CPU and memory that training and classifying took."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict, Unpack
+
+from taxbench.ingest.formats import choose, with_plugins
+from taxbench.ingest.source import Source
+from taxbench.ingest.traces import gnu_time, nextflow, sacct, snakemake
+from taxbench.ingest.traces.measurement import Measurement, TraceFormat
+from taxbench.ingest.traces.stages import matches, stage_of
+from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.registry.paths import PathLike
+
+FORMATS: list[TraceFormat] = [gnu_time.FORMAT, snakemake.FORMAT, nextflow.FORMAT, sacct.FORMAT]
+SHOWN_COMMANDS = 12
+
+
+class TraceOptions(TypedDict, total=False):
+    """A pattern is a part of a command, or of its trace's file name; `*` stands for anything.
+
+    `cores`, `gpu` and `hardware` replace what a trace says. `model_bytes` is for the caller to store.
+    """
+
+    trace_format: str | None
+    train_command: str | Sequence[str] | None
+    classify_command: str | Sequence[str] | None
+    cores: int | None
+    gpu: bool | None
+    hardware: str | None
+    model_bytes: int | None
+
+
+def read_traces(files: PathLike | Sequence[PathLike], **options: Unpack[TraceOptions]) -> list[Measurement]:
+    """The commands in the traces, each with its stage. What was taken as which is logged."""
+    train, classify = _listed(options.get("train_command")), _listed(options.get("classify_command"))
+    cores = options.get("cores")
+    if cores is not None and cores < 1:
+        raise TaxbenchError("The number of cores must be at least 1.")
+    found = _commands([files] if isinstance(files, str | os.PathLike) else files, options.get("trace_format"))
+    for pattern in (*train, *classify):
+        if not any(matches(text, [pattern]) for file, each in found for text in (each.command, file)):
+            commands = "; ".join(
+                list(dict.fromkeys(each.command or file for file, each in found))[:SHOWN_COMMANDS]
+            )
+            raise TaxbenchError(
+                f'No traced command matches "{pattern}". The commands are: {commands or "none"}.'
+            )
+    staged = [
+        (stage_of(each.command, file, train, classify), replace(each, command=each.command or file))
+        for file, each in found
+    ]
+    _report(Counter((stage, each.command) for stage, each in staged))
+    return [
+        replace(
+            each,
+            stage=stage,
+            cores=cores or each.cores,
+            gpu=options.get("gpu") or each.gpu,
+            hardware=options.get("hardware") or each.hardware,
+        )
+        for stage, each in staged
+        if stage
+    ]
+
+
+def _listed(patterns: str | Sequence[str] | None) -> Sequence[str]:
+    return [patterns] if isinstance(patterns, str) else patterns or []
+
+
+def _commands(files: Sequence[PathLike], format: str | None) -> list[tuple[str, Measurement]]:
+    """Each command, with the name of its file."""
+    found, seen = [], set()
+    for file in files:
+        source = Source(file)
+        if source.origin.resolve() in seen:
+            raise InputError(
+                file, None, "the trace is given twice, which would double its time.", "Give it once."
+            )
+        seen.add(source.origin.resolve())
+        measurements = choose(with_plugins("traces", FORMATS), source, format).read(source)
+        if not measurements:
+            raise source.error(None, "the trace has no finished command.", "Check that the run ended.")
+        found += [(source.origin.name, each) for each in measurements]
+    return found
+
+
+def _report(counts: Counter) -> None:
+    for stage, heading in [
+        ("train", "Taken as training"),
+        ("classify", "Taken as classifying"),
+        (None, "Left out"),
+    ]:
+        commands = [
+            f"{command[:100]}{f' ({n} times)' if n > 1 else ''}"
+            for (each, command), n in counts.items()
+            if each == stage
+        ]
+        if len(commands) > SHOWN_COMMANDS:
+            commands[SHOWN_COMMANDS:] = [f"and {len(commands) - SHOWN_COMMANDS:,} more"]
+        if commands:
+            logging.getLogger("taxbench").info("\n  ".join([f"{heading}:", *commands]))

@@ -1,0 +1,20 @@
+"""The options that say how to read a reference library: the command line's side of `LibraryOptions`."""
+
+import click
+
+from taxbench.cli import options
+
+library_options = options.together(
+    options.ranks,
+    click.option(
+        "--format",
+        metavar="NAME",
+        help="The format of the file with the lineages.  [default: found from its content]",
+    ),
+    click.option(
+        "--taxdump", metavar="PATH", help="An NCBI taxdump (folder or archive), for records with taxids."
+    ),
+    click.option(
+        "--bold-marker", metavar="CODE", help="The marker to read from a BOLD file, such as COI-5P."
+    ),
+)

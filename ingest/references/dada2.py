@@ -1,0 +1,37 @@
+"""DADA2's two kinds of training FASTA."""
+
+import zlib
+from collections.abc import Sequence
+
+import pandas as pd
+
+from taxbench.ingest.references.headers import Dialect
+from taxbench.ingest.references.library import Request
+from taxbench.ingest.references.lineages import Lineages
+from taxbench.ingest.references.placing import Placed
+
+
+def numbered(fasta: pd.DataFrame) -> pd.Index:
+    """IDs for records that have none. The checksum keeps those of two files apart."""
+    sums = (zlib.crc32(sequence.replace("-", "").encode()) for sequence in fasta["sequence"])
+    return pd.Index([f"seq{number}_{crc:08x}" for number, crc in enumerate(sums, 1)], dtype="str")
+
+
+def place_species(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
+    names = [" ".join(path) for path in lineages.paths]
+    return ("genus", "species"), [{"genus": name.split()[0], "species": name} for name in names]
+
+
+DIALECT = Dialect(
+    "dada2",
+    "FASTA whose headers are only a lineage, such as `>Bacteria;Bacillota;Bacilli;`. Records are given IDs.",
+    r"^(?P<lineage>(?:[dk]__\w+;[^=\t]*|(?:[A-Z][a-z]+(?::[a-z]+)?|Eukaryota_2759);(?:[^a-z=\t][^=\t]*)?))$",
+    ids=numbered,
+)
+SPECIES = Dialect(
+    "dada2-species",
+    "FASTA with headers such as `>id Bacillus subtilis`.",
+    r"^[^\s;|]+ (?P<lineage>\[?[A-Z][^\s;|,]+ [a-z][^\s;|,]+)$",
+    place_species,
+    generic=True,
+)

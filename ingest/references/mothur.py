@@ -1,0 +1,41 @@
+"""An ID and a lineage on each line, with no header."""
+
+import re
+
+from taxbench.ingest.formats import Format
+from taxbench.ingest.references import qiime2
+from taxbench.ingest.references.fasta import is_fasta
+from taxbench.ingest.references.library import Library, LibraryFormat, Request
+from taxbench.ingest.references.lineages import parse_lineages
+from taxbench.ingest.references.table import id_header, ranked_header, table_library
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import headerless_table
+
+LINE = re.compile(
+    r'[^\t]+\t[^\t]*(?:[;|]|,[a-z]:)[^\t]*\t*|[^\t,;]+,"?[^\t,;]*;.*|[^\s,;]+ +[^\t,;]*;[^\t]*;'
+)
+
+
+def has_header(source: Source) -> bool:
+    return bool(is_fasta(source) or qiime2.header(source) or ranked_header(source) or id_header(source))
+
+
+def fits(source: Source) -> bool:
+    lines = [line[:2000] for _, line in source.head if line[0] != "#"]
+    return sum(bool(LINE.fullmatch(line)) for line in lines) * 2 >= max(len(lines), 1) and not has_header(
+        source
+    )
+
+
+def read(source: Source, request: Request) -> Library:
+    table = headerless_table(source, "\t, ", width=2)
+    names = parse_lineages(table.rows.column(1), table.rows.lines, source, request)
+    return table_library(table, 0, [1], names, request)
+
+
+FORMAT: LibraryFormat = Format(
+    "mothur",
+    "An ID, a tab and a lineage on each line, with no header, as mothur, Greengenes, GTDB and PR2 write it.",
+    fits,
+    read,
+)
