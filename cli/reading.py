@@ -4,10 +4,39 @@ import click
 
 from taxbench.cli import options
 
+METHODS = ["first-hit", "threshold", "lca", "top-hit", "top-hit-plus", "top-n", "top-n-plus"]
+
 prediction_options = options.together(
     click.option("--format", metavar="NAME", help="The file's format.  [default: found from its content]"),
     options.ranks,
     click.option(
         "--scale", type=click.Choice(["fraction", "percent"]), help="The scale of a table's confidences."
     ),
+    click.option(
+        "--reference-taxonomy",
+        metavar="FILE",
+        help="The lineages of the classifier's references; for Kraken 2, its taxonomy folder.",
+    ),
+    click.option(
+        "--method", type=click.Choice(METHODS), help="How search hits become calls.  [default: first-hit]"
+    ),
+    click.option(
+        "--identities",
+        metavar="LIST",
+        help="The least identity for threshold and top-n-plus: coi, its, a percentage for each rank, "
+        "or pairs such as genus=95,species=98.",
+    ),
+    click.option(
+        "--max-hits",
+        type=click.IntRange(1),
+        metavar="N",
+        help="The hits of a query that vote.  [default: 10]",
+    ),
+    click.option(
+        "--near-best",
+        type=click.FloatRange(0, 100),
+        metavar="PERCENT",
+        help="For lca: how far under the best score a hit still counts.  [default: 2]",
+    ),
+    click.option("--columns", metavar="LIST", help="The columns of search hits, as given to -outfmt."),
 )

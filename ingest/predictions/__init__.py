@@ -1,17 +1,22 @@
 """Classifiers' output: one reader a file, then one step that makes their tables uniform."""
 
+import hashlib
+import re
 from dataclasses import replace
 from typing import Unpack
 
-from taxbench.ingest.formats import choose
-from taxbench.ingest.predictions import long, wide
-from taxbench.ingest.predictions.common import Context, ReadOptions
+from taxbench.ingest.formats import Format, choose, with_plugins
+from taxbench.ingest.predictions import blast6, blast7, cells, long, rdp, sintax, wide
+from taxbench.ingest.predictions.common import Context, Reader, ReadOptions
 from taxbench.ingest.predictions.normalise import Predictions, normalise
+from taxbench.ingest.ranks import refuse_contradicted_ranks
 from taxbench.ingest.source import Source
 from taxbench.ingest.taxonomy import Taxonomy
+from taxbench.registry.errors import TaxbenchError
 from taxbench.registry.paths import PathLike
 
-FORMATS = [long.FORMAT, wide.FORMAT]
+FORMATS = [module.FORMAT for module in (long, wide, sintax, rdp, blast6, blast7)]
+HIT_OPTIONS = ("method", "identities", "max_hits", "near_best")
 
 
 def read_predictions(
@@ -20,6 +25,29 @@ def read_predictions(
     """Read a prediction file. With a taxonomy, the result has exactly its ranks."""
     source = Source(file)
     context = Context(options, taxonomy)
-    chosen = choose(FORMATS, source, options.get("format"))
+    chosen = _format(source, options)
+    if re.search(rb"[\t ,;][0-9]\.$", cells.last_bytes(source, 3)):
+        cells.refuse_cut_end(source, max(source.lines())[0], True)
     predictions = normalise(chosen.read(source, context), context, source.name)
-    return replace(predictions, format=chosen.name, checksum=source.checksum)
+    if not taxonomy and not context.ranks:
+        refuse_contradicted_ranks(predictions.names, source.name, source.head[0][0])
+    checksums = sorted({source.checksum, *context.checksums})
+    checksum = hashlib.sha256("".join(checksums).encode()).hexdigest() if checksums[1:] else source.checksum
+    return replace(
+        predictions, format=chosen.name, checksum=checksum, notes=context.notes + predictions.notes
+    )
+
+
+def _format(source: Source, options: ReadOptions) -> Format[Reader]:
+    if unknown := options.keys() - ReadOptions.__annotations__.keys():
+        raise TaxbenchError(f'There is no option "{min(unknown)}" for reading predictions.')
+    if options.get("scale") not in (None, "fraction", "percent"):
+        raise TaxbenchError('The scale must be "fraction" or "percent".')
+    if options.get("columns") and not blast7.fits(source):
+        return blast6.FORMAT  # Its content cannot show what columns of the user's choice mean.
+    chosen = choose(with_plugins("predictions", FORMATS), source, options.get("format"))
+    given = [name.replace("_", "-") for name in HIT_OPTIONS if options.get(name) is not None]
+    if given and chosen in FORMATS and chosen not in (blast6.FORMAT, blast7.FORMAT):
+        cause = f"--{given[0]} is for search hits, but the file is in the format {chosen.name}."
+        raise source.error(source.head[0][0], cause, "Leave the option out.")
+    return chosen

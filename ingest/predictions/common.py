@@ -1,31 +1,66 @@
 """What every prediction reader takes and gives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, TypedDict
 
 import pandas as pd
 
+from taxbench.ingest.ranks import parse_ranks
 from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import Taxonomy
+from taxbench.ingest.taxonomy import Taxonomy, build_taxonomy, lowest_taxon
+from taxbench.registry.paths import PathLike
 
 SCORES = ("confidence", "identity", "consensus")
+Scale = Literal["fraction", "percent"]
 
 
 class ReadOptions(TypedDict, total=False):
-    """How to read a prediction file."""
+    """How to read a prediction file. From `method` on, the options are for search hits."""
 
     format: str | None
     ranks: str | Sequence[str] | None
-    scale: Literal["fraction", "percent"] | None
+    scale: Scale | None
+    reference_taxonomy: PathLike | None
+    method: str | None
+    identities: str | Sequence[float] | None
+    max_hits: int | None
+    near_best: float | None
+    columns: str | None
 
 
 @dataclass
 class Context:
-    """What a reader may know beside its file. There is no `taxonomy` without a benchmark or reference."""
+    """What a reader may know beside its file. `taxonomy` is the benchmark's, if there is one."""
 
     options: ReadOptions
     taxonomy: Taxonomy | None = None
+    checksums: list[str] = field(default_factory=list)  # of the other files that the calls depend on
+    notes: list[str] = field(default_factory=list)  # about those files
+
+    @property
+    def ranks(self) -> list[str]:
+        """The ranks that the user gave, if any."""
+        return parse_ranks(self.options.get("ranks"))
+
+    @cached_property
+    def reference(self) -> Taxonomy | None:
+        """The taxonomy of `--reference-taxonomy`."""
+        if not (file := self.options.get("reference_taxonomy")):
+            return None
+        # Most runs have no such file, and its readers import Biopython.
+        from taxbench.ingest.references import read_library
+        from taxbench.ingest.references.library import checksum
+
+        library = read_library(file, ranks=self.ranks)
+        self.checksums.append(checksum(library.records[["id"]], library.names))
+        return taxonomy_of(library.records["id"], library.names)
+
+    @property
+    def guide(self) -> Taxonomy | None:
+        """The taxonomy that tells the rank of a name."""
+        return self.taxonomy or self.reference
 
 
 @dataclass
@@ -37,9 +72,23 @@ class RawCalls:
     """
 
     table: pd.DataFrame
-    scale: Literal["fraction", "percent"] | None = None  # of the confidences, where the format fixes it
+    scale: Scale | None = None  # of the confidences, where the format fixes it
     cut: bool = False  # the tool has already removed the calls under its threshold
     notes: list[str] = field(default_factory=list)
+    several_lines: bool = False  # one query's rows may come from different lines
+    final_ranks: bool = False  # `--ranks` can pick among these ranks, but not rename them
 
 
 Reader = Callable[[Source, Context], RawCalls]
+
+
+def taxonomy_of(ids: pd.Series | pd.Index, names: pd.DataFrame) -> Taxonomy:
+    """The taxonomy of references with these IDs and tidy names."""
+    taxonomy, lineages = build_taxonomy(names)
+    return replace(taxonomy, references=pd.Series(lowest_taxon(lineages), index=pd.Index(ids)))
+
+
+def categorical(values: pd.Series) -> pd.Categorical:
+    """Categories in order of appearance, which spares sorting them."""
+    codes, distinct = pd.factorize(values)
+    return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype="str"), validate=False)

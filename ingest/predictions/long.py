@@ -1,49 +1,52 @@
 """The long table: taxbench's own format."""
 
-import numpy as np
 import pandas as pd
 
 from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
 from taxbench.ingest.ranks import rank_name
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Header, Rows, Table, find_header
+from taxbench.ingest.tables import Header, Rows
 
 REQUIRED = ("query_id", "rank", "call", "taxon")
+ADVICE = "Correct the row, or remove it if there is no call."
 
 
 def _header(source: Source) -> Header | None:
-    return find_header(source, set(REQUIRED).issubset)
+    return cells.any_header(source, set(REQUIRED).issubset)
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    header = _header(source)
-    assert header
-    table = Table(source, header)
+    table = cells.whole_table(source, _header(source))
     rows = table.rows
-    query_id, rank, call, taxon = (rows.column(table.find(key) or 0) for key in REQUIRED)
+    at = {key: table.find(key) or 0 for key in REQUIRED}
+    query_id, rank, call, taxon = map(rows.column, at.values())
     call = call.str.lower()
-    _refuse(rows, ~call.isin(["named", "novel"]), call, 'the call "{}" is neither "named" nor "novel".')
-    _refuse(rows, (call == "named") & (taxon == ""), query_id, 'the named call for "{}" has no taxon.')
-    _refuse(rows, rank == "", query_id, 'the call for "{}" has no rank.')
-    if context.taxonomy and not context.options.get("ranks"):
-        known = {*context.taxonomy.ranks, "domain", "kingdom"}
-        strange = rank.isin([name for name in rank.unique() if rank_name(name) not in known])
-        ranks = ", ".join(context.taxonomy.ranks)
-        _refuse(rows, strange, rank, f'the rank "{{}}" is not one of the benchmark\'s: {ranks}.')
+    cause = 'the call "{}" is neither "named" nor "novel".'
+    cells.refuse(rows, ~call.isin(["named", "novel"]), cause, ADVICE, at["call"])
+    cause = 'the named call for "{}" has no taxon.'
+    cells.refuse(rows, (call == "named") & (taxon == ""), cause, ADVICE, at["query_id"])
+    cells.refuse(rows, rank == "", 'the call for "{}" has no rank.', ADVICE, at["query_id"])
+    if context.taxonomy and not context.ranks:
+        _refuse_other_ranks(rows, rank, at["rank"], context.taxonomy.ranks)
     calls = pd.DataFrame({"line": rows.lines, "query_id": query_id, "rank": rank, "taxon": taxon})
     calls["novel"] = call == "novel"
     for score in SCORES:
         if (index := table.find(score)) is not None:
             calls[score] = rows.numbers(index, score)
-    return RawCalls(calls)
+            scored = calls[score].notna().to_numpy()
+            lost = index == len(table.keys) - 1 and len(rows) > 2 and scored[:-1].all() and not scored[-1]
+            cells.refuse_cut_end(source, rows.lines[-1], lost and call.iloc[-1] == "named")
+    return RawCalls(calls, several_lines=True)
 
 
-def _refuse(rows: Rows, bad: pd.Series, values: pd.Series, cause: str) -> None:
-    if bad.any():
-        row = np.argmax(bad)
-        advice = "Correct the row, or remove it if there is no call."
-        raise rows.source.error(rows.lines[row], cause.format(values.iloc[row]), advice)
+def _refuse_other_ranks(rows: Rows, rank: pd.Series, column: int, ranks: list[str]) -> None:
+    strange = [name for name in rank.unique() if rank_name(name) not in (*ranks, "domain", "kingdom")]
+    cause = f'the rank "{{}}" is not one of the benchmark\'s: {", ".join(ranks)}.'
+    cells.refuse(
+        rows, rank.isin(strange), cause, "Correct it, or give the file's ranks with --ranks.", column
+    )
 
 
 FORMAT = Format[Reader](
@@ -51,5 +54,8 @@ FORMAT = Format[Reader](
     "A row per query and rank, with the columns query_id, rank, call, taxon and confidence.",
     fits=lambda source: _header(source) is not None,
     read=read,
-    command="taxbench convert FILE",
+    command="taxbench convert OTHER > FILE",
+    details="`call` is `named` or `novel`, and no call has no row. `taxon` is empty for a novel call. "
+    "`confidence` is from 0 to 1, or empty. The optional `identity` and `consensus` are scores in percent that "
+    "are not probabilities. Rows and columns may come in any order.",
 )

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import tidy_names
+from taxbench.ingest.names import name_key, tidy_names
+from taxbench.ingest.predictions.cells import refuse_repeats
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls
-from taxbench.ingest.ranks import in_order, match_ranks, parse_ranks, rank_name, rename_ranks
+from taxbench.ingest.ranks import MAX_RANKS, in_order, match_ranks, rank_name, rename_ranks
+from taxbench.ingest.taxonomy import Taxonomy
 from taxbench.registry.errors import InputError
 
 # Scores are rounded to this, so that 57.3% equals 0.573 and 1.000000000000005 equals 1.
@@ -34,14 +36,8 @@ class Predictions:
 
 def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     table, notes = raw.table, list(raw.notes)
-    lines = table["line"].to_numpy()
-    query, ids = pd.factorize(
-        table["query_id"].fillna("") if table["query_id"].hasnans else table["query_id"]
-    )
-    ids = pd.Index(ids, dtype="str")
-    if "" in ids:
-        raise InputError(file, lines[query == ids.get_loc("")][0], "the row has no query ID.", "Add it.")
-    ranks, depth = _depths(table["rank"], context, file, notes)
+    query, ids, lines = _queries(raw, file)
+    ranks, depth = _depths(raw, context, file, notes)
     cells = _cells(query, depth, (len(ids), len(ranks)), table, file)
 
     def grid(values: np.ndarray, absent: object) -> np.ndarray:
@@ -50,40 +46,74 @@ def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     novel = grid(table["novel"].to_numpy(bool), False) if "novel" in table else np.zeros(cells.shape, bool)
     codes, taxa = pd.factorize(table["taxon"])
     codes = np.where(novel, -1, grid(codes, -1))
-    names = pd.DataFrame({rank: pd.Categorical.from_codes(codes[:, i], taxa) for i, rank in enumerate(ranks)})
+    written = pd.CategoricalDtype(pd.Index(taxa, dtype="str"))
+    names = {rank: pd.Categorical.from_codes(codes[:, i], dtype=written) for i, rank in enumerate(ranks)}
+    tidy = tidy_names(pd.DataFrame(names, index=range(len(ids))))
     percent = (raw.scale or context.options.get("scale")) == "percent"
     scores = {
-        score: grid(_checked(table, score, percent, file), np.nan)
+        score: grid(_checked(table, score, percent, raw.scale is None, file), np.nan)
         for score in SCORES
         if score in table and table[score].notna().any()
     }
-    first_lines = lines[np.unique(query, return_index=True)[1]]
-    given = bool(context.options.get("ranks"))
-    tidy = tidy_names(names)
     return Predictions(
-        file, ids, first_lines, tidy, novel, scores, cut=raw.cut, ranks_given=given, notes=notes
+        file, ids, lines, tidy, novel, scores, cut=raw.cut, ranks_given=bool(context.ranks), notes=notes
     )
 
 
-def _depths(
-    written: pd.Series, context: Context, file: str, notes: list[str]
-) -> tuple[list[str], np.ndarray]:
+def _queries(raw: RawCalls, file: str) -> tuple[np.ndarray, pd.Index, np.ndarray]:
+    """The number of each row's query, and each query's ID and first line."""
+    written, lines = raw.table["query_id"], raw.table["line"].to_numpy()
+    if (nameless := (written.isna() | (written == "")).to_numpy()).any():
+        raise InputError(file, lines[nameless].min(), "the row has no query ID.", "Add it.")
+    query, ids = pd.factorize(written)
+    first = np.full(len(ids), lines.max(initial=0))
+    np.minimum.at(first, query, lines)
+    if not raw.several_lines and (lines != first[query]).any():
+        rows = np.flatnonzero(~pd.DataFrame({"query": query, "line": lines}).duplicated())
+        refuse_repeats(file, lines[rows], query[rows], written.iloc[rows], "Each query may have one row.")
+    return query, pd.Index(ids, dtype="str"), first
+
+
+def _depths(raw: RawCalls, context: Context, file: str, notes: list[str]) -> tuple[list[str], np.ndarray]:
     """The ranks to report, and each row's place among them: -1 for a rank that is not wanted."""
-    codes, distinct = pd.factorize(written)
+    written = raw.table["rank"]
+    is_listed = isinstance(written.dtype, pd.CategoricalDtype)
+    codes, distinct = (written.cat.codes, written.cat.categories) if is_listed else pd.factorize(written)
     names = [rank_name(rank) for rank in distinct]
     found = in_order(list(dict.fromkeys(names)))
-    given = parse_ranks(context.options.get("ranks"))
-    renamed = rename_ranks(found, given, file) if given and not set(found) <= set(given) else {}
-    renamed = renamed or {rank: rank for rank in found}
-    ranks = context.taxonomy.ranks if context.taxonomy else given or found
+    renamed = _renamed(found, context.ranks, raw.final_ranks, file)
+    ranks = context.taxonomy.ranks if context.taxonomy else context.ranks or found
+    if len(ranks) > MAX_RANKS:
+        raise InputError(file, None, f"it has more than {MAX_RANKS} ranks.", "Pick some with --ranks.")
     matched = match_ranks(list(renamed.values()), ranks)
     if found and not matched:
-        cause = f"none of its ranks ({', '.join(found)}) is one of the benchmark's ({', '.join(ranks)})."
+        cause = f"none of its ranks ({', '.join(found)}) is one of those wanted ({', '.join(ranks)})."
         raise InputError(file, None, cause, "Give the file's ranks with --ranks.")
     depth = {rank: ranks.index(matched[new]) for rank, new in renamed.items() if new in matched}
+    for rank, new in renamed.items():
+        if context.taxonomy and matched.get(new, new) != new:
+            taxa = raw.table["taxon"][np.isin(codes, [i for i, name in enumerate(names) if name == rank])]
+            if _lies_above(taxa, context.taxonomy, depth[rank]):
+                del depth[rank]
     if unused := [rank for rank in found if rank not in depth]:
         notes.append(f"Ranks not used: {', '.join(unused)}.")
     return ranks, np.array([*(depth.get(rank, -1) for rank in names), -1])[codes]
+
+
+def _renamed(found: list[str], given: list[str], final: bool, file: str) -> dict[str, str]:
+    """What `--ranks` makes of each rank of the file."""
+    if not given:
+        return {rank: rank for rank in found}
+    matched = match_ranks(found, given)
+    if final or len(matched) in (len(found), len(given)):
+        return matched
+    return rename_ranks(found, given, file)
+
+
+def _lies_above(taxa: pd.Series, taxonomy: Taxonomy, depth: int) -> bool:
+    """Tools call the top rank domain or kingdom, but Eukaryota is no wrong call for the kingdom Fungi."""
+    keys = {name_key(name) for name in taxa.dropna().unique()} - {""}
+    return bool(keys) and keys.isdisjoint(taxonomy.by_key[depth])
 
 
 def _cells(
@@ -94,30 +124,20 @@ def _cells(
     cells = np.full(shape, -1)
     cells[query[rows], depth[rows]] = rows
     if np.count_nonzero(cells >= 0) < len(rows):
-        kept = (
-            table.iloc[rows]
-            .assign(cell=query[rows] * shape[1] + depth[rows])
-            .sort_values("line", kind="stable")
-        )
-        again = kept[kept["cell"].duplicated()].iloc[0]
-        first = kept.loc[kept["cell"] == again["cell"], "line"].iloc[0]
-        cause = f'query "{again["query_id"]}" also appears on line {first}.'
-        raise InputError(file, again["line"], cause, "Each query may have one call at each rank.")
+        keys, kept = query[rows] * shape[1] + depth[rows], table.iloc[rows]
+        rule = "Each query may have one call at each rank."
+        refuse_repeats(file, kept["line"].to_numpy(), keys, kept["query_id"], rule)
     return cells
 
 
-def _checked(table: pd.DataFrame, score: str, percent: bool, file: str) -> np.ndarray:
+def _checked(table: pd.DataFrame, score: str, percent: bool, free_scale: bool, file: str) -> np.ndarray:
     values = table[score].to_numpy(float)
     top = 100 if percent or score != "confidence" else 1
     bad = (values < 0) | (values > top * (1 + ROUNDING_NOISE))
     if bad.any():
         row = np.flatnonzero(bad)[table["line"].to_numpy()[bad].argmin()]
-        advice = (
-            "If the confidences are in percent, add --scale percent."
-            if 1 < values[row] <= 100
-            else "Correct it."
-        )
-        raise InputError(
-            file, table["line"].iloc[row], f"the {score} {values[row]:g} is not from 0 to {top}.", advice
-        )
+        in_percent = free_scale and 1 < values[row] <= 100
+        advice = "If the confidences are in percent, add --scale percent." if in_percent else "Correct it."
+        cause = f"the {score} {values[row]:g} is not from 0 to {top}."
+        raise InputError(file, table["line"].iloc[row], cause, advice)
     return (values.clip(0, top) / (top if score == "confidence" else 1)).round(DECIMALS)

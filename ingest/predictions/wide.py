@@ -1,48 +1,61 @@
 """The wide table that people make by hand: an ID, a column per rank, and confidences if there are any."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from taxbench.ingest.columns import ID_KEYS, heads_ranks, id_column, rank_columns
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.ranks import parse_ranks, rank_name
+from taxbench.ingest.predictions import cells
+from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader, categorical
+from taxbench.ingest.ranks import KNOWN, rank_name
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Rows, Table, find_header
+from taxbench.ingest.tables import Header, Rows, Table
 
-NOVEL = ["novel", "unk"]
+# The last form is BayesANT's, as in Culex_Species_new.
+NOVEL = f"(?i)novel|unk|(?:.*_)?(?:level[0-9]+|{'|'.join(KNOWN)})_new"
 SCORE_WORD = "(?:p|prob|probability|conf|confidence|boot|bootstrap|support|score)"
 CONFIDENCE = re.compile(f"{SCORE_WORD}_(.+)|(.+)_{SCORE_WORD}")
+LINEAGE_KEYS = ("taxon", "taxonomy", "lineage", "taxopath", "classification")
+
+
+def ranked_header(source: Source, ranks: Sequence[str] = ()) -> Header | None:
+    return cells.any_header(source, lambda keys: heads_ranks(keys, ranks))
 
 
 def fits(source: Source) -> bool:
-    return find_header(source, lambda keys: heads_ranks(keys) or keys[0] in ID_KEYS) is not None
+    def has_own_ranks(keys: list[str]) -> bool:
+        return keys[0] in ID_KEYS and set(keys).isdisjoint(LINEAGE_KEYS)
+
+    return bool(ranked_header(source) or cells.any_header(source, has_own_ranks))
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    given = parse_ranks(context.options.get("ranks"))
-    expected = context.taxonomy.ranks if context.taxonomy else []
-    header = find_header(source, lambda keys: heads_ranks(keys, [*given, *expected]))
-    if header is None:
-        advice = (
-            f"Head each rank's column with its name: {', '.join(given or expected or ['genus', 'species'])}."
-        )
+    ranks = [*context.ranks, *(context.taxonomy.ranks if context.taxonomy else [])]
+    if (header := ranked_header(source, ranks)) is None:
+        advice = f"Head each rank's column with its name: {', '.join(dict.fromkeys(ranks or ['genus', 'species']))}."
         raise source.error(source.head[0][0], "no column is named after a rank.", advice)
-    table = Table(source, header)
-    names = rank_columns(table, given, expected)
-    scored = {
-        rank_name(m[1] or m[2]): table.find(m[0]) or 0 for m in map(CONFIDENCE.fullmatch, table.keys) if m
-    }
+    return table_calls(cells.whole_table(source, header), context)
+
+
+def table_calls(table: Table, context: Context) -> RawCalls:
+    """The calls in a table whose columns are named as a wide table's are."""
+    names = rank_columns(table, context.ranks, context.taxonomy.ranks if context.taxonomy else [])
+    matches = filter(None, map(CONFIDENCE.fullmatch, table.keys))
+    scored = {rank_name(match[1] or match[2]): match[0] for match in matches}
     headed = {rank: rank_name(table.keys[index]) for rank, index in names.items()}
-    confidences = {rank: scored[heading] for rank, heading in headed.items() if heading in scored}
-    ids = id_column(table, [*names.values(), *confidences.values()])
-    used = {ids, *names.values(), *confidences.values()}
-    unused = [key for index, key in enumerate(table.keys) if key and index not in used]
-    notes = [f"Columns not used: {', '.join(unused)}."] if unused else []
-    return RawCalls(stack(table.rows, ids, names, confidences), notes=notes)
+    confidences = {rank: table.find(scored[key]) or 0 for rank, key in headed.items() if key in scored}
+    # A score for the whole row holds at each of its ranks.
+    whole = {score: table.find(score) or 0 for score in SCORES[bool(confidences) :] if score in table.keys}
+    taken = [*names.values(), *confidences.values(), *whole.values()]
+    ids = id_column(table, taken)
+    calls = stack(table.rows, ids, names, confidences)
+    for score, index in whole.items():
+        calls[score] = np.tile(table.rows.numbers(index, score), len(names))
+    unused = [key for index, key in enumerate(table.keys) if key and index not in (ids, *taken)]
+    return RawCalls(calls, notes=[f"Columns not used: {', '.join(unused)}."] if unused else [])
 
 
 def stack(rows: Rows, ids: int, names: Mapping[str, int], confidences: Mapping[str, int]) -> pd.DataFrame:
@@ -53,13 +66,14 @@ def stack(rows: Rows, ids: int, names: Mapping[str, int], confidences: Mapping[s
     scores = [
         rows.numbers(confidences[rank], "confidence") if rank in confidences else none for rank in names
     ]
+    codes, distinct = pd.factorize(taxon)
     return pd.DataFrame(
         {
             "line": rows.lines[repeat],
-            "query_id": pd.Categorical.from_codes(*pd.factorize(rows.column(ids)))[repeat],
+            "query_id": categorical(rows.column(ids))[repeat],
             "rank": pd.Categorical.from_codes(np.repeat(np.arange(len(names)), len(rows)), list(names)),
             "taxon": taxon,
-            "novel": taxon.str.lower().isin(NOVEL),
+            "novel": distinct.str.fullmatch(NOVEL)[codes],
             "confidence": np.concatenate(scores),
         }
     )
@@ -71,4 +85,7 @@ FORMAT = Format[Reader](
     fits=fits,
     read=read,
     generic=True,
+    details="Tabs, commas, semicolons or `.xlsx`, under any title rows. `novel` or `unk` is a novel call; an "
+    "empty cell or `NA` is no call. A single `confidence`, `identity` or `consensus` column holds for every "
+    "rank. Add `--scale percent` if the confidences run to 100.",
 )

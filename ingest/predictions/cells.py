@@ -1,0 +1,117 @@
+"""Finding the cells of a prediction file, and refusing rows that are not whole."""
+
+import csv
+import os
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from taxbench.ingest.columns import ID_KEYS
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import Header, Rows, Table, column_key, find_header, split_rows
+from taxbench.registry.errors import InputError
+
+NUMBER = r"[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
+RowTest = Callable[[list[str]], object]
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    quoted = '"' in line and len(line) < csv.field_size_limit()
+    cells = next(csv.reader([line], delimiter=delimiter)) if quoted else line.split(delimiter)
+    return [cell.strip() for cell in cells]
+
+
+def head_cells(source: Source, delimiter: str = "\t") -> list[list[str]]:
+    return [split_line(line, delimiter) for _, line in source.head]
+
+
+def find_delimiter(source: Source, fits: RowTest) -> str | None:
+    """The delimiter that makes one of the first rows fit: a tab, unless the file was saved in another way."""
+    delimiters = "\t" if any("\t" in line for _, line in source.head) else ",; "
+    return next((each for each in delimiters if any(map(fits, head_cells(source, each)))), None)
+
+
+def plain_rows(source: Source, fits: RowTest) -> Rows:
+    """The rows of a format that has no header, without any title, header or empty row that a user added."""
+    delimiter = find_delimiter(source, fits) or "\t"
+    quoted = any(f'{delimiter}"' in delimiter + line for _, line in source.head)
+    rows = split_rows(source, delimiter, quoted=quoted)
+    first = rows.column(0)
+    keep = ~(first.str.startswith("#").to_numpy() & (rows.widths == 1))
+    for index in np.flatnonzero(first == ""):
+        keep[index] = any(cell.strip() for cell in rows.cells[index].as_py())
+    for number, line in source.head:
+        cells = split_line(line, delimiter)
+        if fits(cells):
+            break
+        if column_key(cells[0]) in ("", "x", "name", *ID_KEYS) and (len(cells) == 1 or any(cells[1:])):
+            keep &= rows.lines > number
+    return rows.where(keep)
+
+
+def any_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | None:
+    """As `find_header`, but also for the blank-separated tables that R's `write.table` gives by default."""
+    if header := find_header(source, fits):
+        return header
+    number, line = source.head[0]
+    names = split_line(line, " ")
+    row = split_line(source.head[1][1], " ") if len(source.head) > 1 else names
+    is_table = "\t" not in line and len(names) > 1 and len(row) - len(names) in (0, 1)
+    return Header(number, " ", names) if is_table and fits([column_key(name) for name in names]) else None
+
+
+def whole_table(source: Source, header: Header | None) -> Table:
+    """The table under a header that is known to be there."""
+    assert header
+    table = Table(source, header)
+    refuse_short_end(table.rows)
+    return table
+
+
+def refuse(rows: Rows, bad: np.ndarray | pd.Series, cause: str, advice: str, column: int = 0) -> None:
+    """Refuse the first bad row. `{}` in the cause stands for its cell in `column`."""
+    if bad.any():
+        row = int(np.argmax(bad))
+        raise rows.source.error(rows.lines[row], cause.format(rows.column(column).iloc[row]), advice)
+
+
+def refuse_extra_cells(rows: Rows, width: int) -> None:
+    for index in range(width, rows.widths.max()):
+        refuse(rows, rows.column(index) != "", 'the cell "{}" is one too many.', "Remove it.", index)
+
+
+def last_bytes(source: Source, count: int) -> bytes:
+    with source.path.open("rb") as text:
+        text.seek(max(0, text.seek(0, os.SEEK_END) - count))
+        return text.read()
+
+
+def refuse_cut_end(source: Source, line: int | None, incomplete: bool) -> None:
+    """Refuse a last row that lacks what all others have, if no line end shows that it is meant so."""
+    if incomplete and last_bytes(source, 1) != b"\n":
+        advice = "Copy or write the file again. If the row is whole, end it with a line break."
+        raise source.error(line, "the file stops in the middle of its last row.", advice)
+
+
+def refuse_short_end(rows: Rows) -> None:
+    widths = rows.widths
+    refuse_cut_end(rows.source, rows.lines[-1], len(rows) > 1 and widths[-1] < widths[:-1].min())
+
+
+def refuse_repeats(source_name: str, lines: np.ndarray, keys: np.ndarray, ids: pd.Series, rule: str) -> None:
+    """Refuse the first row whose key an earlier row has."""
+    if not pd.Index(keys).has_duplicates:
+        return
+    order = np.argsort(lines, kind="stable")
+    again = order[pd.Index(keys[order]).duplicated().argmax()]
+    first = lines[keys == keys[again]].min()
+    place = f"also appears on line {first}" if first != lines[again] else "has two calls at one rank"
+    raise InputError(source_name, lines[again], f'query "{ids.iloc[again]}" {place}.', rule)
+
+
+def refuse_scattered(source: Source, lines: np.ndarray, query: np.ndarray, ids: pd.Series) -> None:
+    """Refuse a query whose rows do not stand together: the sign of one that was classified twice."""
+    starts = np.flatnonzero(np.diff(query, prepend=-1))
+    rule = "A query's rows must stand together. Remove the repeat, or sort the file: sort -s -k1,1"
+    refuse_repeats(source.name, lines[starts], query[starts], ids.iloc[starts], rule)

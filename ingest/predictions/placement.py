@@ -1,0 +1,198 @@
+"""Ranks for lineages that do not name them: from `--ranks`, or from where a taxonomy has their names."""
+
+from collections import Counter
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from taxbench.ingest.names import name_key
+from taxbench.ingest.predictions.common import Context
+from taxbench.ingest.ranks import KNOWN, SECONDARY, match_ranks
+from taxbench.ingest.source import Source
+from taxbench.ingest.taxonomy import Taxonomy
+
+UNPLACED = -1
+GIVE_RANKS = (
+    "Give the ranks, highest first, with --ranks (such as kingdom,phylum,class,order,family,genus,species)"
+)
+
+
+def place(items: pd.DataFrame, source: Source, context: Context, notes: list[str]) -> pd.Categorical:
+    """The rank of each item, from its `position`; missing for one that is not used."""
+    keys = [name_key(name) for name in items["taxon"].cat.categories.tolist()]
+    novel = items["novel"].to_numpy() if "novel" in items else np.zeros(len(items), bool)
+    named = np.array([bool(key) for key in keys])[items["taxon"].cat.codes] & ~novel
+    named &= items["position"].to_numpy() >= 0
+    if context.ranks:
+        ranks, depth = context.ranks, _by_position(items, named, context.ranks, source)
+    elif context.guide:
+        ranks, depth = context.guide.ranks, _by_taxonomy(items, named, keys, context.guide, source, notes)
+    else:
+        advice = f"{GIVE_RANKS}, or give the reference's lineages with --reference-taxonomy."
+        raise source.error(items["line"].iloc[named.argmax()], "the lineages have no rank names.", advice)
+    if novel.any():
+        wanted = match_ranks(ranks, context.taxonomy.ranks) if context.taxonomy else ranks
+        depth = _with_novel(depth, novel, items["row"].to_numpy(), [ranks.index(rank) for rank in wanted])
+    return pd.Categorical.from_codes(np.where((depth >= 0) & (depth < len(ranks)), depth, UNPLACED), ranks)
+
+
+def known_depths(keys: list[str], taxonomy: Taxonomy) -> np.ndarray:
+    """Whether the taxonomy has each name (a row) at each rank (a column)."""
+    index = pd.Index(keys, dtype="str")
+    return np.column_stack([index.isin(list(names)) for names in taxonomy.by_key])
+
+
+def _by_position(items: pd.DataFrame, named: np.ndarray, ranks: list[str], source: Source) -> np.ndarray:
+    position = items["position"].to_numpy()
+    # The user may have counted the root nodes among the ranks.
+    roots = int((position[items["row"] == items["row"].iloc[named.argmax()]] < 0).sum())
+    counted = next((index for index, rank in enumerate(ranks) if rank in KNOWN), 0)
+    depth = np.where(position < 0, UNPLACED, position + min(roots, counted))
+    if (beyond := named & (depth >= len(ranks))).any():
+        item = items.iloc[beyond.argmax()]
+        cause = (
+            f'the lineage has more names than the {len(ranks)} ranks given: "{item["taxon"]}" has no rank.'
+        )
+        raise source.error(item["line"], cause, "Give --ranks a name for every level of the lineages.")
+    return depth
+
+
+def _with_novel(depth: np.ndarray, novel: np.ndarray, row: np.ndarray, wanted: list[int]) -> np.ndarray:
+    """Keep each lineage's first novel call, at the first wanted rank from its own down."""
+    depth = depth.copy()
+    index = np.flatnonzero(novel)
+    first = index[np.diff(row[index], prepend=-1) > 0]
+    moved = np.array([*wanted, UNPLACED])[np.searchsorted(wanted, depth[first])]
+    start = np.full(row[-1] + 1, len(row))
+    start[row[first]] = first
+    depth[np.arange(len(row)) > start[row]] = UNPLACED
+    depth[first] = moved
+    return depth
+
+
+def _by_taxonomy(
+    items: pd.DataFrame,
+    named: np.ndarray,
+    keys: list[str],
+    taxonomy: Taxonomy,
+    source: Source,
+    notes: list[str],
+) -> np.ndarray:
+    """Most files start every lineage at one rank. A lineage that does not fit that is placed on its own."""
+    known = known_depths([*keys, ""], taxonomy)
+    codes = np.where(named, items["taxon"].cat.codes, len(keys))
+    position, row = items["position"].to_numpy(), items["row"].to_numpy()
+    if named.any() and not known[codes].any():
+        item = items.iloc[named.argmax()]
+        cause = (
+            f'the lineages have no rank names, and the taxonomy has none of their names ("{item["taxon"]}").'
+        )
+        raise source.error(item["line"], cause, f"{GIVE_RANKS}.")
+    ladder, offset = _ladder(known, codes, position, taxonomy.ranks)
+    known = known[:, ladder]
+    step = position + offset
+    inside = (step >= 0) & (step < len(ladder))
+    astray = known.any(axis=1)[codes] & ~(inside & known[codes, step.clip(0, len(ladder) - 1)])
+    if astray.any():
+        count = _place_each(step, row, codes, position >= 0, astray, known, offset)
+        notes.append(f"{count:,} lineages skip ranks or have extra ones, and were placed name by name.")
+    depth = np.array([UNPLACED, *ladder, len(taxonomy.ranks)])[step.clip(-1, len(ladder)) + 1]
+    depth[position < 0] = UNPLACED
+    _note_placement(items["taxon"][named], depth[named], taxonomy.ranks, notes)
+    return depth
+
+
+def _ladder(
+    known: np.ndarray, codes: np.ndarray, position: np.ndarray, ranks: list[str]
+) -> tuple[list[int], int]:
+    """The ranks that the file's lineages step through, and the step of their first names."""
+    pairs = pd.unique(codes.astype(np.int64) << 32 | position.clip(0))
+    seen, places = known[pairs >> 32], pairs & 0xFFFFFFFF
+    every = list(range(len(ranks)))
+    used = [depth for depth in every if ranks[depth] not in SECONDARY or seen[:, depth].any()]
+    choices = [(0, every, 0)]
+    for ladder in (every, used):
+        pair, step = np.nonzero(seen[:, ladder])
+        votes = Counter((step - places[pair]).tolist())
+        choices += [(votes[offset], ladder, offset) for offset in sorted(votes, key=abs)]
+    return max(choices, key=lambda choice: choice[0])[1:]
+
+
+def _place_each(
+    step: np.ndarray,
+    row: np.ndarray,
+    codes: np.ndarray,
+    counted: np.ndarray,
+    astray: np.ndarray,
+    known: np.ndarray,
+    offset: int,
+) -> int:
+    """Correct `step` in the lineages that have a name astray, and return their number."""
+
+    def lineages(marked: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]]]:
+        index = np.flatnonzero(counted & np.isin(row, row[marked]))
+        ends = [*(np.flatnonzero(np.diff(row[index])) + 1).tolist(), len(index)]
+        names = codes[index].tolist()
+        return index, [tuple(names[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
+    @cache
+    def steps_of(name: int) -> list[int]:
+        return np.flatnonzero(known[name]).tolist()
+
+    @cache
+    def aligned(lineage: tuple[int, ...]) -> list[int | None]:
+        return _align([steps_of(name) for name in lineage], offset)
+
+    # A name with no room between two known ones is an unranked node, also where a lineage ends in it.
+    extra = {
+        name
+        for lineage in set(lineages(astray)[1])
+        for name, found in zip(lineage, aligned(lineage), strict=True)
+        if found is None and not steps_of(name) and name != len(known) - 1
+    }
+
+    @cache
+    def placed(lineage: tuple[int, ...]) -> list[int]:
+        steps = iter(aligned(tuple(name for name in lineage if name not in extra)))
+        found = (None if name in extra else next(steps) for name in lineage)
+        return [UNPLACED if each is None else each for each in found]
+
+    index, chosen = lineages(astray | np.isin(codes, list(extra)))
+    step[index] = [each for lineage in chosen for each in placed(lineage)]
+    return len(chosen)
+
+
+def _align(options: list[list[int]], offset: int) -> list[int | None]:
+    """A step for each name of a lineage, given the steps at which the taxonomy has it.
+
+    The longest chain of known names in order is kept. The others follow on from it, or fill a gap that they
+    fit exactly.
+    """
+
+    def merit(chain: list[tuple[int, int]]) -> tuple[int, int]:
+        return len(chain), sum(step == index + offset for index, step in chain)
+
+    chains: list[list[tuple[int, int]]] = []
+    for index, steps in enumerate(options):
+        for step in steps:
+            before = [chain for chain in chains if chain[-1][0] < index and chain[-1][1] < step]
+            chains.append([*max(before, key=merit, default=[]), (index, step)])
+    anchors = max(chains, key=merit, default=[(0, offset)])
+    found: list[int | None] = []
+    for index in range(len(options)):
+        above = next((step + index - at for at, step in reversed(anchors) if at <= index), None)
+        below = next((step + index - at for at, step in anchors if at >= index), None)
+        found.append(below if above is None else above if below in (None, above) else None)
+    return found
+
+
+def _note_placement(names: pd.Series, depth: np.ndarray, ranks: list[str], notes: list[str]) -> None:
+    used = (depth >= 0) & (depth < len(ranks))
+    if used.any():
+        first, last = ranks[depth[used].min()], ranks[depth[used].max()]
+        notes.append(f"The lineages have no rank names. The taxonomy places them from {first} to {last}.")
+    if len(left := names[~used].unique()):
+        notes.append(
+            f"{len(left):,} names are at none of its ranks and were not used: {', '.join(left[:5])}."
+        )
