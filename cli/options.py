@@ -56,3 +56,20 @@ rank = click.option("--rank", metavar="RANK", help="The rank.  [default: the low
 ranks = click.option(
     "--ranks", metavar="A,B,C", help="The file's ranks, highest first, or those of them to use."
 )
+setting = click.option(
+    "--setting",
+    type=click.Choice(["AR", "FP", "MP"], case_sensitive=False),
+    default="AR",
+    help="As recommended, forced predictions, or missing predictions allowed.",
+)
+ambiguous = click.option(
+    "--ambiguous",
+    type=click.Choice(["homonym", "same"]),
+    help="A query's name that the reference has only under another parent is another taxon, or the same one.",
+)
+about_benchmark = together(
+    click.option("--description", metavar="TEXT", help="What the benchmark is, in a sentence."),
+    click.option("--citation", metavar="TEXT", help="Whom to credit for its data."),
+    click.option("--simulated", is_flag=True, help="Label its data as simulated."),
+    click.option("--replace", is_flag=True, help="Replace the benchmark of this name, if it has no runs."),
+)

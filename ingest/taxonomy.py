@@ -1,7 +1,6 @@
 """Taxa as integers. A taxon is a name at a rank under a parent, so homonyms are distinct."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -89,27 +88,39 @@ class Taxonomy:
         return best if support(best) > support(second) else NONE
 
 
-def build_taxonomy(names: pd.DataFrame, references: int | None = None) -> tuple[Taxonomy, np.ndarray]:
-    """The taxonomy of tidy names, and each row's taxon ids. The first `references` rows are the reference."""
+def build_taxonomy(names: pd.DataFrame) -> tuple[Taxonomy, np.ndarray]:
+    """The taxonomy of a reference's tidy names, and each row's taxon ids."""
+    columns = {
+        "depth": int,
+        "parent_id": int,
+        "name": "str",
+        "key": "str",
+        "placeholder": bool,
+        "in_reference": bool,
+    }
+    empty = pd.DataFrame(columns=list(columns)).astype(columns)
+    return extend_taxonomy(Taxonomy(list(names), empty), names, in_reference=True)
+
+
+def extend_taxonomy(
+    taxonomy: Taxonomy, names: pd.DataFrame, *, in_reference: bool = False
+) -> tuple[Taxonomy, np.ndarray]:
+    """The taxonomy with the taxa of these tidy names appended, and each row's taxon ids."""
     filled, gaps = _with_placeholders(names)
     lineages = np.full(names.shape, NONE, np.int32)
-    levels, total = [], 0
-    for depth, rank in enumerate(names):
-        codes = filled[rank].cat.codes.to_numpy()
-        rows = np.flatnonzero(codes >= 0)
+    taxa = taxonomy.taxa
+    for depth, rank in enumerate(taxonomy.ranks):
+        rows = np.flatnonzero(filled[rank].notna())
         parents = lineages[rows, depth - 1] if depth else np.full(len(rows), NONE)
-        ids, _ = pd.factorize(parents.astype(np.int64) << 32 | codes[rows])
-        first = np.unique(ids, return_index=True)[1]
-        lineages[rows, depth] = total + ids
-        total += len(first)
-        levels.append(_level(depth, filled[rank], rows[first], parents[first], gaps, references))
-    return Taxonomy(list(names), pd.concat(levels, ignore_index=True)), lineages
-
-
-def join_names(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Stack tables of tidy names, keeping the first spelling of each name."""
-    stacked = pd.concat([part.astype("str") for part in parts], ignore_index=True)
-    return pd.DataFrame({rank: tidy_column(stacked[rank]) for rank in stacked})
+        level, members = _distinct_taxa(filled[rank].iloc[rows], parents, gaps[rows, depth])
+        ids = level.merge(taxa.reset_index(), how="left", on=["parent_id", "key"])["index"].to_numpy(
+            float, copy=True
+        )
+        new = np.isnan(ids)
+        ids[new] = len(taxa) + np.arange(new.sum())
+        taxa = pd.concat([taxa, level[new].assign(depth=depth, in_reference=in_reference)], ignore_index=True)
+        lineages[rows, depth] = ids[members]
+    return replace(taxonomy, taxa=taxa), lineages
 
 
 def lowest_taxon(lineages: np.ndarray) -> np.ndarray:
@@ -117,26 +128,20 @@ def lowest_taxon(lineages: np.ndarray) -> np.ndarray:
     return lineages.max(axis=1)
 
 
-def _level(
-    depth: int,
-    names: pd.Series,
-    rows: np.ndarray,
-    parents: np.ndarray,
-    gaps: np.ndarray,
-    references: int | None,
-) -> pd.DataFrame:
-    """The taxa at one rank, given the row where each first appears."""
-    codes = names.cat.codes.to_numpy()[rows]
-    return pd.DataFrame(
-        {
-            "depth": depth,
-            "parent_id": parents,
-            "name": names.cat.categories[codes],
-            "key": pd.Index(column_keys(names), dtype="str")[codes],
-            "placeholder": gaps[rows, depth],
-            "in_reference": rows < (len(names) if references is None else references),
-        }
-    )
+def _distinct_taxa(
+    names: pd.Series, parents: np.ndarray, gaps: np.ndarray
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The distinct pairs of parent and name at one rank, and which of them each row has."""
+    codes = names.cat.codes.to_numpy()
+    members, _ = pd.factorize(parents.astype(np.int64) << 32 | codes)
+    first = np.unique(members, return_index=True)[1]
+    taxa = {
+        "parent_id": parents[first],
+        "name": names.cat.categories[codes[first]],
+        "key": pd.Index(column_keys(names), dtype="str")[codes[first]],
+        "placeholder": gaps[first],
+    }
+    return pd.DataFrame(taxa), members
 
 
 def _with_placeholders(names: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:

@@ -1,0 +1,104 @@
+"""Storing a run with its classifier. Every run reaches the registry through here."""
+
+from pathlib import PurePath
+from typing import TypedDict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taxbench.ingest.calls import Calls
+from taxbench.ingest.labels import check_label
+from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.ingest.stored import Target
+from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.records import Classifier, Run
+from taxbench.registry.scoring import drop_scores
+from taxbench.registry.transaction import Transaction
+
+SAME_RUN = {"file_checksum", "calls_checksum", "threshold", "parameters", "outside_taxonomy", "arrived_cut"}
+
+
+class About(TypedDict, total=False):
+    """What a classifier is. It holds for all the runs under its name."""
+
+    tool: str | None
+    version: str | None
+    category: str | None
+    description: str | None
+    citation: str | None
+    url: str | None
+    language: str | None
+    can_say_novel: bool | None
+    outside_information: str | None
+
+
+def store_classifier(tx: Transaction, name: str, about: About) -> None:
+    """Add a classifier, or add to what is known of it."""
+    check_label(name, "classifier")
+    record = tx.session.get(Classifier, name) or Classifier(name=name)
+    given = {key: value for key, value in about.items() if value is not None}
+    for key in ("tool", "version"):
+        stored = getattr(record, key)
+        if stored and given.get(key, stored) != stored and tx.find(Run, classifier=name, status="active"):
+            raise TaxbenchError(
+                f'"{name}" has runs with the {key} "{stored}".\nGive another {key} its own name with --classifier.'
+            )
+    tx.add(record.sqlmodel_update(given))
+
+
+def describe_run(run: Run, predictions: Predictions, calls: Calls, target: Target) -> Run:
+    """Complete a run's record with what its file showed."""
+    if run.threshold is not None and not 0 <= run.threshold <= 1:
+        raise TaxbenchError(f"The threshold {run.threshold:g} is not from 0 to 1.\nGive 80% as 0.8.")
+    run.read_set_id, run.benchmark_checksum = target.board.read_set_id, target.checksum
+    run.file, run.format = PurePath(predictions.file).name, predictions.format
+    run.file_checksum, run.calls_checksum = predictions.checksum, calls.checksum
+    run.queries_matched, run.queries_left_out = calls.matched, len(target.queries) - calls.matched
+    run.names_not_in_reference, run.calls_not_in_reference = len(calls.unknown_names), calls.unknown_calls
+    run.score = next((score for score in ("confidence", "identity") if score in predictions.scores), None)
+    run.arrived_cut = run.arrived_cut or predictions.cut or _looks_cut(run, calls)
+    return run
+
+
+def retire_other_run(tx: Transaction, run: Run, replace: bool) -> bool:
+    """Clear the run's place on the board. False if the very same run is already there."""
+    for old in tx.find(Run, read_set_id=run.read_set_id, classifier=run.classifier, status="active"):
+        if old.model_dump(include=SAME_RUN) == run.model_dump(include=SAME_RUN):
+            return False
+        if not replace:
+            how = (
+                "with other settings"
+                if old.file_checksum == run.file_checksum
+                else f"from another file ({old.file})"
+            )
+            raise TaxbenchError(
+                f'"{run.classifier}" already has a run here, {how}.\n'
+                "Add --replace to replace it, or choose another name with --classifier."
+            )
+        old.status = "replaced"
+        tx.add(old)
+        tx.sql.execute("DELETE FROM store.calls WHERE run_id = ?", [old.run_id])
+        drop_scores(tx.sql, old.run_id)
+    return True
+
+
+def store_run(tx: Transaction, run: Run, calls: Calls, about: About, replace: bool = False) -> bool:
+    """Store a described run and its calls. False if it was already there."""
+    new = retire_other_run(tx, run, replace)
+    store_classifier(tx, run.classifier, about)
+    if new:
+        run.run_id = tx.next_id("runs", "run_id")
+        tx.add(run)
+        tx.insert(
+            "calls", calls.table.append_column("run_id", pa.array(np.full(len(calls.table), run.run_id)))
+        )
+        tx.score_later(run.run_id, len(calls.table))
+    return new
+
+
+def _looks_cut(run: Run, calls: Calls) -> bool:
+    """Calls stop early, and none that is left lies under the threshold."""
+    if not run.threshold or not calls.stops_early or not len(calls.table):
+        return False
+    return run.score != "confidence" or (pc.min(calls.table["confidence"]).as_py() or 0) >= run.threshold

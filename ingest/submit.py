@@ -1,0 +1,155 @@
+"""Submitting and withdrawing a classifier's results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import pandas as pd
+
+from taxbench.ingest.calls import resolve_calls
+from taxbench.ingest.predictions import read_predictions
+from taxbench.ingest.predictions.common import ReadOptions
+from taxbench.ingest.resources import HARDWARE, as_traces, store_model_sizes, store_traces, withdraw_traces
+from taxbench.ingest.runs import About, describe_run, store_run
+from taxbench.ingest.stored import frame, load_target
+from taxbench.ingest.traces import TraceOptions, read_traces
+from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.lookup import Board, find_benchmark, find_board, one_of
+from taxbench.registry.paths import PathLike
+from taxbench.registry.records import Allocation, ModelSize, ReadSet, Run
+from taxbench.registry.transaction import Transaction, transaction
+
+STANDING = """
+SELECT rank, place, runs, accuracy, observed_accuracy, novel_accuracy
+FROM (SELECT *, count(*) OVER (PARTITION BY rank) AS runs FROM leaderboard WHERE {board} AND setting = 'AR')
+WHERE classifier = ?
+ORDER BY list_position(?, rank)
+"""
+
+
+class SubmitOptions(ReadOptions, TraceOptions, About, total=False):
+    """How to read the file and its traces, and what the classifier is."""
+
+
+@dataclass
+class Submission:
+    """What was read, and where the run stands at each rank under AR."""
+
+    board: Board
+    run: Run
+    changed: bool
+    unknown_names: list[str]
+    notes: list[str]
+    standing: pd.DataFrame
+
+    def __str__(self) -> str:
+        run = self.run
+        examples = f" ({', '.join(self.unknown_names[:3])}{', …' * (len(self.unknown_names) > 3)})"
+        read = (
+            f"Read {run.file} as {run.format}: {run.queries_matched:,} queries matched, "
+            f"{run.queries_left_out:,} left out, {run.names_not_in_reference:,} names not in the reference"
+            f"{examples if self.unknown_names else ''}."
+        )
+        return "\n".join([read, *self.notes])
+
+
+def submit(
+    file: PathLike,
+    *,
+    benchmark: str,
+    classifier: str,
+    reads: str | None = None,
+    alphabet: str | None = None,
+    threshold: float | None = None,
+    parameters: str | None = None,
+    outside_taxonomy: bool = False,
+    cut: bool = False,
+    traces: PathLike | Sequence[PathLike] = (),
+    replace: bool = False,
+    dry_run: bool = False,
+    db: PathLike | None = None,
+    **options: Unpack[SubmitOptions],
+) -> Submission:
+    """Score a classifier's output and put it on the board.
+
+    `threshold` is the classifier's recommended confidence, from 0 to 1, and `cut` says that the file has
+    already lost its calls under one. With `outside_taxonomy`, names that the reference lacks are novel calls.
+    The same file again changes nothing; another one needs `replace`.
+    """
+    if unknown := options.keys() - SubmitOptions.__annotations__:
+        raise TypeError(f"submit() got an unexpected keyword argument {min(unknown)!r}")
+    run = Run(
+        classifier=classifier,
+        threshold=threshold,
+        parameters=parameters,
+        outside_taxonomy=outside_taxonomy,
+        arrived_cut=cut,
+    )
+    with transaction(db, dry_run=dry_run) as tx:
+        target = load_target(tx.sql, board := find_board(tx.sql, benchmark, reads, alphabet))
+        predictions = read_predictions(file, target.taxonomy, **_only(options, ReadOptions))
+        calls = resolve_calls(predictions, target, outside_taxonomy)
+        describe_run(run, predictions, calls, target)
+        changed = store_run(tx, run, calls, _only(options, About), replace)
+        changed |= _store_costs(tx, board, classifier, traces, _only(options, TraceOptions), replace)
+        tx.score()
+        standing = frame(tx.sql, STANDING.format(board=board.where), [classifier, board.ranks])
+        return Submission(
+            board, Run(**run.model_dump()), changed, calls.unknown_names, predictions.notes, standing
+        )
+
+
+def withdraw(
+    *,
+    benchmark: str,
+    classifier: str,
+    reads: str | None = None,
+    alphabet: str | None = None,
+    reason: str | None = None,
+    db: PathLike | None = None,
+) -> int:
+    """Take a classifier's runs off a benchmark's board, and say how many. They stay in `run_history`."""
+    with transaction(db) as tx:
+        benchmark_id = find_benchmark(tx.sql, benchmark)
+        read_sets = {each.read_set_id: each for each in tx.find(ReadSet, benchmark_id=benchmark_id)}
+        active = [run for run in tx.find(Run, status="active") if run.read_set_id in read_sets]
+        one_of(classifier, sorted({run.classifier for run in active}), f"classifier on {benchmark}")
+        own = [(run, read_sets[run.read_set_id]) for run in active if run.classifier == classifier]
+        chosen = [
+            (run, on) for run, on in own if reads in (None, on.reads) and alphabet in (None, on.alphabet)
+        ]
+        if not chosen:
+            listed = ", ".join(f"{on.reads} ({on.alphabet})" for _, on in own)
+            raise TaxbenchError(f'"{classifier}" has no run on that read set.\nIt has runs on: {listed}.')
+        for run, read_set in chosen:
+            run.status, run.log = "withdrawn", reason
+            owner = Allocation(benchmark_id=benchmark_id, classifier=classifier, alphabet=read_set.alphabet)
+            withdraw_traces(tx, owner, read_set.reads)
+            if not any(other.status == "active" and on.alphabet == read_set.alphabet for other, on in own):
+                withdraw_traces(tx, owner, None)
+        return len(chosen)
+
+
+def _store_costs(
+    tx: Transaction,
+    board: Board,
+    classifier: str,
+    files: PathLike | Sequence[PathLike],
+    options: TraceOptions,
+    replace: bool,
+) -> bool:
+    owner = Allocation(benchmark_id=board.benchmark_id, classifier=classifier, alphabet=board.alphabet)
+    traces = as_traces(owner, board.reads, read_traces(files, **options) if files else [])
+    if (size := options.get("model_bytes")) is not None:
+        if not traces:
+            raise TaxbenchError("A model's size is shown beside its traces.\nGive one with --trace.")
+        allocations = {tuple(getattr(each, key) for key in HARDWARE): each for each in traces}.values()
+        fields = set(Allocation.model_fields)
+        store_model_sizes(
+            tx, [ModelSize(**each.model_dump(include=fields), bytes=size) for each in allocations]
+        )
+    return store_traces(tx, traces, replace)
+
+
+def _only(options: SubmitOptions, kind: type) -> Any:
+    return {key: value for key, value in options.items() if key in kind.__annotations__}

@@ -1,0 +1,72 @@
+"""Finding a benchmark, read set or rank by name, with a message that lists the choices."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from taxbench.registry.database import literal
+from taxbench.registry.errors import TaxbenchError
+
+
+class Board(NamedTuple):
+    """One read set of a benchmark: what a run is made for."""
+
+    benchmark_id: int
+    read_set_id: int
+    benchmark: str
+    reads: str
+    alphabet: str
+    ranks: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.benchmark} ({self.reads}, {self.alphabet})"
+
+    @property
+    def where(self) -> str:
+        """The SQL condition that picks it from a public view."""
+        return (
+            f"benchmark = {literal(self.benchmark)} AND reads = {literal(self.reads)}"
+            f" AND alphabet = {literal(self.alphabet)}"
+        )
+
+    def rank(self, name: str | None) -> str:
+        """The rank of that name, or the lowest."""
+        return (
+            one_of(name.strip().lower(), self.ranks, f"rank of {self.benchmark}") if name else self.ranks[-1]
+        )
+
+
+def one_of(name: str, choices: Sequence[str], what: str) -> str:
+    if name not in choices:
+        listed = f"Choose from: {', '.join(choices)}." if choices else "There are none yet."
+        raise TaxbenchError(f'There is no {what} named "{name}".\n{listed}')
+    return name
+
+
+def find_benchmark(connection: DuckDBPyConnection, name: str) -> int:
+    ids = dict(connection.execute("SELECT name, benchmark_id FROM store.benchmarks ORDER BY name").fetchall())
+    return ids[one_of(name, list(ids), "benchmark")]
+
+
+def find_board(
+    connection: DuckDBPyConnection, benchmark: str, reads: str | None = None, alphabet: str | None = None
+) -> Board:
+    """The first read set that has the given name and alphabet, `full` and nucleotides before others."""
+    # Values are inlined here: passing parameters makes duckdb import pandas.
+    own = f"WHERE benchmark_id = {(benchmark_id := find_benchmark(connection, benchmark))}"
+    ranks = [
+        name
+        for (name,) in connection.execute(f"SELECT name FROM store.ranks {own} ORDER BY depth").fetchall()
+    ]
+    read_sets = connection.execute(
+        f"SELECT read_set_id, reads, alphabet FROM store.read_sets {own} ORDER BY alphabet DESC, reads <> 'full', 1"
+    ).fetchall()
+    for read_set_id, name, letters in read_sets:
+        if reads in (None, name) and alphabet in (None, letters):
+            return Board(benchmark_id, read_set_id, benchmark, name, letters, ranks)
+    listed = ", ".join(f"{name} ({letters})" for _, name, letters in read_sets)
+    raise TaxbenchError(
+        f'{benchmark} has no read set "{reads or "full"}" ({alphabet or "nt"}). It has: {listed}.\n'
+        "Choose one with --reads and --alphabet, or add it with `taxbench benchmark reads`."
+    )

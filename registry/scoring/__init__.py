@@ -1,0 +1,21 @@
+"""Filling the count tables that the views read, from a run's calls."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+STEPS = ("answers", "tallies", "score_tallies")
+DERIVED_TABLES = ("patterns", *STEPS)
+
+
+def score_runs(connection: DuckDBPyConnection, first: int, last: int) -> None:
+    """Score the runs with ids from `first` to `last`, which must have no counts yet."""
+    for step in STEPS:
+        sql = Path(__file__).with_name(f"{step}.sql").read_text("utf-8")
+        # A script of several statements takes no parameters.
+        connection.execute(sql.replace("$first", f"{first:d}").replace("$last", f"{last:d}"))
+
+
+def drop_scores(connection: DuckDBPyConnection, run_id: int) -> None:
+    for table in DERIVED_TABLES:
+        connection.execute(f"DELETE FROM store.{table} WHERE run_id = ?", [run_id])

@@ -1,0 +1,19 @@
+-- One row per run, rank, partition and threshold. A run without scores has only the threshold 0.
+CREATE VIEW coverage_curve AS
+WITH passing AS (
+    SELECT benchmark, marker, alphabet, reads, classifier, rank, partition, score, hundredth,
+        sum(tallies.queries)::BIGINT AS queries,
+        sum(if(step >= hundredth, tallies.queries, 0))::BIGINT AS calls,
+        sum(if(correct_step >= hundredth, tallies.queries, 0))::BIGINT AS correct
+    FROM store.board
+    JOIN store.score_tallies AS tallies USING (run_id, depth)
+    JOIN store.partitions USING (truth)
+    CROSS JOIN range(101) AS thresholds (hundredth)
+    WHERE score IS NOT NULL OR hundredth = 0
+    GROUP BY ALL
+)
+SELECT benchmark, marker, alphabet, reads, classifier, rank, partition, score,
+    hundredth / 100 AS threshold, queries, calls, correct,
+    calls / queries AS coverage,
+    correct / nullif(calls, 0) AS accuracy
+FROM passing;

@@ -1,0 +1,17 @@
+-- One row per run, setting, query and rank at which the query has a true name.
+CREATE VIEW outcomes AS
+SELECT benchmark, marker, alphabet, reads, classifier, setting, queries.id AS query_id, fold, query_group, weight, rank,
+    truth, true_taxa.name AS true_taxon, call,
+    if(call = 'named', coalesce(called_taxa.name, calls.name), NULL) AS called_taxon,
+    correct, confidence, identity, consensus
+FROM store.board
+JOIN store.answers USING (run_id)
+JOIN store.verdicts USING (run_id, pattern_id, depth)
+JOIN store.queries USING (benchmark_id, query_no)
+JOIN store.taxa AS lowest USING (benchmark_id, taxon_id)
+JOIN store.taxa AS true_taxa
+    ON true_taxa.benchmark_id = board.benchmark_id AND true_taxa.taxon_id = lowest.lineage[board.depth + 1]
+LEFT JOIN store.calls
+    ON calls.run_id = board.run_id AND calls.query_no = answers.query_no AND calls.depth = board.depth
+LEFT JOIN store.taxa AS called_taxa
+    ON called_taxa.benchmark_id = board.benchmark_id AND called_taxa.taxon_id = calls.taxon_id;

@@ -1,0 +1,7 @@
+-- One row per active run and rank. Every public view of results starts here, so no other run shows.
+CREATE VIEW store.board AS
+SELECT run_id, read_set_id, benchmark_id, benchmark, marker, alphabet, reads, classifier, threshold, score,
+    depth, ranks.name AS rank
+FROM store.run_names
+JOIN store.ranks USING (benchmark_id)
+WHERE status = 'active';

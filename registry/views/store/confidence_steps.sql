@@ -1,0 +1,13 @@
+-- One row per run, rank, partition and hundredth of confidence, under FP.
+CREATE VIEW store.confidence_steps AS
+SELECT benchmark, marker, alphabet, reads, classifier, rank, partition,
+    -- Identity is no probability, and a call with no confidence counts as 1.
+    if(score = 'confidence' AND step >= 0, step, 100) AS hundredth,
+    sum(queries) AS calls,
+    sum(correct) AS correct,
+    fsum(confidence) AS confidence,
+    fsum(squared_error) AS squared_error
+FROM store.board
+JOIN store.score_tallies USING (run_id, depth)
+JOIN store.partitions USING (truth)
+GROUP BY ALL;

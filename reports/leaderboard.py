@@ -1,0 +1,60 @@
+"""One board, in order."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from taxbench.registry.database import literal, reading
+from taxbench.registry.lookup import Board, find_board, one_of
+from taxbench.registry.paths import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SETTINGS = ("AR", "FP", "MP")
+COLUMNS = "place, classifier, accuracy, observed_accuracy, novel_accuracy, coverage, queries"
+
+
+class Standings(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[tuple]
+
+
+def leaderboard_sql(board: Board, rank: str, setting: str) -> str:
+    return (
+        f"SELECT {COLUMNS}\nFROM leaderboard\nWHERE {board.where}\n"
+        f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY place, accuracy DESC, classifier"
+    )
+
+
+def standings(
+    *,
+    benchmark: str,
+    rank: str | None = None,
+    reads: str | None = None,
+    alphabet: str | None = None,
+    setting: str = "AR",
+    db: PathLike | None = None,
+) -> Standings:
+    """The leaderboard as plain rows, which needs no pandas."""
+    setting = one_of(setting.upper(), SETTINGS, "setting")
+    with reading(db) as connection:
+        board = find_board(connection, benchmark, reads, alphabet)
+        result = connection.execute(leaderboard_sql(board, board.rank(rank), setting))
+        columns = [column[0] for column in result.description]
+        return Standings(f"{board}, {board.rank(rank)}, {setting}", columns, result.fetchall())
+
+
+def leaderboard(
+    *,
+    benchmark: str,
+    rank: str | None = None,
+    reads: str | None = None,
+    alphabet: str | None = None,
+    setting: str = "AR",
+    db: PathLike | None = None,
+) -> "pd.DataFrame":
+    """The classifiers on one read set, best first. The rank defaults to the lowest."""
+    import pandas as pd
+
+    found = standings(benchmark=benchmark, rank=rank, reads=reads, alphabet=alphabet, setting=setting, db=db)
+    return pd.DataFrame(found.rows, columns=found.columns)

@@ -1,0 +1,238 @@
+-- The registry's tables. They live in the schema `store`; users read the views in `main`.
+-- Only small tables have keys: on millions of rows they cost ten times the load, and foreign keys
+-- would block replacing a run in one transaction. A `depth` counts ranks from 0 at the top.
+
+CREATE SCHEMA store;
+
+CREATE TABLE store.format (
+    version INTEGER NOT NULL
+);
+
+CREATE TABLE store.markers (
+    name VARCHAR PRIMARY KEY
+);
+
+CREATE TABLE store.benchmarks (
+    benchmark_id INTEGER PRIMARY KEY,
+    name VARCHAR NOT NULL UNIQUE,
+    marker VARCHAR NOT NULL,
+    description VARCHAR,
+    citation VARCHAR,
+    simulated BOOLEAN NOT NULL,
+    design VARCHAR NOT NULL,  -- 'given', or how a library was split
+    parameters VARCHAR,       -- JSON: the split's seed, filters and so on
+    series VARCHAR,           -- shared by benchmarks that belong side by side
+    checksum VARCHAR NOT NULL -- of the reference's lineages and its folds
+);
+
+CREATE TABLE store.ranks (
+    benchmark_id INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    PRIMARY KEY (benchmark_id, depth)
+);
+
+-- Taxon ids count from 0 in each benchmark, and a parent's is below its children's.
+CREATE TABLE store.taxa (
+    benchmark_id INTEGER NOT NULL,
+    taxon_id INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    parent_id INTEGER,
+    name VARCHAR NOT NULL,
+    key VARCHAR NOT NULL, -- the name as it is compared
+    placeholder BOOLEAN NOT NULL,
+    in_reference BOOLEAN NOT NULL, -- of any fold
+    lineage INTEGER[] NOT NULL     -- taxon ids from the top rank down to this one
+);
+
+CREATE TABLE store.refs (
+    benchmark_id INTEGER NOT NULL,
+    ref_no INTEGER NOT NULL,
+    id VARCHAR NOT NULL,
+    taxon_id INTEGER -- the lowest that is named
+);
+
+CREATE TABLE store.ref_sequences (
+    benchmark_id INTEGER NOT NULL,
+    alphabet VARCHAR NOT NULL,
+    ref_no INTEGER NOT NULL,
+    sequence VARCHAR NOT NULL
+);
+
+-- A fold's reference is the benchmark's, less these.
+CREATE TABLE store.held_out (
+    benchmark_id INTEGER NOT NULL,
+    fold INTEGER NOT NULL,
+    ref_no INTEGER NOT NULL
+);
+
+CREATE TABLE store.query_sets (
+    benchmark_id INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    checksum VARCHAR NOT NULL, -- of the queries' truth, folds, groups and weights
+    PRIMARY KEY (benchmark_id, name)
+);
+
+CREATE TABLE store.queries (
+    benchmark_id INTEGER NOT NULL,
+    query_no INTEGER NOT NULL, -- counts from 0 over all of the benchmark's query sets
+    query_set VARCHAR NOT NULL,
+    id VARCHAR NOT NULL,
+    taxon_id INTEGER, -- the lowest that is named
+    fold INTEGER NOT NULL,
+    query_group VARCHAR,
+    weight DOUBLE NOT NULL,
+    named_ranks INTEGER NOT NULL,   -- the length of its true lineage
+    observed_ranks INTEGER NOT NULL -- how much of that its fold's reference has
+);
+
+CREATE TABLE store.read_sets (
+    read_set_id INTEGER PRIMARY KEY,
+    benchmark_id INTEGER NOT NULL,
+    query_set VARCHAR NOT NULL,
+    reads VARCHAR NOT NULL,
+    alphabet VARCHAR NOT NULL,
+    parameters VARCHAR, -- JSON: how the reads were made
+    checksum VARCHAR NOT NULL,
+    UNIQUE (benchmark_id, reads, alphabet)
+);
+
+-- The queries of a read set, which are the denominators of its runs.
+CREATE TABLE store.reads (
+    read_set_id INTEGER NOT NULL,
+    query_no INTEGER NOT NULL,
+    sequence VARCHAR,
+    in_reference BOOLEAN,   -- its fold's reference has this exact sequence
+    nearest_identity DOUBLE -- in percent, to its fold's reference
+);
+
+CREATE TABLE store.classifiers (
+    name VARCHAR PRIMARY KEY,
+    tool VARCHAR,
+    version VARCHAR,
+    category VARCHAR,
+    description VARCHAR,
+    citation VARCHAR,
+    url VARCHAR,
+    language VARCHAR,
+    can_say_novel BOOLEAN,
+    outside_information VARCHAR
+);
+
+-- A run's id is never used again. A withdrawn run keeps its calls; a replaced one keeps only this row.
+CREATE TABLE store.runs (
+    run_id INTEGER PRIMARY KEY,
+    read_set_id INTEGER NOT NULL,
+    classifier VARCHAR NOT NULL,
+    status VARCHAR NOT NULL, -- active, withdrawn, replaced or failed
+    threshold DOUBLE,
+    parameters VARCHAR,
+    outside_taxonomy BOOLEAN NOT NULL,
+    arrived_cut BOOLEAN NOT NULL,
+    derived_from VARCHAR, -- JSON: the runs that it was made from
+    score VARCHAR,        -- what orders its calls: confidence, identity, or NULL for nothing
+    file VARCHAR,
+    format VARCHAR,
+    file_checksum VARCHAR,
+    calls_checksum VARCHAR,
+    benchmark_checksum VARCHAR,
+    queries_matched INTEGER NOT NULL,
+    queries_left_out INTEGER NOT NULL,
+    names_not_in_reference INTEGER NOT NULL,
+    calls_not_in_reference INTEGER NOT NULL,
+    calls_renamed INTEGER NOT NULL, -- by a synonym table
+    details VARCHAR,                -- JSON: what the classifier said of its model
+    log VARCHAR,                    -- why it failed or was withdrawn
+    submitted_at TIMESTAMP NOT NULL -- UTC
+);
+
+-- No call has no row. A novel call has a row at its own rank and at each one below.
+CREATE TABLE store.calls (
+    run_id INTEGER NOT NULL,
+    depth TINYINT NOT NULL,
+    query_no INTEGER NOT NULL,
+    novel BOOLEAN NOT NULL,
+    taxon_id INTEGER,
+    name VARCHAR, -- only of a taxon that the benchmark does not have
+    confidence DOUBLE,
+    identity DOUBLE,
+    consensus DOUBLE
+);
+
+-- One row per command. Training has no `reads`, and needs no run.
+CREATE TABLE store.traces (
+    trace_id INTEGER PRIMARY KEY,
+    benchmark_id INTEGER NOT NULL,
+    classifier VARCHAR NOT NULL,
+    alphabet VARCHAR NOT NULL,
+    reads VARCHAR,
+    stage VARCHAR NOT NULL,
+    cores INTEGER,
+    gpu BOOLEAN NOT NULL,
+    hardware VARCHAR,
+    command VARCHAR NOT NULL,
+    wall_seconds DOUBLE NOT NULL,
+    cpu_percent DOUBLE,
+    peak_rss_bytes BIGINT,
+    withdrawn BOOLEAN NOT NULL
+);
+
+CREATE TABLE store.models (
+    model_id INTEGER PRIMARY KEY,
+    benchmark_id INTEGER NOT NULL,
+    classifier VARCHAR NOT NULL,
+    alphabet VARCHAR NOT NULL,
+    cores INTEGER,
+    gpu BOOLEAN NOT NULL,
+    hardware VARCHAR,
+    bytes BIGINT NOT NULL
+);
+
+-- The rest is derived from the calls by registry/scoring/*.sql, in the transaction that stores them.
+
+-- All that scoring needs to know of a query's calls, with a bit per rank. Most queries share theirs
+-- with many others, so the rules run on hundreds of patterns instead of millions of calls.
+CREATE TABLE store.patterns (
+    run_id INTEGER NOT NULL,
+    pattern_id INTEGER NOT NULL,
+    named_ranks INTEGER NOT NULL,
+    observed_ranks INTEGER NOT NULL,
+    named INTEGER NOT NULL,
+    novel INTEGER NOT NULL,
+    passed INTEGER NOT NULL, -- not under the run's threshold
+    matched INTEGER NOT NULL -- names the true taxon
+);
+
+CREATE TABLE store.answers (
+    run_id INTEGER NOT NULL,
+    query_no INTEGER NOT NULL,
+    pattern_id INTEGER NOT NULL,
+    weakest_step TINYINT NOT NULL -- the lowest step of its calls' scores; -1 if a rank has no call
+);
+
+CREATE TABLE store.tallies (
+    run_id INTEGER NOT NULL,
+    fold INTEGER NOT NULL,
+    query_group VARCHAR,
+    setting VARCHAR NOT NULL,
+    depth INTEGER NOT NULL,
+    truth VARCHAR NOT NULL,
+    call VARCHAR NOT NULL,
+    correct BOOLEAN NOT NULL,
+    correct_above BOOLEAN NOT NULL,
+    queries BIGINT NOT NULL,
+    weight DOUBLE NOT NULL
+);
+
+-- FP outcomes by score. A step is the highest threshold, in hundredths, that a score passes.
+CREATE TABLE store.score_tallies (
+    run_id INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    truth VARCHAR NOT NULL,
+    step TINYINT NOT NULL,         -- -1 for no call
+    correct_step TINYINT NOT NULL, -- the last at which the call is correct; -1 if it never is
+    queries BIGINT NOT NULL,
+    correct BIGINT NOT NULL,
+    confidence DOUBLE NOT NULL,
+    squared_error DOUBLE NOT NULL
+);

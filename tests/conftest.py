@@ -1,0 +1,64 @@
+import shutil
+import tarfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import taxbench
+from taxbench.cli.main import main
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def own_registry(tmp_path, monkeypatch):
+    """Unless a test names another, its registry is a new file of its own."""
+    monkeypatch.setenv("TAXBENCH_DB", str(tmp_path / "taxbench.duckdb"))
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "taxbench.duckdb"
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, and give its `status`, `out` and `err`."""
+
+    def run(*args):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(arg) for arg in args])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the real data in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def taxclass_folder(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    with tarfile.open(shared / "data" / "taxclass.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "taxclass"
+
+
+@pytest.fixture(scope="session")
+def taxclass_db(taxclass_folder):
+    """The novel-taxa study's registry. Tests share it, so one that writes takes `taxclass_copy`."""
+    db = taxclass_folder.parent / "taxclass.duckdb"
+    taxbench.import_taxclass(taxclass_folder, db=db)
+    return db
+
+
+@pytest.fixture
+def taxclass_copy(taxclass_db, db):
+    return shutil.copy(taxclass_db, db)
