@@ -1,52 +1,73 @@
-"""The text inside a container: a spreadsheet, a QIIME 2 artifact, a zip or a tar archive."""
+"""The bytes inside a compressed file, a spreadsheet, a QIIME 2 artifact, or a zip or tar archive."""
 
-import csv
-import io
+import lzma
+import math
+import os
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook
 from xopen import xopen
 
+from taxbench.ingest.limits import MIB, refuse_oversize
+from taxbench.ingest.sheets import sheet_text
 from taxbench.registry.errors import InputError
+
+CHUNK_BYTES = MIB
+
+
+def unpacked(path: Path, member: str | None = None) -> Iterator[bytes]:
+    """A file's bytes in chunks, or those of the named or only member of an archive. `-` is standard input."""
+    names = [member] if member else member_names(path)
+    with _explained(path):
+        if "xl/workbook.xml" in names:
+            yield from sheet_text(path)
+            return
+        # Opened by descriptor, so that xopen goes by the content and not by the file's name.
+        descriptor = (
+            os.dup(0) if str(path) == "-" else os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        )
+        with os.fdopen(descriptor, "rb") as packed, _open(packed, path, names) as stream:
+            size = 0
+            for chunk in iter(partial(stream.read, CHUNK_BYTES), b""):
+                size += len(chunk)
+                refuse_oversize(path, size, packed.tell() if packed.seekable() else math.inf)
+                yield chunk
 
 
 def member_names(path: Path) -> list[str]:
     """The files with content in a zip or tar archive. Any other file has none."""
-    if _is_zip(path):
-        with zipfile.ZipFile(path) as archive:
-            names = [each.filename for each in archive.infolist() if each.file_size]
-    elif _is_tar(path):
-        with tarfile.open(path) as tar:
-            names = [each.name for each in tar if each.isfile() and each.size]
-    else:
-        return []
+    names = []
+    with _explained(path):
+        if _is_zip(path):
+            with zipfile.ZipFile(path) as archive:
+                names = [each.filename for each in archive.infolist() if each.file_size]
+        elif _is_tar(path):
+            with tarfile.open(path) as tar:
+                for each in tar:
+                    refuse_oversize(path, each.offset_data + each.size, path.stat().st_size)
+                    names += [each.name] if each.isfile() and each.size else []
     return [name for name in names if "__MACOSX" not in name and not Path(name).name.startswith(".")]
 
 
-@contextmanager
-def open_unpacked(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
-    """A file's bytes, or those of the named or only member of an archive."""
-    names = [member] if member else member_names(path)
-    if "xl/workbook.xml" in names:
-        yield _first_sheet(path)
-    elif _is_zip(path):
-        with zipfile.ZipFile(path) as archive, archive.open(_only(path, names)) as stream:
-            yield stream
-    elif _is_tar(path):
-        with tarfile.open(path) as tar:
-            yield tar.extractfile(_only(path, names)) or io.BytesIO()
-    else:
-        with xopen(path, "rb", threads=0) as stream:
-            yield stream
+def _open(packed: IO[bytes], path: Path, names: list[str]) -> AbstractContextManager[IO[bytes]]:
+    if _is_zip(path):
+        return zipfile.ZipFile(packed).open(_only(path, names))
+    if _is_tar(path):
+        return tarfile.open(fileobj=packed).extractfile(_only(path, names))  # type: ignore[return-value]
+    return xopen(packed, "rb", threads=0)
 
 
 def _is_zip(path: Path) -> bool:
-    return path.is_file() and zipfile.is_zipfile(path)
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(4) in (b"PK\3\4", b"PK\5\6")
 
 
 def _is_tar(path: Path) -> bool:
@@ -61,20 +82,22 @@ def _only(path: Path, names: list[str]) -> str:
     return members[0]
 
 
-def _first_sheet(path: Path) -> IO[bytes]:
-    """The first sheet that has content, tab-separated, with a line for each of its rows."""
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream)
-        sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names)
-        rows = next(filter(None, sheets), [])
-    except CalamineError as error:
-        raise InputError(path, None, f"the spreadsheet is damaged ({error}).", "Save it again.") from error
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
-    return io.BytesIO(text.getvalue().encode())
-
-
-def _cell(value: object) -> str:
-    # A spreadsheet holds the ID 12 as the number 12.0.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).replace("\n", " ")
+        yield
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(path, None, f"{str(error.strerror).lower()}.", "Check the path.") from error
+    except (RuntimeError, ImportError) as error:  # A password, or a kind of compression that Python lacks.
+        raise InputError(path, None, f"it cannot be unpacked ({error}).", "Unpack it yourself.") from error
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        lzma.LZMAError,
+        zlib.error,
+        zipfile.BadZipFile,
+        tarfile.TarError,
+    ) as error:
+        cause = f"the compressed file is cut short or damaged ({error})."
+        raise InputError(path, None, cause, "Copy or download it again.") from error

@@ -3,25 +3,22 @@
 import codecs
 import hashlib
 import io
-import lzma
 import os
-import tarfile
 import tempfile
 import weakref
-import zipfile
-import zlib
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import webencodings
 
-from taxbench.ingest.archives import open_unpacked
+from taxbench.ingest.archives import unpacked
+from taxbench.ingest.limits import MAX_LINE_BYTES, MIB
 from taxbench.registry.errors import InputError
 from taxbench.registry.paths import PathLike
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = MIB
 HEAD_LINES = 200
 
 
@@ -39,18 +36,18 @@ class Source:
 
     def __init__(self, file: PathLike, member: str | None = None) -> None:
         self.origin = Path(file)
-        self.member = member
         self.name = f"{file}/{member}" if member else str(file)
         handle, scratch = tempfile.mkstemp(prefix="taxbench-")
         self.path = Path(scratch)
         weakref.finalize(self, self.path.unlink, missing_ok=True)
-        digest = hashlib.sha256()
+        digest, blank = hashlib.sha256(), True
         with os.fdopen(handle, "wb") as copy:
-            for chunk in self._text():
+            for chunk in self._in_short_lines(self._text(member)):
                 digest.update(chunk)
                 copy.write(chunk)
+                blank = blank and not chunk.strip()
         self.checksum = digest.hexdigest()
-        if not self.head:
+        if blank or not self.head:
             raise self.error(None, "the file is empty.", "Check that the program that wrote it finished.")
 
     @cached_property
@@ -68,20 +65,24 @@ class Source:
     def error(self, line: int | None, cause: str, advice: str = "") -> InputError:
         return InputError(self.name, line, cause, advice)
 
-    def _text(self) -> Iterator[bytes]:
+    def _text(self, member: str | None) -> Iterator[bytes]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        for text in webencodings.iter_decode(self._bytes(), "utf-8", errors="taxbench-cp1252")[0]:
+        chunks = unpacked(self.origin, member)
+        for text in webencodings.iter_decode(chunks, "utf-8", errors="taxbench-cp1252")[0]:
             if "\0" in text:
                 raise self.error(None, "this is not a text file.", "Save it as UTF-8 text or as .xlsx.")
-            yield newlines.decode(text).encode()
+            # Joining files leaves a byte order mark in the middle.
+            yield newlines.decode(text.replace("\ufeff", "")).encode()
         yield newlines.decode("", final=True).encode()
 
-    def _bytes(self) -> Iterator[bytes]:
-        try:
-            with open_unpacked(self.origin, self.member) as stream:
-                yield from iter(partial(stream.read, CHUNK_BYTES), b"")
-        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-            raise self.error(None, f"{str(error.strerror).lower()}.", "Check the path.") from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as error:
-            cause = f"the compressed file is cut short or damaged ({error})."
-            raise self.error(None, cause, "Copy or download it again.") from error
+    def _in_short_lines(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        line, length = 1, 0
+        for chunk in chunks:
+            end = chunk.find(b"\n")
+            length += len(chunk) if end < 0 else end
+            if length > MAX_LINE_BYTES:
+                cause = f"the line is longer than {MAX_LINE_BYTES // MIB} MiB, which is the limit."
+                raise self.error(line, cause, "Check that this is the right file.")
+            if end >= 0:
+                line, length = line + chunk.count(b"\n"), len(chunk) - chunk.rfind(b"\n") - 1
+            yield chunk

@@ -4,16 +4,21 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taxbench.ingest.limits import MAX_COLUMNS, MIB
 from taxbench.ingest.source import Source
+from taxbench.registry.errors import InputError
 
 DELIMITERS = "\t,;"
 TITLE_LINES = 30
+BATCH_BYTES = 8 * MIB
+BATCH_ROWS = 10_000
 NO_NUMBER = ["", "na", "n/a", "#n/a", "nan", "none", "null", "-"]
 
 
@@ -52,35 +57,74 @@ class Header:
     names: list[str]
 
 
+def line_batches(source: Source) -> Iterator[tuple[np.ndarray, pa.Array]]:
+    """The lines that are not blank, and their numbers, some megabytes at a time."""
+    first = 1
+    with source.path.open("rb") as stream:
+        while chunk := stream.read(BATCH_BYTES) + stream.readline():
+            whole = pa.array([chunk], pa.large_binary()).view(pa.large_string())
+            text = pc.split_pattern(whole, "\n").values
+            filled = pc.and_not(pc.not_equal(text, ""), pc.utf8_is_space(text))
+            yield np.flatnonzero(filled.to_numpy(zero_copy_only=False)) + first, text.filter(filled)
+            first += len(text) - 1
+
+
 def read_lines(source: Source) -> tuple[np.ndarray, pa.Array]:
     """The lines that are not blank, and their numbers."""
-    whole = pa.array([source.path.read_bytes()], pa.large_binary()).view(pa.large_string())
-    text = pc.split_pattern(whole, "\n").values
-    filled = pc.and_not(pc.not_equal(text, ""), pc.utf8_is_space(text))
-    return np.flatnonzero(filled.to_numpy(zero_copy_only=False)) + 1, text.filter(filled)
+    numbers, text = zip(*line_batches(source), strict=True)
+    return np.concatenate(numbers), pa.concat_arrays(text)
 
 
 def split_rows(source: Source, delimiter: str = "\t", *, quoted: bool = False) -> Rows:
     """Every line that is not blank, split. With `quoted`, cells may be in double quotes, as in CSV."""
-    if quoted and b'"' in source.path.read_bytes():
-        lines, cells = zip(*_quoted_rows(source, delimiter), strict=True)
-        return Rows(source, np.array(lines), pa.array(cells, pa.list_(pa.large_string())))
-    numbers, text = read_lines(source)
-    return Rows(source, numbers, pc.split_pattern(text, delimiter))
+    batches = list(row_batches(source, delimiter, quoted=quoted))
+    if len(batches) == 1:
+        return batches[0]
+    lines = np.concatenate([rows.lines for rows in batches])
+    return Rows(source, lines, pa.concat_arrays([rows.cells for rows in batches]))
 
 
-def _quoted_rows(source: Source, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def row_batches(source: Source, delimiter: str, *, quoted: bool) -> Iterator[Rows]:
+    """Like `split_rows`, with flat memory."""
+    plain = f'[^"{delimiter}]*'
+    simple = f'^(?:"{plain}"|{plain})(?:[{delimiter}](?:"{plain}"|{plain}))*$'
+    for numbers, text in line_batches(source):
+        if quoted and pc.any(pc.match_substring(text, '"')).as_py():
+            if not pc.all(pc.match_substring_regex(text, simple)).as_py():
+                yield from _quoted_batches(source, delimiter, numbers[0])
+                return
+            text = pc.replace_substring(text, '"', "")
+        yield Rows(source, numbers, pc.split_pattern(text, delimiter))
+
+
+def _quoted_batches(source: Source, delimiter: str, first: int) -> Iterator[Rows]:
+    rows = _quoted_rows(source, delimiter, first)
+    while batch := list(islice(rows, BATCH_ROWS)):
+        lines, cells = zip(*batch, strict=True)
+        yield Rows(source, np.array(lines), pa.array(cells, pa.list_(pa.large_string())))
+
+
+def _quoted_rows(source: Source, delimiter: str, first: int) -> Iterator[tuple[int, list[str]]]:
+    """Rows from line `first` on, whose cells may hold quotes, delimiters and line ends."""
     with source.path.open(encoding="utf-8", newline="\n") as text:
-        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-        start = 1
-        try:
-            for cells in reader:
-                yield start, cells or [""]
-                start = reader.line_num + 1
-        except csv.Error as error:
-            raise source.error(
-                start, f"a double quote is out of place ({error}).", "Fix the quoting."
-            ) from error
+        taken: list[str] = []
+        lines = (taken.append(line) or line for line in islice(text, first - 1, None))  # type: ignore[func-returns-value]
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        while True:
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                # Most programs write tabs with no quoting, so there a quote may just open a name.
+                if delimiter != "\t" or len(taken) > 1:
+                    cause = f"a double quote is out of place ({error})."
+                    raise source.error(first, cause, "Fix the quoting.") from error
+                cells = taken[0].rstrip("\n").split(delimiter)
+            if not taken[0].isspace():
+                yield first, cells
+            first += len(taken)
+            taken.clear()
 
 
 def column_key(name: str) -> str:
@@ -109,17 +153,17 @@ class Table:
     ) -> None:
         self.source, self.header = source, header
         self.keys = [column_key(name) for name in header.names]
+        whole = rows is None
         rows = split_rows(source, header.delimiter, quoted=quoted) if rows is None else rows
+        if (wide := rows.widths > MAX_COLUMNS).any():
+            cause = f"the row has more than {MAX_COLUMNS:,} cells, which is the limit."
+            raise source.error(rows.lines[wide.argmax()], cause, "Remove the columns that are not needed.")
         self.rows = self._without_filler(rows.where(rows.lines > header.line))
         if not len(self.rows):
-            raise source.error(
-                header.line, "there are no rows under the header.", "Check that the file is whole."
-            )
-        if (
-            self.keys[0]
-            and (self.rows.widths == len(self.keys) + 1).all()
-            and self._filled(len(self.keys)).any()
-        ):
+            if whole:
+                raise _no_rows(source, header)
+            return
+        if self.keys[0] and self._has_row_names():
             self.keys.insert(0, "")  # R writes no heading over row names.
         self._refuse_long_rows()
 
@@ -134,41 +178,45 @@ class Table:
                 return self.keys.index(key)
         return None
 
-    def _filled(self, index: int) -> np.ndarray:
-        return (self.rows.column(index) != "").to_numpy()
+    def _has_row_names(self) -> bool:
+        if not (self.rows.widths == len(self.keys) + 1).all():
+            return False
+        return bool((self.rows.column(len(self.keys)) != "").any())
 
     def _without_filler(self, rows: Rows) -> Rows:
         """Drop the empty rows that spreadsheets leave and the headers that joining files repeats."""
         first = rows.column(0)
         keep = np.ones(len(rows), bool)
-        for index in np.flatnonzero(first.isin(["", self.header.names[0]])):
-            cells = [cell.strip() for cell in rows.cells[index].as_py()]
+        suspects = np.flatnonzero(first.isin(["", self.header.names[0]]))
+        for index, written in zip(suspects, rows.cells.take(suspects).to_pylist(), strict=True):
+            cells = [cell.strip() for cell in written]
             keep[index] = any(cells) and cells != self.header.names
         return rows.where(keep)
 
     def _refuse_long_rows(self) -> None:
-        widths = self.rows.widths
-        for index in range(len(self.keys), widths.max()):
-            if (extra := self._filled(index)).any():
-                row = extra.argmax()
-                cause = f"the row has {widths[row]} cells, but the header has {len(self.keys)}."
-                raise self.source.error(self.rows.lines[row], cause, "Remove the extra cell, or quote it.")
+        long = self.rows.where(self.rows.widths > len(self.keys))
+        extra = pc.list_slice(long.cells, len(self.keys))
+        filled = pc.not_equal(pc.utf8_trim_whitespace(extra.flatten()), "")
+        if pc.any(filled).as_py():
+            row = pc.list_parent_indices(extra).filter(filled)[0].as_py()
+            expected = "the header has" if self.header.line else "the table should have"
+            cause = f"the row has {long.widths[row]} cells, but {expected} {len(self.keys)}."
+            raise self.source.error(long.lines[row], cause, "Remove the extra cell, or quote it.")
 
 
-def headerless_table(source: Source, delimiters: str = DELIMITERS, width: int = 0) -> Table:
-    """A table whose columns have no names. With `width`, its last column takes the rest of each line."""
-    sample = [line for _, line in source.head if not line.startswith("#")] or [""]
-    delimiter = next((each for each in delimiters if each in sample[-1]), delimiters[0])
-    quoted = any(line.startswith('"') or f'{delimiter}"' in line for line in sample) and (
-        delimiter != "\t" or sample[0].endswith('"')
-    )
-    if width and not quoted and delimiter != "\t":
-        numbers, text = read_lines(source)
-        rows = Rows(source, numbers, pc.split_pattern(text, delimiter, max_splits=width - 1))
-    else:
-        rows = split_rows(source, delimiter, quoted=quoted)
-    rows = rows.where(~rows.column(0).str.startswith("#").to_numpy())
-    return Table(source, Header(0, delimiter, [""] * (width or rows.widths.max(initial=1))), rows=rows)
+def table_batches(source: Source, header: Header, *, quoted: bool = True) -> Iterator[Table]:
+    """A table in parts, for one that may not fit in memory."""
+    empty = True
+    for rows in row_batches(source, header.delimiter, quoted=quoted):
+        if len((table := Table(source, header, rows=rows)).rows):
+            empty = False
+            yield table
+    if empty:
+        raise _no_rows(source, header)
+
+
+def _no_rows(source: Source, header: Header) -> InputError:
+    return source.error(header.line, "there are no rows under the header.", "Check that the file is whole.")
 
 
 def parse_numbers(text: pd.Series, lines: np.ndarray, source: Source, what: str) -> np.ndarray:

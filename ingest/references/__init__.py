@@ -33,6 +33,7 @@ from taxbench.ingest.references.library import Library, LibraryFormat, Request, 
 from taxbench.ingest.references.rank_files import read_path_ranks
 from taxbench.ingest.references.taxdump import is_taxdump
 from taxbench.ingest.source import Source
+from taxbench.registry.errors import InputError
 from taxbench.registry.paths import PathLike
 
 DIALECTS = [
@@ -89,6 +90,7 @@ def read_library(
         library = _with_sequences(_read(labels, format, request), source, request)
     else:
         library = _read(source, format, request)
+        _refuse_missing_sequences(library)
     library = without_repeats(library)
     if nameless := library.names.isna().all(axis=1).sum():
         request.notes.append(f"{library.file}: {nameless:,} records have no name at any rank.")
@@ -114,11 +116,18 @@ def _read(source: Source, format: str | None, request: Request) -> Library:
         if better == [table.FORMAT] and not table.ranked_header(source):
             better = []
         fitting = better if better and not request.taxdump else [taxids.FORMAT]
-    if not fitting and table.ranked_header(source, request.ranks):
+    if fitting in ([], [headerless.FORMAT]) and table.ranked_header(source, request.ranks):
         return table.read(source, request)
     if not fitting and is_fasta(source):
         raise source.error(source.head[0][0], "the headers hold no lineage.", "Give a taxonomy file as well.")
     return choose(fitting or formats, source, None).read(source, request)
+
+
+def _refuse_missing_sequences(library: Library) -> None:
+    missing = library.records["sequence"].isna()
+    if missing.any() and not missing.all():
+        line = library.records["line"][missing].iloc[0]
+        raise InputError(library.file, line, "the row has no sequence.", "Add it, or remove the row.")
 
 
 def _with_sequences(lineages: Library, source: Source, request: Request) -> Library:

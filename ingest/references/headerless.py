@@ -7,9 +7,10 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import Lineages, place_lineages
 from taxbench.ingest.references.mothur import has_header
-from taxbench.ingest.references.table import table_library
+from taxbench.ingest.references.rows import table_library
+from taxbench.ingest.references.unheaded import unheaded_table
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import DELIMITERS, headerless_table
+from taxbench.ingest.tables import DELIMITERS
 
 
 def fits(source: Source) -> bool:
@@ -17,7 +18,7 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Library:
-    table = headerless_table(source)
+    table = unheaded_table(source, request.notes)
     columns = [table.rows.column(index) for index in range(len(table.keys))]
     worded = [
         index

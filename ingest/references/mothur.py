@@ -7,9 +7,10 @@ from taxbench.ingest.references import qiime2
 from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import parse_lineages
-from taxbench.ingest.references.table import id_header, ranked_header, table_library
+from taxbench.ingest.references.rows import table_library
+from taxbench.ingest.references.table import id_header, ranked_header
+from taxbench.ingest.references.unheaded import unheaded_table
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import headerless_table
 
 LINE = re.compile(
     r'[^\t]+\t[^\t]*(?:[;|]|,[a-z]:)[^\t]*\t*|[^\t,;]+,"?[^\t,;]*;.*|[^\s,;]+ +[^\t,;]*;[^\t]*;'
@@ -28,7 +29,7 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Library:
-    table = headerless_table(source, "\t, ", width=2)
+    table = unheaded_table(source, request.notes, "\t, ", width=2)
     names = parse_lineages(table.rows.column(1), table.rows.lines, source, request)
     return table_library(table, 0, [1], names, request)
 

@@ -5,7 +5,7 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import parse_lineages
-from taxbench.ingest.references.table import table_library
+from taxbench.ingest.references.rows import table_library
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Table, find_header
 

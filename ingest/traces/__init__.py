@@ -1,6 +1,7 @@
 """Resource traces: the time, CPU and memory that training and classifying took."""
 
 import logging
+import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from taxbench.ingest.formats import choose, with_plugins
 from taxbench.ingest.source import Source
 from taxbench.ingest.traces import gnu_time, nextflow, sacct, snakemake
 from taxbench.ingest.traces.measurement import Measurement, TraceFormat
-from taxbench.ingest.traces.stages import matches, stage_of
+from taxbench.ingest.traces.stages import first_match, stage_of
 from taxbench.registry.errors import InputError, TaxbenchError
 from taxbench.registry.paths import PathLike
 
@@ -41,8 +42,9 @@ def read_traces(files: PathLike | Sequence[PathLike], **options: Unpack[TraceOpt
     if cores is not None and cores < 1:
         raise TaxbenchError("The number of cores must be at least 1.")
     found = _commands([files] if isinstance(files, str | os.PathLike) else files, options.get("trace_format"))
+    texts = {text for file, each in found for text in (each.command, file)}
     for pattern in (*train, *classify):
-        if not any(matches(text, [pattern]) for file, each in found for text in (each.command, file)):
+        if all(first_match(text, [pattern]) == math.inf for text in texts):
             commands = "; ".join(
                 list(dict.fromkeys(each.command or file for file, each in found))[:SHOWN_COMMANDS]
             )

@@ -1,5 +1,6 @@
 """GNU time's reports, verbose or default, among other log output."""
 
+import logging
 import re
 
 from taxbench.ingest.formats import Format
@@ -7,6 +8,7 @@ from taxbench.ingest.source import Source
 from taxbench.ingest.traces.measurement import CLOCK, NUMBER, Measurement, TraceFormat, clock_seconds
 
 START = "Command being timed:"
+FAILED = re.compile(r"Command (exited with non-zero status \d+|terminated by signal \d+)")
 DEFAULT = re.compile(
     rf"user {NUMBER}system (?P<wall>{CLOCK})elapsed (?P<cpu>\d+|\?)%CPU \([^)]*?(?P<kib>\d+)maxresident\)k"
 )
@@ -25,7 +27,12 @@ def read(source: Source) -> list[Measurement]:
     measurements, start, command = [], 0, ""
     fields: dict[str, str] = {}
     for number, line in source.lines():
-        if START in line:
+        if failed := FAILED.search(line):
+            # Not refused, since some tools exit with status 1 after they succeed.
+            logging.getLogger("taxbench").warning(
+                f"{source.name}, line {number}: a command {failed[1]}. Its time is counted."
+            )
+        elif START in line:
             _refuse_open_report(source, start)
             start, fields = number, {}
             command = line.partition(START)[2].strip().removeprefix('"').removesuffix('"')

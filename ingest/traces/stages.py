@@ -1,39 +1,45 @@
 """Which commands of a trace train a classifier, and which classify."""
 
+import math
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from taxbench.ingest.traces.measurement import Stage
 
 TRAINING = re.compile(
-    r"(?:re|pre)?train\w*|fit|fitting|learn\w*|build|index|make\w*db|createdb|formatdb|makeudb|mkdb|hmmbuild|prepare"
+    r"(?:re|pre)?train\w*|fit|fitting|learn\w*|build|index|make\w*db|createdb|createindex|formatdb|makeudb|mkdb|hmmbuild|prepare"
 )
 CLASSIFYING = re.compile(r"classify\w*|predict\w*|assign\w*|test\w*|t?blast[npx]|sintax|search|query")
 SCRIPT = re.compile(r"\.(?:py|r|sh|pl|jl|jar|nf|smk)$", re.IGNORECASE)
 # Options that make a program train. Others, such as `--train FILE`, may only name its input.
 TRAINING_OPTION = re.compile(r"--?(?:makeudb\w*|build|only-db)")
+CLASSIFYING_OPTION = re.compile(r"--?(?:sintax|usearch_global|classify|predict)")
 MODE_OPTIONS = ("-c", "--mode", "--task", "--stage", "--step")
 
 
 def stage_of(command: str, file: str, train: Sequence[str], classify: Sequence[str]) -> Stage | None:
-    """The stage by the user's patterns, or else by what the command is called. None leaves it out."""
+    """The stage by the user's patterns, or else by the name of the command or its file. None leaves it out."""
     for text in (command, file):
-        if matches(text, train):
-            return "train"
-        if matches(text, classify):
-            return "classify"
+        # A classifier's command often names its training set further on, so the earlier match decides.
+        training, classifying = first_match(text, train), first_match(text, classify)
+        if min(training, classifying) < math.inf:
+            return "train" if training < classifying else "classify"
     if train and classify:
         return None
-    if _told_stage(_verbs(command) or _words(PurePath(file).name)) == "train":
-        return "train"
-    return None if classify else "classify"
+    file_words = _words(file)
+    told = _told_stage(_verbs(command)) or _told_stage(
+        sorted(file_words, key=lambda word: not CLASSIFYING.fullmatch(word))
+    )
+    return "train" if told == "train" else None if classify else "classify"
 
 
-def matches(text: str, patterns: Sequence[str]) -> bool:
-    """Whether the text holds any pattern, in which `*` stands for anything."""
-    return any(fnmatchcase(text.lower(), f"*{each.lower().replace('[', '[[]')}*") for each in patterns)
+def first_match(text: str, patterns: Sequence[str]) -> float:
+    """Where the text first holds any pattern, in which `*` stands for anything. Infinite if nowhere."""
+    found = (
+        re.search(".*".join(map(re.escape, each.strip("*").split("*"))), text, re.I) for each in patterns
+    )
+    return min((each.start() for each in found if each), default=math.inf)
 
 
 def _told_stage(words: list[str]) -> Stage | None:
@@ -42,7 +48,7 @@ def _told_stage(words: list[str]) -> Stage | None:
             return "train"
         if CLASSIFYING.fullmatch(word):
             return "classify"
-    return "train" if "make" in words and "db" in words else None
+    return "train" if {"make", "create"} & {*words} and {"db", "database", "model"} & {*words} else None
 
 
 def _verbs(command: str) -> list[str]:
@@ -55,6 +61,10 @@ def _verbs(command: str) -> list[str]:
         is_value = re.fullmatch(r"--?[\w-]+", before) and before not in MODE_OPTIONS
         if TRAINING_OPTION.fullmatch(token) or token == "--train" and after.startswith("-"):
             words.append("train")
+        elif CLASSIFYING_OPTION.fullmatch(token):
+            words.append("classify")
+        elif call := re.search(r"([\w.]+)\(", token):  # A call in R or mothur.
+            words += _words(call[1])
         elif not index or SCRIPT.search(token) or (before, index) == ("-m", 2):
             words += _words(PurePath(token).name.rpartition(":")[2])
         elif re.fullmatch(r"[a-zA-Z][\w-]*", token) and not is_value:
