@@ -236,3 +236,18 @@ CREATE TABLE store.score_tallies (
     confidence DOUBLE NOT NULL,
     squared_error DOUBLE NOT NULL
 );
+
+-- How far a metric moves when whole true taxa are resampled. Filled by registry/scoring/bootstrap.py.
+CREATE TABLE store.spreads (
+    run_id INTEGER NOT NULL,
+    setting VARCHAR NOT NULL,
+    depth INTEGER NOT NULL,
+    partition VARCHAR NOT NULL,
+    metric VARCHAR NOT NULL,
+    numerator BIGINT NOT NULL,
+    denominator BIGINT NOT NULL,
+    taxa INTEGER NOT NULL,
+    effective_taxa DOUBLE, -- fewer than `taxa` when some hold most of the queries
+    standard_error DOUBLE,
+    deviations FLOAT[] -- of accuracy on all queries, in each resample; the length of this vector is its standard error
+);

@@ -8,6 +8,8 @@ from duckdb import DuckDBPyConnection
 from taxbench.registry.database import literal
 from taxbench.registry.errors import TaxbenchError
 
+SETTINGS = ("AR", "FP", "MP")
+
 
 class Board(NamedTuple):
     """One read set of a benchmark: what a run is made for."""

@@ -3,14 +3,13 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from taxbench.registry.database import literal, reading
-from taxbench.registry.lookup import Board, find_board, one_of
+from taxbench.registry.lookup import SETTINGS, Board, find_board, one_of
 from taxbench.registry.paths import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SETTINGS = ("AR", "FP", "MP")
-COLUMNS = "place, classifier, accuracy, observed_accuracy, novel_accuracy, coverage, queries"
+COLUMNS = "place, classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries"
 
 
 class Standings(NamedTuple):
@@ -22,7 +21,7 @@ class Standings(NamedTuple):
 def leaderboard_sql(board: Board, rank: str, setting: str) -> str:
     return (
         f"SELECT {COLUMNS}\nFROM leaderboard\nWHERE {board.where}\n"
-        f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY place, accuracy DESC, classifier"
+        f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY accuracy DESC, classifier"
     )
 
 

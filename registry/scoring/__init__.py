@@ -4,8 +4,10 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from taxbench.registry.scoring.bootstrap import store_spreads
+
 STEPS = ("answers", "tallies", "score_tallies")
-DERIVED_TABLES = ("patterns", *STEPS)
+DERIVED_TABLES = ("patterns", *STEPS, "spreads")
 
 
 def score_runs(connection: DuckDBPyConnection, first: int, last: int) -> None:
@@ -14,6 +16,7 @@ def score_runs(connection: DuckDBPyConnection, first: int, last: int) -> None:
         sql = Path(__file__).with_name(f"{step}.sql").read_text("utf-8")
         # A script of several statements takes no parameters.
         connection.execute(sql.replace("$first", f"{first:d}").replace("$last", f"{last:d}"))
+    store_spreads(connection, first, last)
 
 
 def drop_scores(connection: DuckDBPyConnection, run_id: int) -> None:

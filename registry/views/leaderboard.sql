@@ -3,16 +3,24 @@ CREATE VIEW leaderboard AS
 WITH scores AS (
     SELECT benchmark, marker, alphabet, reads, classifier, setting, rank,
         max(value) FILTER (metric = 'accuracy' AND partition = 'all') AS accuracy,
-        max(value) FILTER (metric = 'accuracy' AND partition = 'observed_everywhere') AS observed_accuracy,
-        max(value) FILTER (metric = 'accuracy' AND partition = 'novel_anywhere') AS novel_accuracy,
+        max(low) FILTER (metric = 'accuracy' AND partition = 'all') AS low,
+        max(high) FILTER (metric = 'accuracy' AND partition = 'all') AS high,
+        max(value) FILTER (partition = 'observed_everywhere') AS observed_accuracy,
+        max(value) FILTER (partition = 'novel_anywhere') AS novel_accuracy,
         -- Under FP and AR every query has a call.
-        if(setting = 'MP', max(value) FILTER (metric = 'coverage' AND partition = 'all'), 1) AS coverage,
-        max(denominator) FILTER (partition = 'all') AS queries
-    FROM metrics
-    WHERE metric IN ('accuracy', 'coverage')
+        if(setting = 'MP', max(value) FILTER (metric = 'coverage'), 1) AS coverage,
+        max(denominator) AS queries
+    FROM intervals
     GROUP BY benchmark, marker, alphabet, reads, classifier, setting, rank
+),
+beaten AS (
+    SELECT benchmark, alphabet, reads, classifier, setting, rank, count(*) AS better
+    FROM differences
+    WHERE difference < 0 AND significant
+    GROUP BY ALL
 )
 SELECT benchmark, marker, alphabet, reads, setting, rank,
-    rank() OVER (PARTITION BY benchmark, alphabet, reads, setting, rank ORDER BY accuracy DESC NULLS LAST) AS place,
-    classifier, accuracy, observed_accuracy, novel_accuracy, coverage, queries
-FROM scores;
+    if(accuracy IS NULL, NULL, 1 + coalesce(better, 0)) AS place,
+    classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries
+FROM scores
+LEFT JOIN beaten USING (benchmark, alphabet, reads, classifier, setting, rank);

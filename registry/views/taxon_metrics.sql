@@ -19,9 +19,10 @@ WITH counted AS (
     GROUP BY ALL
 )
 SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, taxon_rank,
-    taxa.name AS taxon, parents.name AS parent,
+    taxa.name AS taxon, parents.name AS parent, array_to_string(names, ';') AS lineage,
     queries, observed, calls, named, correct, overclassified, underclassified, misclassified,
     correct / nullif(calls, 0) AS accuracy
 FROM counted
 JOIN store.taxa ON taxa.benchmark_id = counted.benchmark_id AND taxa.taxon_id = clade_id
+JOIN store.lineages ON lineages.benchmark_id = taxa.benchmark_id AND lineages.taxon_id = taxa.taxon_id
 LEFT JOIN store.taxa AS parents ON parents.benchmark_id = taxa.benchmark_id AND parents.taxon_id = taxa.parent_id;
