@@ -28,6 +28,8 @@ _MODULES = {
     "import_taxclass": "ingest.taxclass",
     "init_board": "ingest.study",
     "leaderboard": "reports.leaderboard",
+    "migrate": "registry.migration",
+    "preview_board": "ingest.study",
     "recommend": "analysis.recommend",
     "run": "classifiers.runner",
     "serve_site": "reports.site",

@@ -19,6 +19,7 @@ CREATE TABLE store.benchmarks (
     description VARCHAR,
     citation VARCHAR,
     simulated BOOLEAN NOT NULL,
+    private_truth BOOLEAN NOT NULL,
     design VARCHAR NOT NULL,  -- 'given', or how a library was split
     parameters VARCHAR,       -- JSON: the split's seed, filters and so on
     series VARCHAR,           -- shared by benchmarks that belong side by side
@@ -186,6 +187,12 @@ CREATE TABLE store.models (
     gpu BOOLEAN NOT NULL,
     hardware VARCHAR,
     bytes BIGINT NOT NULL
+);
+
+-- The manifest entries that were imported, so that importing skips them while they stay the same.
+CREATE TABLE store.imports (
+    checksum VARCHAR NOT NULL, -- of the entry, its files and its benchmark
+    run_id INTEGER             -- NULL for a benchmark's entry
 );
 
 -- The rest is derived from the calls by registry/scoring/*.sql, in the transaction that stores them.

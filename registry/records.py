@@ -27,6 +27,7 @@ class Benchmark(Stored, table=True):
     description: str | None = None
     citation: str | None = None
     simulated: bool = False
+    private_truth: bool = False
     design: str = "given"
     parameters: str | None = None
     series: str | None = None

@@ -41,18 +41,17 @@ def _write_aligned(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
     from tabulate import tabulate
 
     rows = list(rows)
-    numeric = [any(isinstance(row[i], int | float) for row in rows) for i in range(len(columns))]
-    cells = [[_cell(value) for value in row] for row in rows]
-    align = ["right" if number else "left" for number in numeric] if rows else None
-    print(tabulate(cells, columns, disable_numparse=True, colalign=align), file=file)
+    values = list(zip(*rows, strict=True))
+    cells = zip(*map(_cells, values), strict=True)
+    align = ["right" if any(type(value) in (int, float) for value in column) else "left" for column in values]
+    print(tabulate(cells, columns, disable_numparse=True, colalign=align or None), file=file)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.4f}" if 1e-3 <= abs(value) < 1 or value in (0, 1) else f"{value:.8g}"
+def _cells(column: Sequence[Any]) -> list[str]:
+    shares = all(abs(value) <= 1 for value in column if isinstance(value, float))
+    return [format(value, ".4f" if shares else ".8g") if isinstance(value, float) else _text(value) for value in column]
+
+
+def _text(value: Any) -> str:
     # Control characters in a name must not reach the terminal.
-    return (
-        ""
-        if value is None
-        else "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(value))
-    )
+    return "" if value is None else "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(value))

@@ -3,7 +3,8 @@ CREATE VIEW benchmarks AS
 SELECT name AS benchmark, marker,
     (SELECT list(name ORDER BY depth) FROM store.ranks WHERE benchmark_id = own.benchmark_id) AS ranks,
     (SELECT count(*) FROM store.refs WHERE benchmark_id = own.benchmark_id) AS reference_size,
-    queries, observed_everywhere, folds, design, parameters, series, simulated, description, citation, checksum
+    queries, observed_everywhere, folds, design, parameters, series, simulated, private_truth,
+    description, citation, checksum
 FROM store.benchmarks AS own
 LEFT JOIN (
     SELECT benchmark_id,
