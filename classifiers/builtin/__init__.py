@@ -27,6 +27,12 @@ class Builtin:
 
 
 BUILTINS = {
+    "novelty": Builtin(
+        "novelty.classifier:Novelty",
+        "probabilistic",
+        "Aligns the nearest references, and learns from the reference itself when a taxon is new.",
+        says_novel=True,
+    ),
     "kmer-top-hit": Builtin(
         "top_hit:TopHit", "similarity", "The lineage of the reference with the most similar set of 8-mers."
     ),

@@ -22,6 +22,14 @@ class Packed(NamedTuple):
     codes: np.ndarray
     starts: np.ndarray
 
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def pieces(self, first: np.ndarray, last: np.ndarray) -> "Packed":
+        """Copies of codes[first[i]:last[i]], as new sequences."""
+        pieces = [self.codes[a:b] for a, b in zip(first.tolist(), last.tolist(), strict=True)]
+        return Packed(np.concatenate([self.codes[:0], *pieces]), np.append(0, np.cumsum(last - first)))
+
 
 class Counts(NamedTuple):
     """A sparse table, row by row. Row i is columns[starts[i]:starts[i + 1]], with the same run of values."""

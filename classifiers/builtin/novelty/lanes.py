@@ -1,0 +1,88 @@
+"""Vectors of 32 16-bit integers for compiled code. LLVM maps them to whatever the processor has."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+WIDTH = 32
+_VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
+_LANE = ir.IntType(32)
+
+
+class _Lanes(types.Type):
+    pass
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_LANES = _Lanes("Lanes")
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [args[1]])
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any) -> Any:
+    """Vector number `row` of a contiguous int16 array. Bounds are not checked."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=2)
+
+    return _LANES(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=2)
+
+    return types.void(array, types.intp, _LANES), emit
+
+
+@intrinsic
+def fill(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), args[0], _LANE(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_LANE, WIDTH)(None))
+
+    return _LANES(types.int16), emit
+
+
+@intrinsic
+def add(_: Any, left: Any, right: Any) -> Any:
+    return _LANES(left, right), lambda context, builder, signature, args: builder.add(*args)
+
+
+@intrinsic
+def larger(_: Any, left: Any, right: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_signed(">", *args), *args)
+
+    return _LANES(left, right), emit
+
+
+@intrinsic
+def add_where(_: Any, vector: Any, bits: Any, term: Any) -> Any:
+    """Add `term` in the lanes whose bit is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), WIDTH))
+        return builder.select(chosen, builder.add(args[0], args[2]), args[0])
+
+    return _LANES(vector, types.uint32, term), emit
+
+
+@intrinsic
+def if_equal(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_signed("==", *args[:2]), *args[2:])
+
+    return _LANES(left, right, then, otherwise), emit

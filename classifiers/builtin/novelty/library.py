@@ -1,0 +1,75 @@
+"""A reference made ready for searching, and what it says about a query."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from taxbench.classifiers.builtin.kmers import DEFAULT_K, LETTERS, Packed, count_kmers, kmer_space
+from taxbench.classifiers.builtin.novelty.align import MATCH, SCORING, SEED, align, find_offsets, list_words
+from taxbench.classifiers.builtin.novelty.search import build_index, find_candidates
+from taxbench.classifiers.builtin.novelty.tree import build_tree
+
+UNCOVERED = 0.1  # what a place that a partial reference lacks weighs, against one that it has
+SHARED_WEIGHT = 0.1  # of rare k-mers in the order of hits, beside the alignment
+
+
+class Hits(NamedTuple):
+    """Queries x candidates, best first, with 0 as the score of the padding."""
+
+    reference: np.ndarray  # -1 for padding
+    similarity: np.ndarray  # alignment score as a share of a perfect one
+    coverage: np.ndarray
+    shared: np.ndarray  # rare k-mers in common, as a share of the most that any candidate has
+    yardstick: np.ndarray  # the similarity of the best hit itself to each candidate, over the same region
+    span: np.ndarray  # per query: how many letters were compared
+    hidden: np.ndarray  # per query: the first and last row that it could not see
+
+    def select(self, queries: np.ndarray) -> "Hits":
+        return Hits(*(column[queries] for column in self))
+
+
+class Library:
+    """References sorted by lineage, with their k-mer index."""
+
+    def __init__(self, sequences: Packed, lineages: np.ndarray, alphabet: str) -> None:
+        self.sequences, self.lineages, self.alphabet = sequences, lineages, alphabet
+        self.tree = build_tree(lineages)
+        self._k = DEFAULT_K[alphabet]
+        self._seeds = SEED[alphabet], len(LETTERS[alphabet])
+        self._index = build_index(count_kmers(sequences, self._k, alphabet), kmer_space(self._k, alphabet))
+        self._words = list_words(sequences, *self._seeds)
+
+    def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Hits:
+        if hidden is None:
+            hidden = np.zeros((len(queries.starts) - 1, 2), np.int32)
+        kmers = count_kmers(queries, self._k, self.alphabet)
+        found, shared = find_candidates(self._index, self.tree, kmers, hidden)
+        offsets = find_offsets(queries, self._words, found, *self._seeds)
+        similarity, coverage, span = self._compare(queries, found, offsets)
+        shared /= shared[:, :1].clip(min=1e-6)
+        order = np.argsort(-similarity * (1 + SHARED_WEIGHT * shared), axis=1, kind="stable")
+        found, offsets, similarity, coverage, shared = (
+            np.take_along_axis(column, order, axis=1)
+            for column in (found, offsets, similarity, coverage, shared)
+        )
+        return Hits(
+            found, similarity, coverage, shared, self._yardstick(queries, found, offsets), span, hidden
+        )
+
+    def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Similarity, coverage and span. The span is the overlap with the highest-scoring candidate."""
+        score, overlap = align(queries, self.sequences, found, offsets, SCORING[self.alphabet])
+        span = (
+            np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1).astype(np.float32).clip(min=1)
+        )
+        perfect = MATCH * (overlap + UNCOVERED * (span - overlap).clip(min=0))
+        return (score / perfect).clip(max=1), (overlap / span).clip(max=1), span[:, 0]
+
+    def _yardstick(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """How far apart known taxa are just here, in this clade and this region of the marker."""
+        best = found[:, 0].clip(min=0)
+        start, end = self.sequences.starts[best], self.sequences.starts[best + 1]
+        aligned = start + offsets[:, 0]
+        first, last = aligned.clip(start, end), (aligned + queries.lengths()).clip(start, end)
+        shifted = (offsets + (first - aligned)[:, None]).astype(np.int32)
+        return self._compare(self.sequences.pieces(first, last), found, shifted)[0]
