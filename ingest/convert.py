@@ -42,7 +42,8 @@ def long_table(predictions: Predictions) -> pd.DataFrame:
     """The calls, query by query and highest rank first. `taxon` is missing for a novel call."""
     predictions = carry_novel(predictions)
     names = predictions.names
-    taxa, codes = [], np.empty(names.shape, np.int64)
+    taxa: list[str] = []
+    codes = np.empty(names.shape, np.int64)
     for depth, rank in enumerate(names):
         column = names[rank].astype("category").cat
         codes[:, depth] = np.where(column.codes < 0, -1, column.codes.astype(np.int64) + len(taxa))

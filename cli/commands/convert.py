@@ -13,7 +13,13 @@ from taxbench.cli.reading import prediction_options
 @cli.command()
 @click.argument("file")
 @prediction_options
-def convert(file: str, **options: Any) -> None:
+@click.option(
+    "--output",
+    type=click.Choice(["tsv", "csv", "json", "table"]),
+    default="tsv",
+    help="How to print the result. Use csv for a spreadsheet.",
+)
+def convert(file: str, output: str, **options: Any) -> None:
     """Print any classifier's output as the long table.
 
     \b
@@ -23,5 +29,10 @@ def convert(file: str, **options: Any) -> None:
       taxbench convert hits.tsv --reference-taxonomy reference.tsv --method top-n
     """
     from taxbench.ingest.convert import write_long
+    from taxbench.reports.tables import write_table
 
-    write_long(taxbench.convert(file, **options), sys.stdout.buffer)
+    table = taxbench.convert(file, **options)
+    if output == "tsv":
+        write_long(table, sys.stdout.buffer)
+    else:
+        write_table(list(table), table.to_numpy(object, na_value=None).tolist(), output, sys.stdout)

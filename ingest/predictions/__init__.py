@@ -6,7 +6,29 @@ from dataclasses import replace
 from typing import Unpack
 
 from taxbench.ingest.formats import Format, choose, with_plugins
-from taxbench.ingest.predictions import blast6, blast7, cells, long, rdp, sintax, wide
+from taxbench.ingest.predictions import (
+    bayesant,
+    blast6,
+    blast7,
+    cells,
+    crest4,
+    dada2,
+    dnabarcoder,
+    gappa,
+    idtaxa,
+    kraken2,
+    lineage,
+    long,
+    mothur,
+    mycoai,
+    protax,
+    protaxa,
+    qiime2,
+    raxtax,
+    rdp,
+    sintax,
+    wide,
+)
 from taxbench.ingest.predictions.common import Context, Reader, ReadOptions
 from taxbench.ingest.predictions.normalise import Predictions, normalise
 from taxbench.ingest.ranks import refuse_contradicted_ranks
@@ -15,7 +37,28 @@ from taxbench.ingest.taxonomy import Taxonomy
 from taxbench.registry.errors import TaxbenchError
 from taxbench.registry.paths import PathLike
 
-FORMATS = [module.FORMAT for module in (long, wide, sintax, rdp, blast6, blast7)]
+FORMATS = [
+    long.FORMAT,
+    wide.FORMAT,
+    lineage.FORMAT,
+    bayesant.FORMAT,
+    blast6.FORMAT,
+    blast7.FORMAT,
+    crest4.FORMAT,
+    dada2.FORMAT,
+    dnabarcoder.FORMAT,
+    gappa.FORMAT,
+    idtaxa.FORMAT,
+    kraken2.FORMAT,
+    mothur.FORMAT,
+    mycoai.FORMAT,
+    protax.FORMAT,
+    protaxa.FORMAT,
+    qiime2.FORMAT,
+    raxtax.FORMAT,
+    rdp.FORMAT,
+    sintax.FORMAT,
+]
 HIT_OPTIONS = ("method", "identities", "max_hits", "near_best")
 
 
@@ -23,7 +66,7 @@ def read_predictions(
     file: PathLike, taxonomy: Taxonomy | None = None, **options: Unpack[ReadOptions]
 ) -> Predictions:
     """Read a prediction file. With a taxonomy, the result has exactly its ranks."""
-    source = Source(file)
+    source = Source(protax.first_level(file))
     context = Context(options, taxonomy)
     chosen = _format(source, options)
     if re.search(rb"[\t ,;][0-9]\.$", cells.last_bytes(source, 3)):

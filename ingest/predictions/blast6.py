@@ -54,8 +54,9 @@ FORMAT = Format[Reader](
     fits=fits,
     read=read,
     command="blastn -query queries.fasta -db reference -outfmt 6 -out FILE\n"
-    "vsearch --usearch_global queries.fasta --db reference.fasta --id 0.7 --maxaccepts 10 --blast6out FILE",
-    details="See [search hits](#search-hits). The file does not record its columns: if you chose others, give "
-    'them as `--columns "qseqid sacc pident length bitscore"`, or add them as a header.',
+    "vsearch --usearch_global queries.fasta --db reference.fasta --id 0.7 --maxaccepts 10 "
+    "--blast6out FILE",
+    details="See [search hits](#search-hits). The file does not record its columns: if you chose others, "
+    'give them as `--columns "qseqid sacc pident length bitscore"`, or add them as a header.',
     aliases=("blast", "vsearch", "blast6out", "vsearch-blast6out"),
 )

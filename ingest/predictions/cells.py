@@ -2,17 +2,21 @@
 
 import csv
 import os
+import re
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from taxbench.ingest.columns import ID_KEYS
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Header, Rows, Table, column_key, find_header, split_rows
+from taxbench.ingest.tables import Header, Rows, Table, column_key, find_header, parse_numbers, split_rows
 from taxbench.registry.errors import InputError
 
 NUMBER = r"[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
+ROUNDING_NOISE = 1e-3
 RowTest = Callable[[list[str]], object]
 
 
@@ -20,6 +24,10 @@ def split_line(line: str, delimiter: str) -> list[str]:
     quoted = '"' in line and len(line) < csv.field_size_limit()
     cells = next(csv.reader([line], delimiter=delimiter)) if quoted else line.split(delimiter)
     return [cell.strip() for cell in cells]
+
+
+def are_numbers(cells: list[str]) -> bool:
+    return all(re.fullmatch(NUMBER, cell) for cell in cells)
 
 
 def head_cells(source: Source, delimiter: str = "\t") -> list[list[str]]:
@@ -32,10 +40,10 @@ def find_delimiter(source: Source, fits: RowTest) -> str | None:
     return next((each for each in delimiters if any(map(fits, head_cells(source, each)))), None)
 
 
-def plain_rows(source: Source, fits: RowTest) -> Rows:
+def plain_rows(source: Source, fits: RowTest, *, quotes: bool = True) -> Rows:
     """The rows of a format that has no header, without any title, header or empty row that a user added."""
     delimiter = find_delimiter(source, fits) or "\t"
-    quoted = any(f'{delimiter}"' in delimiter + line for _, line in source.head)
+    quoted = quotes and any(f'{delimiter}"' in delimiter + line for _, line in source.head)
     rows = split_rows(source, delimiter, quoted=quoted)
     first = rows.column(0)
     keep = ~(first.str.startswith("#").to_numpy() & (rows.widths == 1))
@@ -69,6 +77,26 @@ def whole_table(source: Source, header: Header | None) -> Table:
     return table
 
 
+def grouped_cells(rows: Rows, start: int, size: int) -> tuple[np.ndarray, list[pd.Series]]:
+    """The cells from `start` on, which come in groups: each group's row, and a column for each member."""
+    tails = pc.list_slice(rows.cells, start)
+    text = pd.Series(tails.flatten(), dtype="str")
+    columns = [text.iloc[first::size].reset_index(drop=True).str.strip() for first in range(size)]
+    return pc.list_parent_indices(tails).to_numpy()[::size], columns
+
+
+def without_empty_ends(rows: Rows) -> Rows:
+    """Rows without the empty cells that a spreadsheet pads them with."""
+    offsets, values = rows.cells.offsets.to_numpy(), rows.cells.values
+    filled = np.flatnonzero(pc.and_not(pc.not_equal(values, ""), pc.utf8_is_space(values)))
+    ends = np.append(0, filled + 1)[np.searchsorted(filled, offsets[1:])].clip(offsets[:-1] + 1)
+    if (ends == offsets[1:]).all():
+        return rows
+    kept = np.arange(len(values)) < np.repeat(ends, rows.widths)
+    starts = np.append(0, np.cumsum(ends - offsets[:-1])).astype(np.int32)
+    return Rows(rows.source, rows.lines, pa.ListArray.from_arrays(starts, values.filter(kept)))
+
+
 def refuse(rows: Rows, bad: np.ndarray | pd.Series, cause: str, advice: str, column: int = 0) -> None:
     """Refuse the first bad row. `{}` in the cause stands for its cell in `column`."""
     if bad.any():
@@ -79,6 +107,15 @@ def refuse(rows: Rows, bad: np.ndarray | pd.Series, cause: str, advice: str, col
 def refuse_extra_cells(rows: Rows, width: int) -> None:
     for index in range(width, rows.widths.max()):
         refuse(rows, rows.column(index) != "", 'the cell "{}" is one too many.', "Remove it.", index)
+
+
+def probabilities(text: pd.Series, lines: np.ndarray, source: Source) -> np.ndarray:
+    """Numbers that must be there, and from 0 to 1."""
+    values = parse_numbers(text, lines, source, "probability")
+    if (bad := ~((values >= 0) & (values <= 1 + ROUNDING_NOISE))).any():
+        cause = f'the probability "{text.iloc[bad.argmax()]}" is not a number from 0 to 1.'
+        raise source.error(lines[bad.argmax()], cause, "Check that the file is whole.")
+    return values
 
 
 def last_bytes(source: Source, count: int) -> bytes:

@@ -54,6 +54,7 @@ class Context:
         from taxbench.ingest.references.library import checksum
 
         library = read_library(file, ranks=self.ranks)
+        self.notes += library.notes
         self.checksums.append(checksum(library.records[["id"]], library.names))
         return taxonomy_of(library.records["id"], library.names)
 

@@ -25,7 +25,10 @@ SYNONYMS = {
     "evalue": "e_value",
     "bits": "bitscore bit_score",
 }
-STANDARD = "query subject identity length mismatch gapopen qstart qend sstart send evalue bits".split()
+STANDARD = [
+    "query", "subject", "identity", "length", "mismatch", "gapopen", "qstart", "qend", "sstart", "send",
+    "evalue", "bits",
+]  # fmt: skip
 NUMBERS = ("identity", "length", "evalue", "bits")
 BLOCK_BYTES = 1 << 25
 # Where the delimiter is part of an ID, as in `;size=42` or `,p:Ascomycota`.
@@ -50,7 +53,7 @@ def split_hit(line: str, delimiter: str) -> list[str]:
 
 def hit_calls(source: Source, context: Context, layout: Layout) -> RawCalls:
     table = _read(source, layout)
-    if table.empty:
+    if (table["subject"] == "*").all():
         raise source.error(source.head[0][0], "the file has no hits.", "Check the search's database.")
     lines, (query, ids) = table["line"].to_numpy(), pd.factorize(table["query"])
     cells.refuse_scattered(source, lines, query, table["query"])

@@ -16,19 +16,23 @@ from taxbench.ingest.predictions.cells import NUMBER, refuse_cut_end
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.placement import place
 from taxbench.ingest.predictions.relabel import relabel
+from taxbench.ingest.ranks import LETTERS
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import parse_numbers
 
-LETTERS = dict(
-    zip(
-        "sk d k p c o f g s t".split(),
-        "domain domain kingdom phylum class order family genus species strain".split(),
-        strict=True,
-    )
-)
 LABEL = re.compile(r"([a-z]{1,3})__|([a-z]):", re.IGNORECASE)
 # Nodes that databases put above the highest rank. Meta, with a capital, is a genus of spiders.
-ROOTS = ["root", "Root", "ROOT", "meta", "Main genome", "cellular organisms", "cellular_organisms"]
+ROOTS = [
+    "root",
+    "Root",
+    "ROOT",
+    "meta",
+    "Main genome",
+    "cellular organisms",
+    "cellular_organisms",
+    "root_1",
+    "r__Root",
+]
 MARK = "\x1f"
 
 
@@ -64,6 +68,12 @@ def split_last(text: pd.Series, separator: str) -> tuple[pd.Series, pd.Series]:
     starts = parts.offsets.to_numpy()
     after = parts.values.take(pa.array(starts[:-1] + 1, mask=np.diff(starts) < 2)).fill_null("")
     return pd.Series(parts.values.take(starts[:-1]), dtype="str"), pd.Series(after, dtype="str")
+
+
+def places(row: np.ndarray) -> np.ndarray:
+    """Each item's place among those of its row, which stand together."""
+    starts = np.flatnonzero(np.diff(row, prepend=-1))
+    return np.arange(len(row)) - np.repeat(starts, np.diff(starts, append=len(row)))
 
 
 def plain_items(row: np.ndarray, names: pd.Series) -> pd.DataFrame:

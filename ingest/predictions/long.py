@@ -23,6 +23,9 @@ def read(source: Source, context: Context) -> RawCalls:
     at = {key: table.find(key) or 0 for key in REQUIRED}
     query_id, rank, call, taxon = map(rows.column, at.values())
     call = call.str.lower()
+    if table.header.delimiter != "\t":
+        # Our CSV puts an apostrophe before text that a spreadsheet would run as a formula.
+        query_id, taxon = (text.str.replace(r"^'([-=+@])", r"\1", regex=True) for text in (query_id, taxon))
     cause = 'the call "{}" is neither "named" nor "novel".'
     cells.refuse(rows, ~call.isin(["named", "novel"]), cause, ADVICE, at["call"])
     cause = 'the named call for "{}" has no taxon.'
@@ -56,6 +59,6 @@ FORMAT = Format[Reader](
     read=read,
     command="taxbench convert OTHER > FILE",
     details="`call` is `named` or `novel`, and no call has no row. `taxon` is empty for a novel call. "
-    "`confidence` is from 0 to 1, or empty. The optional `identity` and `consensus` are scores in percent that "
-    "are not probabilities. Rows and columns may come in any order.",
+    "`confidence` is from 0 to 1, or empty. The optional `identity` and `consensus` are scores in percent "
+    "that are not probabilities. Rows and columns may come in any order.",
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.ingest.names import name_key, tidy_names
-from taxbench.ingest.predictions.cells import refuse_repeats
+from taxbench.ingest.predictions.cells import ROUNDING_NOISE, refuse_repeats
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls
 from taxbench.ingest.ranks import MAX_RANKS, in_order, match_ranks, rank_name, rename_ranks
 from taxbench.ingest.taxonomy import Taxonomy
@@ -14,7 +14,6 @@ from taxbench.registry.errors import InputError
 
 # Scores are rounded to this, so that 57.3% equals 0.573 and 1.000000000000005 equals 1.
 DECIMALS = 9
-ROUNDING_NOISE = 1e-3
 
 
 @dataclass

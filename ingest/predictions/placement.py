@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import name_key
+from taxbench.ingest.names import column_keys, tidy_names
 from taxbench.ingest.predictions.common import Context
 from taxbench.ingest.ranks import KNOWN, SECONDARY, match_ranks
 from taxbench.ingest.source import Source
@@ -20,7 +20,7 @@ GIVE_RANKS = (
 
 def place(items: pd.DataFrame, source: Source, context: Context, notes: list[str]) -> pd.Categorical:
     """The rank of each item, from its `position`; missing for one that is not used."""
-    keys = [name_key(name) for name in items["taxon"].cat.categories.tolist()]
+    keys = name_keys(items)
     novel = items["novel"].to_numpy() if "novel" in items else np.zeros(len(items), bool)
     named = np.array([bool(key) for key in keys])[items["taxon"].cat.codes] & ~novel
     named &= items["position"].to_numpy() >= 0
@@ -29,18 +29,49 @@ def place(items: pd.DataFrame, source: Source, context: Context, notes: list[str
     elif context.guide:
         ranks, depth = context.guide.ranks, _by_taxonomy(items, named, keys, context.guide, source, notes)
     else:
-        advice = f"{GIVE_RANKS}, or give the reference's lineages with --reference-taxonomy."
-        raise source.error(items["line"].iloc[named.argmax()], "the lineages have no rank names.", advice)
+        ranks, depth = _guess(items, named, novel, source, notes), items["position"].to_numpy()
+        if (lost := novel & (depth >= len(ranks)) & (ranks[-1:] != ["species"])).any():
+            cause = "the lineages have no rank names, and the rank of this novel call cannot be told."
+            raise source.error(items["line"].iloc[lost.argmax()], cause, f"{GIVE_RANKS}.")
     if novel.any():
         wanted = match_ranks(ranks, context.taxonomy.ranks) if context.taxonomy else ranks
         depth = _with_novel(depth, novel, items["row"].to_numpy(), [ranks.index(rank) for rank in wanted])
     return pd.Categorical.from_codes(np.where((depth >= 0) & (depth < len(ranks)), depth, UNPLACED), ranks)
 
 
+def name_keys(items: pd.DataFrame) -> list[str]:
+    """What each distinct name of the items is compared by, once it is tidy."""
+    tidy = tidy_names(pd.DataFrame({"name": items["taxon"].cat.categories}))["name"]
+    keys = [*column_keys(tidy), ""]
+    return [keys[code] for code in tidy.cat.codes.tolist()]
+
+
 def known_depths(keys: list[str], taxonomy: Taxonomy) -> np.ndarray:
     """Whether the taxonomy has each name (a row) at each rank (a column)."""
     index = pd.Index(keys, dtype="str")
     return np.column_stack([index.isin(list(names)) for names in taxonomy.by_key])
+
+
+def _guess(
+    items: pd.DataFrame, named: np.ndarray, novel: np.ndarray, source: Source, notes: list[str]
+) -> list[str]:
+    """The ranks that the names' endings show, unless a single name speaks against them."""
+    from taxbench.ingest.references.placing import sure_rank
+    from taxbench.ingest.references.schemes import SAMPLE, guess_ranks
+
+    counted = items.assign(named=named)[(items["position"] >= 0) & ~novel]
+    sample = counted[counted["row"] % (items["row"].iloc[-1] // SAMPLE + 1) == 0]
+    names = sample["taxon"].astype("str").where(sample["named"], "")
+    paths = {tuple(path) for _, path in names.groupby(sample["row"]) if path.any()}
+    ranks = list(guess_ranks(sorted(paths))) if paths else []
+    placed = items.loc[named, ["line", "taxon", "position"]].drop_duplicates(["taxon", "position"])
+    for line, name, position in placed.itertuples(index=False):
+        if position >= len(ranks) or sure_rank(name) not in ("", ranks[position]):
+            cause = f'the lineages have no rank names, and the rank of "{name}" cannot be told.'
+            raise source.error(line, cause, f"{GIVE_RANKS}, or the lineages with --reference-taxonomy.")
+    if ranks:
+        notes.append(f"The lineages have no rank names. By their endings, they are: {', '.join(ranks)}.")
+    return ranks
 
 
 def _by_position(items: pd.DataFrame, named: np.ndarray, ranks: list[str], source: Source) -> np.ndarray:
@@ -93,7 +124,7 @@ def _by_taxonomy(
     known = known[:, ladder]
     step = position + offset
     inside = (step >= 0) & (step < len(ladder))
-    astray = known.any(axis=1)[codes] & ~(inside & known[codes, step.clip(0, len(ladder) - 1)])
+    astray = known.max(axis=1)[codes] & ~(inside & known[codes, step.clip(0, len(ladder) - 1)])
     if astray.any():
         count = _place_each(step, row, codes, position >= 0, astray, known, offset)
         notes.append(f"{count:,} lineages skip ranks or have extra ones, and were placed name by name.")

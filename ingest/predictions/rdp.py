@@ -1,30 +1,27 @@
 """The RDP Classifier's allrank and fixrank layouts."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
-from taxbench.ingest.predictions.placement import known_depths
+from taxbench.ingest.predictions.placement import known_depths, name_keys
 from taxbench.ingest.ranks import match_ranks
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Rows, parse_numbers, split_rows
+from taxbench.ingest.tables import Rows
 from taxbench.ingest.taxonomy import Taxonomy
 
 ORIENTATIONS = ["", "-", "+"]
 
 
 def _fits(row: list[str]) -> bool:
-    triples = len(row) >= 5 and len(row) % 3 == 2 and row[1] in ORIENTATIONS
-    scored = all(re.fullmatch(cells.NUMBER, cell) for cell in row[4::3])
-    return triples and scored and all(cell[:1].isalpha() for cell in row[3::3])
+    ranks, supports = (list(filter(None, row[first::3])) for first in (3, 4))
+    worded = all(rank[0].isalpha() for rank in ranks) and len(ranks) == len(supports) > 0
+    return worded and row[1] in ORIENTATIONS and cells.are_numbers(supports)
 
 
 def read(source: Source, context: Context) -> RawCalls:
@@ -32,7 +29,6 @@ def read(source: Source, context: Context) -> RawCalls:
     items = _items(rows)
     ends = items["rank"][np.diff(items["row"], append=len(rows)) > 0]
     cells.refuse_cut_end(source, rows.lines[-1], len(ends) > 1 and ends.iloc[-1] not in set(ends[:-1]))
-    cells.refuse_cut_end(source, rows.lines[-1], bool(np.isnan(items["confidence"].iloc[-1])))
     notes = []
     if "rootrank" in items["rank"].cat.categories:
         items["rank"] = items["rank"].mask(items["rank"] == "rootrank")
@@ -45,11 +41,8 @@ def read(source: Source, context: Context) -> RawCalls:
 
 def _rows(source: Source) -> Rows:
     # Quotes are part of names, as in "Proteobacteria", unless a spreadsheet has quoted them in turn.
-    as_written = "\t" in source.head[-1][1] and not any(
-        '"""' in line or line[0] == '"' for _, line in source.head
-    )
-    rows = split_rows(source) if as_written else cells.plain_rows(source, _fits)
-    rows = rows.where(~(rows.column(0).str.startswith("#").to_numpy() & (rows.widths == 1)))
+    requoted = any('"""' in line or line[0] == '"' for _, line in source.head)
+    rows = cells.without_empty_ends(cells.plain_rows(source, _fits, quotes=requoted))
     bad = (rows.widths < 5) | (rows.widths % 3 != 2) | ~rows.column(1).isin(ORIENTATIONS)
     cause = 'the row of "{}" is not an orientation and then triples of name, rank and support.'
     cells.refuse(rows, bad, cause, "Check that the file is whole.")
@@ -57,11 +50,8 @@ def _rows(source: Source) -> Rows:
 
 
 def _items(rows: Rows) -> pd.DataFrame:
-    triples = pc.list_slice(rows.cells, 2)
-    row = pc.list_parent_indices(triples).to_numpy()[::3]
-    text = pd.Series(triples.flatten(), dtype="str")
-    name, rank, support = (text.iloc[start::3].reset_index(drop=True).str.strip() for start in range(3))
-    confidence = parse_numbers(support, rows.lines[row], rows.source, "support")
+    row, (name, rank, support) = cells.grouped_cells(rows, 2, 3)
+    confidence = cells.probabilities(support, rows.lines[row], rows.source)
     return plain_items(row, name).assign(rank=categorical(rank), confidence=confidence)
 
 
@@ -76,7 +66,7 @@ def _fillers(items: pd.DataFrame, taxonomy: Taxonomy | None) -> np.ndarray:
     labels = items["rank"].cat.categories.tolist()
     matched = match_ranks(labels, taxonomy.ranks) if taxonomy else {}
     if taxonomy:
-        known = known_depths([name_key(name) for name in items["taxon"].cat.categories], taxonomy)
+        known = known_depths(name_keys(items), taxonomy)
         for label, rank in matched.items():
             real[:, labels.index(label)] |= known[:, taxonomy.ranks.index(rank)]
     if {"phylum", "class"} <= set(labels) and "phylum" not in matched:
@@ -86,7 +76,7 @@ def _fillers(items: pd.DataFrame, taxonomy: Taxonomy | None) -> np.ndarray:
 
 FORMAT = Format[Reader](
     "rdp",
-    "RDP Classifier, allrank or fixrank: the query, its orientation, then name, rank and support for each rank.",
+    "RDP Classifier, allrank or fixrank: the query, its orientation, then triples of name, rank and support.",
     fits=lambda source: cells.find_delimiter(source, _fits) is not None,
     read=read,
     command="rdp_classifier classify -t rRNAClassifier.properties -f allrank -o FILE queries.fasta",

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import name_key
-from taxbench.ingest.predictions.placement import GIVE_RANKS, known_depths
+from taxbench.ingest.predictions.placement import GIVE_RANKS, known_depths, name_keys
 from taxbench.ingest.ranks import in_order, rank_name
 from taxbench.ingest.source import Source
 from taxbench.ingest.taxonomy import Taxonomy
@@ -30,7 +29,7 @@ def relabel(items: pd.DataFrame, taxonomy: Taxonomy, source: Source, notes: list
 
 def _shares(items: pd.DataFrame, taxonomy: Taxonomy) -> np.ndarray:
     """For each label and rank, the share of the label's distinct names that the taxonomy has at the rank."""
-    keys = [name_key(name) for name in items["taxon"].cat.categories.tolist()]
+    keys = name_keys(items)
     known, named = known_depths(keys, taxonomy), np.array([bool(key) for key in keys])
     used = np.zeros((len(items["rank"].cat.categories) + 1, len(keys)), bool)
     used[items["rank"].cat.codes, items["taxon"].cat.codes] = True

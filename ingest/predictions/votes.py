@@ -8,6 +8,7 @@ import pandas as pd
 
 from taxbench.ingest.predictions.common import ReadOptions
 from taxbench.ingest.predictions.identities import POLLEN_FLOORS, POLLEN_SPANS, for_ranks, identity_floors
+from taxbench.ingest.predictions.lineages import places
 from taxbench.ingest.taxonomy import NONE, Taxonomy
 from taxbench.registry.errors import TaxbenchError
 
@@ -44,9 +45,7 @@ class Hits:
         return Hits(*(None if column is None else column[rows] for column in columns))  # type: ignore[arg-type]
 
     def first(self, count: int) -> "Hits":
-        starts = np.flatnonzero(np.diff(self.query, prepend=-1))
-        place = np.arange(len(self.query)) - np.repeat(starts, np.diff(starts, append=len(self.query)))
-        return self.take(place < count)
+        return self.take(places(self.query) < count)
 
     def best_first(self) -> "Hits":
         """By bit score, then identity, then length; ties keep their order."""

@@ -35,7 +35,7 @@ def fits(source: Source) -> bool:
 def read(source: Source, context: Context) -> RawCalls:
     ranks = [*context.ranks, *(context.taxonomy.ranks if context.taxonomy else [])]
     if (header := ranked_header(source, ranks)) is None:
-        advice = f"Head each rank's column with its name: {', '.join(dict.fromkeys(ranks or ['genus', 'species']))}."
+        advice = f"Head each rank's column with its name, such as {ranks[-1] if ranks else 'genus'}."
         raise source.error(source.head[0][0], "no column is named after a rank.", advice)
     return table_calls(cells.whole_table(source, header), context)
 
@@ -81,7 +81,7 @@ def stack(rows: Rows, ids: int, names: Mapping[str, int], confidences: Mapping[s
 
 FORMAT = Format[Reader](
     "wide",
-    "A row per query, with an ID, a column per rank, and optional confidences (Prob_genus, genus_confidence).",
+    "A row per query: an ID, a column per rank, and optional confidences (Prob_genus, genus_confidence).",
     fits=fits,
     read=read,
     generic=True,

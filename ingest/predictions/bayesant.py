@@ -1,0 +1,62 @@
+"""BayesANT's data frame, as R writes it to a table."""
+
+import re
+
+import numpy as np
+
+from taxbench.ingest.columns import ID_KEYS
+from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
+from taxbench.ingest.predictions.lineages import lineage_calls
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import Header, column_key
+
+UNNAMED = re.compile("level[0-9]+")
+
+
+def _levels(keys: list[str]) -> list[str]:
+    """The name columns of a header that has them and then their probabilities, or none."""
+    own = [key for key in keys if key and key not in ID_KEYS]
+    names = own[: len(own) // 2]
+    return names if own == names + [f"prob_{name}" for name in names] else []
+
+
+def _header(source: Source) -> Header | None:
+    header = cells.any_header(source, lambda keys: bool(_levels(keys)))
+    if header is None:
+        return None
+    # With an ID column and named ranks, only its novel labels set it apart from a wide table.
+    keys = [column_key(name) for name in header.names]
+    typical = keys[0] not in ID_KEYS or UNNAMED.fullmatch(keys[1])
+    return header if typical or any("_new" in line for _, line in source.head) else None
+
+
+def read(source: Source, context: Context) -> RawCalls:
+    table = cells.whole_table(source, _header(source))
+    rows, levels = table.rows, _levels(table.keys)
+    if not UNNAMED.fullmatch(levels[0]):
+        raw = wide.table_calls(table, context)
+        raw.table["novel"] |= raw.table["taxon"].str.endswith("_new")
+        return raw
+    ids = table.find(*ID_KEYS, "")
+    if ids is None:
+        raise source.error(table.header.line, "the table has no IDs.", "Write it with its row names.")
+    names, scores = ({key: table.keys.index(prefix + key) for key in levels} for prefix in ("", "prob_"))
+    stacked = wide.stack(rows, ids, names, scores)[["taxon", "novel", "confidence"]]
+    items = stacked.assign(
+        taxon=categorical(stacked["taxon"]), row=np.tile(np.arange(len(rows)), len(levels))
+    )
+    items = items.iloc[np.arange(len(items)).reshape(len(levels), -1).T.ravel()].reset_index(drop=True)
+    return lineage_calls(source, context, rows.lines, rows.column(ids), items)
+
+
+FORMAT = Format[Reader](
+    "bayesant",
+    "BayesANT's table: the query, a name for each level, then Prob_<level> for each.",
+    fits=lambda source: _header(source) is not None,
+    read=read,
+    command='write.table(predict(model, DNA = queries), "FILE")  # in R',
+    details="A name that ends in `_<level>_new` is a novel call. `Level1`, `Level2` and so on are not "
+    "rank names.",
+)

@@ -1,0 +1,47 @@
+"""DADA2's assignTaxonomy, as R writes it to a table."""
+
+import re
+from dataclasses import replace
+
+from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import Header, column_key
+
+SEQUENCE = re.compile("[ACGTUNRYKMSWBDHV]{30,}", re.IGNORECASE)
+
+
+def _header(source: Source) -> Header | None:
+    def has_bootstraps(keys: list[str]) -> bool:
+        return any(key.startswith("tax_") and f"boot_{key[4:]}" in keys for key in keys)
+
+    if header := cells.any_header(source, has_bootstraps):
+        return header
+    if header := wide.ranked_header(source):
+        below = (
+            cells.split_line(line, header.delimiter) for number, line in source.head if number > header.line
+        )
+        row = next(below, [""])
+        unnamed = not column_key(header.names[0]) or len(row) > len(header.names)
+        return header if unnamed and SEQUENCE.fullmatch(row[0]) else None
+    return None
+
+
+def read(source: Source, context: Context) -> RawCalls:
+    table = cells.whole_table(source, _header(source))
+    table.keys = [key.removeprefix("tax_") for key in table.keys]
+    raw = wide.table_calls(table, context)
+    return replace(raw, scale="percent", cut=bool((raw.table["taxon"] == "NA").any()))
+
+
+FORMAT = Format[Reader](
+    "dada2",
+    "DADA2's table: the sequence, then Kingdom to Species, or tax.Kingdom … and boot.Kingdom ….",
+    fits=lambda source: _header(source) is not None,
+    read=read,
+    command='write.csv(assignTaxonomy(seqs, "ref.fa", minBoot=0, tryRC=TRUE, outputBootstraps=TRUE), '
+    '"FILE")  # in R',
+    details="`submit` finds each query by its sequence. `NA` is no call, and marks the run as already "
+    "cut. The usual threshold is 0.5.",
+)

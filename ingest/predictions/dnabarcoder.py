@@ -1,0 +1,45 @@
+"""dnabarcoder's two result files."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from taxbench.ingest.columns import rank_columns
+from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells, lineage, wide
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import Header, find_header
+
+LAYOUTS = [{"id", "full_classification", "blast_score"}, {"id", "referenceid", "score", "cutoff"}]
+
+
+def _header(source: Source) -> Header | None:
+    return find_header(source, lambda keys: any(layout.issubset(keys) for layout in LAYOUTS))
+
+
+def read(source: Source, context: Context) -> RawCalls:
+    table = cells.whole_table(source, _header(source))
+    rows, ids = table.rows, table.find("id") or 0
+    if (text := table.find("full_classification")) is not None:
+        raw = lineage.string_calls(rows, context, ids, text, {})
+    elif names := rank_columns(table, context.ranks, context.taxonomy.ranks if context.taxonomy else []):
+        raw = RawCalls(wide.stack(rows, ids, names, {}))
+    else:
+        raise source.error(table.header.line, "no column is named after a rank.", "Give them with --ranks.")
+    score: pd.Series = rows.column(table.find("blast_score", "score") or 0)
+    identity = 100 * cells.probabilities(score.replace(["N/A", ""], "0"), rows.lines, source)
+    raw.table["identity"] = identity[np.searchsorted(rows.lines, raw.table["line"])]
+    return replace(raw, cut=True)
+
+
+FORMAT = Format[Reader](
+    "dnabarcoder",
+    "dnabarcoder's .classified (a lineage) or .classification (a column per rank).",
+    fits=lambda source: _header(source) is not None,
+    read=read,
+    command="dnabarcoder.py classify -i queries.bestmatch -c reference.classification -cutoffs cutoffs.json",
+    details="The query's score becomes `identity`. The file's `Confidence` rates the cut-off and not the "
+    "query, so it is not used.",
+)

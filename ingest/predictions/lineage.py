@@ -1,0 +1,81 @@
+"""An ID with a lineage in one text, with or without a header."""
+
+import re
+
+import pandas as pd
+
+from taxbench.ingest.columns import id_column
+from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items, split_lineages
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import Header, Rows, Table
+
+LINEAGE = re.compile(r"[^\W\d].*[;|,].|^\w{1,2}(__|:)")
+
+
+def _header(source: Source) -> Header | None:
+    return cells.any_header(source, lambda keys: any(key in wide.LINEAGE_KEYS for key in keys))
+
+
+def _fits(row: list[str]) -> bool:
+    return len(row) > 1 and bool(LINEAGE.search(row[1])) and not any(row[3:])
+
+
+def fits(source: Source) -> bool:
+    if (header := _header(source)) and wide.ranked_header(source):
+        # Beside a column per rank, a column named "taxon" usually holds the lowest name alone.
+        rows = cells.head_cells(source, header.delimiter)
+        return any(cell.count(";") > 1 for row in rows for cell in row)
+    return bool(header) or (not wide.fits(source) and cells.find_delimiter(source, _fits) is not None)
+
+
+def read(source: Source, context: Context) -> RawCalls:
+    if header := _header(source):
+        table = cells.whole_table(source, header)
+        return string_calls(table.rows, context, *columns(table))
+    rows = cells.plain_rows(source, _fits)
+    cells.refuse_short_end(rows)
+    cells.refuse_extra_cells(rows, 3)
+    return string_calls(rows, context, 0, 1, {"confidence": 2})
+
+
+def columns(table: Table) -> tuple[int, int, dict[str, int]]:
+    """Where a table has its IDs, its lineages and its scores."""
+    text = table.find(*wide.LINEAGE_KEYS) or 0
+    scores = {score: table.find(score) or 0 for score in SCORES if score in table.keys}
+    return id_column(table, [text, *scores.values()]), text, scores
+
+
+def string_calls(rows: Rows, context: Context, ids: int, text: int, scores: dict[str, int]) -> RawCalls:
+    """The calls in a column of lineages. A score for the whole row holds at each of its ranks."""
+    lineages = rows.column(text)
+    row, parts = split_lineages(lineages)
+    items = (
+        scored_items(rows.source, rows.lines, row, parts) if _scored(lineages) else plain_items(row, parts)
+    )
+    items["novel"] = items["taxon"].isin(
+        [name for name in items["taxon"].cat.categories if name in ("novel", "unk")]
+    )
+    for score, index in scores.items():
+        if score not in items:
+            items[score] = rows.numbers(index, score)[row]
+    return lineage_calls(rows.source, context, rows.lines, rows.column(ids), items)
+
+
+def _scored(lineages: pd.Series) -> bool:
+    """A species may end in a year, but only a score follows the first name."""
+    return bool(lineages.str.match(r"[^;|,]*\([0-9]{1,3}(\.[0-9]+)?\)([;|,]|$)").any())
+
+
+FORMAT = Format[Reader](
+    "lineage",
+    "An ID, then a lineage such as k__Fungi;p__Ascomycota or Fungi;Ascomycota, and optionally a confidence.",
+    fits=fits,
+    read=read,
+    generic=True,
+    details="Names are parted by semicolons, bars or commas, and each may end in its score: "
+    "`Fungi(0.98)`. A header is optional, and calls the column `taxon`, `taxonomy` or `lineage`. `novel` "
+    "or `unk` is a novel call.",
+)

@@ -1,0 +1,54 @@
+"""mothur's classify.seqs."""
+
+import re
+from dataclasses import replace
+
+from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items, split_names
+from taxbench.ingest.source import Source
+
+SCORED = re.compile(r"(?:[^;]*\([0-9]{1,3}\);)+")
+# Fractions in brackets, or a `tax=` string, are from another tool.
+OTHER = re.compile(r"\([0-9]*\.[0-9]+\);|,[a-z]:")
+
+
+def _fits(row: list[str]) -> bool:
+    return len(row) > 1 and row[1].endswith(";") and not any(row[2:]) and not OTHER.search(row[1])
+
+
+def _scored(row: list[str]) -> bool:
+    return _fits(row) and bool(SCORED.fullmatch(row[1]))
+
+
+def fits(source: Source) -> bool:
+    rows = cells.head_cells(source)
+    return cells.find_delimiter(source, _scored) is not None or all(map(_fits, rows[:-1] or rows))
+
+
+def read(source: Source, context: Context) -> RawCalls:
+    rows = cells.plain_rows(source, _fits)
+    cells.refuse_extra_cells(rows, 2)
+    text = rows.column(1)
+    cause = 'the lineage of "{}" does not end in a semicolon.'
+    cells.refuse(rows, ~text.str.endswith(";"), cause, "Check that the file is whole.")
+    parts = split_names(text, ";")
+    items = (
+        scored_items(source, rows.lines, *parts)
+        if cells.find_delimiter(source, _scored)
+        else plain_items(*parts)
+    )
+    cut = items["taxon"].cat.categories.str.endswith("_unclassified").any()
+    raw = lineage_calls(source, context, rows.lines, rows.column(0), items)
+    return replace(raw, scale="percent", cut=bool(cut))
+
+
+FORMAT = Format[Reader](
+    "mothur",
+    "mothur's .taxonomy: the query, then Fungi(100);Ascomycota(87); with or without the scores.",
+    fits=fits,
+    read=read,
+    command='mothur "#classify.seqs(fasta=queries.fasta, reference=ref.fasta, taxonomy=ref.tax, cutoff=0)"',
+    details="`…_unclassified` is no call, and marks the run as already cut. The usual threshold is 0.8.",
+)

@@ -1,0 +1,28 @@
+"""MycoAI's predictions."""
+
+from taxbench.ingest.formats import Format
+from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.source import Source
+from taxbench.ingest.tables import Header, find_header
+
+COLUMNS = ["", "id", "phylum", "class", "order", "family", "genus", "species"]
+
+
+def _header(source: Source) -> Header | None:
+    return find_header(source, lambda keys: keys[: len(COLUMNS)] == COLUMNS)
+
+
+def read(source: Source, context: Context) -> RawCalls:
+    return wide.table_calls(cells.whole_table(source, _header(source)), context)
+
+
+FORMAT = Format[Reader](
+    "mycoai",
+    "MycoAI's CSV: a row number, id, phylum to species, and optionally P(phylum) to P(species).",
+    fits=lambda source: _header(source) is not None,
+    read=read,
+    command="mycoai-classify queries.fasta --confidence --out FILE",
+    details="Each rank is predicted on its own and scored as given, so a row need not be a real lineage. "
+    "`submit` fills the kingdom from the phylum.",
+)
