@@ -32,7 +32,10 @@ codecs.register_error("taxbench-cp1252", _as_windows_text)
 
 
 class Source:
-    """A file, unpacked into a scratch copy in UTF-8 with LF line ends. `checksum` is that text's SHA-256."""
+    """A file, unpacked into a scratch copy in UTF-8 with LF line ends.
+
+    `checksum` is that text's SHA-256. `unended_line` is the number of a last line that has no line end.
+    """
 
     def __init__(self, file: PathLike, member: str | None = None) -> None:
         self.origin = Path(file)
@@ -86,3 +89,4 @@ class Source:
             if end >= 0:
                 line, length = line + chunk.count(b"\n"), len(chunk) - chunk.rfind(b"\n") - 1
             yield chunk
+        self.unended_line = line if length else None

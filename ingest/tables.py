@@ -17,6 +17,7 @@ from taxbench.registry.errors import InputError
 
 DELIMITERS = "\t,;"
 TITLE_LINES = 30
+FENCE = "```"
 BATCH_BYTES = 8 * MIB
 BATCH_ROWS = 10_000
 NO_NUMBER = ["", "na", "n/a", "#n/a", "nan", "none", "null", "-"]
@@ -45,6 +46,13 @@ class Rows:
 
     def numbers(self, index: int, what: str) -> np.ndarray:
         return parse_numbers(self.column(index), self.lines, self.source, what)
+
+    def refuse_cut_end(self) -> None:
+        """Refuse a file that stops in mid-line, in a row shorter than any other."""
+        widths = self.widths
+        if len(self) > 1 and self.lines[-1] == self.source.unended_line and widths[-1] < widths[:-1].min():
+            advice = "If the file is whole, add a line end. If not, copy it again."
+            raise self.source.error(self.lines[-1], "the last row is cut short.", advice)
 
     def where(self, keep: np.ndarray) -> "Rows":
         return self if keep.all() else Rows(self.source, self.lines[keep], self.cells.filter(keep))
@@ -184,13 +192,13 @@ class Table:
         return bool((self.rows.column(len(self.keys)) != "").any())
 
     def _without_filler(self, rows: Rows) -> Rows:
-        """Drop the empty rows that spreadsheets leave and the headers that joining files repeats."""
+        """Drop what spreadsheets, joining files and pasting leave: empty rows, headers and code fences."""
         first = rows.column(0)
         keep = np.ones(len(rows), bool)
-        suspects = np.flatnonzero(first.isin(["", self.header.names[0]]))
+        suspects = np.flatnonzero(first.isin(["", self.header.names[0], FENCE]))
         for index, written in zip(suspects, rows.cells.take(suspects).to_pylist(), strict=True):
             cells = [cell.strip() for cell in written]
-            keep[index] = any(cells) and cells != self.header.names
+            keep[index] = any(cells) and cells not in (self.header.names, [FENCE])
         return rows.where(keep)
 
     def _refuse_long_rows(self) -> None:

@@ -55,7 +55,11 @@ def _tables(source: Source) -> Iterator[Table]:
 
 def _markers(table: Table) -> pd.Series:
     """Each row's marker, which is missing if it has no sequence."""
-    unsequenced = table.rows.column(table.find(*SEQUENCE_KEYS) or 0).str.fullmatch("-*|None|NA")
+    column = table.find(*SEQUENCE_KEYS) or 0
+    if (short := table.rows.widths <= column).any():
+        cause = "the row ends before its sequence: it is cut short, or a cell holds a line break."
+        raise table.source.error(table.rows.lines[short.argmax()], cause, "Mend the row, or remove it.")
+    unsequenced = table.rows.column(column).str.fullmatch("-*|None|NA")
     return table.rows.column(table.find(*MARKER_KEYS) or 0).mask(unsequenced)
 
 

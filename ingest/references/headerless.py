@@ -14,17 +14,18 @@ from taxbench.ingest.tables import DELIMITERS
 
 
 def fits(source: Source) -> bool:
-    return max(map(source.head[-1][1].count, DELIMITERS)) > 1 and not has_header(source)
+    middle = source.head[len(source.head) // 2][1]
+    return max(map(middle.count, DELIMITERS)) > 1 and not has_header(source)
 
 
 def read(source: Source, request: Request) -> Library:
     table = unheaded_table(source, request.notes)
     columns = [table.rows.column(index) for index in range(len(table.keys))]
     worded = [
-        index
-        for index, cells in enumerate(columns)
-        if not cells.str.fullmatch(r"[0-9.]*|NA").all() or (cells == "NA").all()
+        index for index, cells in enumerate(columns) if cells.str.fullmatch(r"[0-9][0-9.,eE+ ]*").mean() < 0.5
     ]
+    while worded and (columns[worded[-1]] == "").all():
+        worded.pop()
     ids = worded[0] if worded and _looks_like_ids(columns[worded[0]]) else 0
     taken = [index for index in worded if index > ids]
     if not taken:

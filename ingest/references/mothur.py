@@ -12,9 +12,16 @@ from taxbench.ingest.references.table import id_header, ranked_header
 from taxbench.ingest.references.unheaded import unheaded_table
 from taxbench.ingest.source import Source
 
-LINE = re.compile(
-    r'[^\t]+\t[^\t]*(?:[;|]|,[a-z]:)[^\t]*\t*|[^\t,;]+,"?[^\t,;]*;.*|[^\s,;]+ +[^\t,;]*;[^\t]*;'
-)
+SEMICOLONS = r'[^\s,;]+;"[^\t;"]*;.*'
+LINES = [
+    r"[^\t]+\t[^\t=]*(?:;|,[a-z]:)[^\t]*(?:\t.*)?",  # as written, or with further columns
+    r"[^\t]+\t[^\t]*\|[^\t]*\t*",  # names parted by bars
+    r"(?:[^\t;=]*;){2}[^\t]*\t.*",  # the lineage first
+    r'[^\t,;]+,"?[^\t,;=]*;.*',  # saved with commas
+    SEMICOLONS,
+    r"[^\s,;]+ +[^\t,;]*;[^\t]*;",  # a blank for the tab
+]
+LINE = re.compile("|".join(LINES))
 
 
 def has_header(source: Source) -> bool:
@@ -29,9 +36,12 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Library:
-    table = unheaded_table(source, request.notes, "\t, ", width=2)
-    names = parse_lineages(table.rows.column(1), table.rows.lines, source, request)
-    return table_library(table, 0, [1], names, request)
+    semicolons = any(re.fullmatch(SEMICOLONS, line[:2000]) for _, line in source.head)
+    table = unheaded_table(source, request.notes, ";" if semicolons else "\t, ", two_columns=True)
+    first, second = (table.rows.column(index).head(100).str.count(";").sum() for index in (0, 1))
+    ids, column = (1, 0) if first > len(table.rows.lines[:100]) and not second else (0, 1)
+    names = parse_lineages(table.rows.column(column), table.rows.lines, source, request)
+    return table_library(table, ids, [column], names, request)
 
 
 FORMAT: LibraryFormat = Format(

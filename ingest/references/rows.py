@@ -19,6 +19,11 @@ def table_library(
 ) -> Library:
     """Columns other than the ID, the sequence and those `taken` become metadata."""
     rows, source = table.rows, table.source
+    rows.refuse_cut_end()
+    if (lone := rows.widths == 1).any():
+        raise source.error(
+            rows.lines[lone.argmax()], "the row has only one cell.", "Complete it, or remove it."
+        )
     written = pd.Index(rows.column(ids)).str.removeprefix(">")
     if (blank := written == "").any():
         raise source.error(rows.lines[blank.argmax()], "the row has no ID.", "Add it.")

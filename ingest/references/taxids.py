@@ -36,7 +36,7 @@ def read(source: Source, request: Request) -> Library:
         names = _names(taxids, fasta["line"].to_numpy(), source, request)
         return Library(source.name, records, names, pd.DataFrame({"taxid": taxids}), alphabet)
     header = _header(source)
-    table = Table(source, header) if header else unheaded_table(source, request.notes, "\t,; ", width=2)
+    table = Table(source, header) if header else unheaded_table(source, request.notes, "\t,; ")
     column = table.find(*TAXID_KEYS) if header else 1
     assert column is not None
     names = _names(table.rows.column(column), table.rows.lines, source, request)

@@ -51,22 +51,16 @@ def read_traces(files: PathLike | Sequence[PathLike], **options: Unpack[TraceOpt
             raise TaxbenchError(
                 f'No traced command matches "{pattern}". The commands are: {commands or "none"}.'
             )
-    staged = [
-        (stage_of(each.command, file, train, classify), replace(each, command=each.command or file))
-        for file, each in found
-    ]
-    _report(Counter((stage, each.command) for stage, each in staged))
-    return [
-        replace(
-            each,
-            stage=stage,
-            cores=cores or each.cores,
-            gpu=options.get("gpu") or each.gpu,
-            hardware=options.get("hardware") or each.hardware,
-        )
-        for stage, each in staged
-        if stage
-    ]
+    measurements, counts = [], Counter[tuple[str | None, str]]()
+    for file, each in found:
+        stage, command = stage_of(each.command, file, train, classify), each.command or file
+        counts[stage, command] += 1
+        if stage:
+            gpu, hardware = options.get("gpu") or each.gpu, options.get("hardware") or each.hardware
+            used = each.wall_seconds, each.cpu_percent, each.peak_rss_bytes
+            measurements.append(Measurement(stage, command, *used, cores or each.cores, gpu, hardware))
+    _report(counts)
+    return measurements
 
 
 def _listed(patterns: str | Sequence[str] | None) -> Sequence[str]:

@@ -19,7 +19,10 @@ class Row:
 
     def text(self, *keys: str) -> str:
         """The first of these cells that has a value."""
-        return next((cell for key in keys if (cell := self.cells.get(key, "")).lower() not in NO_NUMBER), "")
+        for key in keys:
+            if key in self.cells and self.cells[key].lower() not in NO_NUMBER:
+                return " ".join(self.cells[key].split())
+        return ""
 
     def value(self, parse: Callable[[str], Value], *keys: str) -> Value | None:
         if not (text := self.text(*keys)):
@@ -38,8 +41,13 @@ class Row:
 
 
 def rows_of(table: Table) -> list[Row]:
+    table.rows.refuse_cut_end()
     return [
-        Row(table.source, line, dict(zip(table.keys, map(str.strip, cells), strict=False)))
+        Row(
+            table.source,
+            line,
+            dict(zip(table.keys, map(str.strip, cells), strict=False)),
+        )
         for line, cells in zip(table.rows.lines.tolist(), table.rows.cells.to_pylist(), strict=True)
     ]
 

@@ -27,6 +27,7 @@ def read(source: Source) -> list[Measurement]:
     measurements, start, command = [], 0, ""
     fields: dict[str, str] = {}
     for number, line in source.lines():
+        line = line.replace("\xa0", " ")
         if failed := FAILED.search(line):
             # Not refused, since some tools exit with status 1 after they succeed.
             logging.getLogger("taxbench").warning(

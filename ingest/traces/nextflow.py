@@ -10,6 +10,7 @@ from taxbench.ingest.traces.cells import Row, number, rows_of
 from taxbench.ingest.traces.measurement import NUMBER, Measurement, TraceFormat, size_bytes
 
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+UNFINISHED = ("FAILED", "ABORTED", "NEW", "SUBMITTED", "RUNNING")
 PART = rf"({NUMBER}) ?(ms|[smhd])\s*"
 
 
@@ -26,7 +27,7 @@ def read(source: Source) -> list[Measurement]:
     found = header(source)
     assert found
     rows = rows_of(Table(source, found))
-    done = [row for row in rows if row.text("status").upper() in ("", "COMPLETED", "CACHED")]
+    done = [row for row in rows if row.text("status").upper() not in UNFINISHED]
     # A cached task repeats an earlier one, which joined traces may hold as well.
     tasks = {(row.text("hash") or row.line, row.text("name")): row for row in done}
     if left := len(rows) - len(tasks):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePath
 
 from taxbench.ingest.traces.measurement import Stage
@@ -19,18 +20,15 @@ MODE_OPTIONS = ("-c", "--mode", "--task", "--stage", "--step")
 
 
 def stage_of(command: str, file: str, train: Sequence[str], classify: Sequence[str]) -> Stage | None:
-    """The stage by the user's patterns, or else by the name of the command or its file. None leaves it out."""
-    for text in (command, file):
+    """The stage by the user's patterns, or else by the name of the command or its file. None is neither."""
+    for text in (command, file) if train or classify else ():
         # A classifier's command often names its training set further on, so the earlier match decides.
         training, classifying = first_match(text, train), first_match(text, classify)
         if min(training, classifying) < math.inf:
             return "train" if training < classifying else "classify"
     if train and classify:
         return None
-    file_words = _words(file)
-    told = _told_stage(_verbs(command)) or _told_stage(
-        sorted(file_words, key=lambda word: not CLASSIFYING.fullmatch(word))
-    )
+    told = _told_stage(_verbs(command)) or _stage_of_file(file)
     return "train" if told == "train" else None if classify else "classify"
 
 
@@ -40,6 +38,12 @@ def first_match(text: str, patterns: Sequence[str]) -> float:
         re.search(".*".join(map(re.escape, each.strip("*").split("*"))), text, re.I) for each in patterns
     )
     return min((each.start() for each in found if each), default=math.inf)
+
+
+@cache
+def _stage_of_file(name: str) -> Stage | None:
+    """A name such as `train_tax_test.log` is of classifying, whatever the order of its words."""
+    return _told_stage(sorted(_words(name), key=lambda word: not CLASSIFYING.fullmatch(word)))
 
 
 def _told_stage(words: list[str]) -> Stage | None:
