@@ -67,6 +67,20 @@ CREATE TABLE store.held_out (
     ref_no INTEGER NOT NULL
 );
 
+-- A benchmark has a row once its reference has been searched for the findings that no view can give.
+CREATE TABLE store.audits (
+    benchmark_id INTEGER NOT NULL,
+    checklist_species INTEGER,
+    checklist_covered INTEGER
+);
+
+CREATE TABLE store.findings (
+    benchmark_id INTEGER NOT NULL,
+    finding VARCHAR NOT NULL,
+    ref_no INTEGER, -- NULL for a checklist's species that the reference lacks
+    detail VARCHAR
+);
+
 CREATE TABLE store.query_sets (
     benchmark_id INTEGER NOT NULL,
     name VARCHAR NOT NULL,

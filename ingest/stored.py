@@ -17,7 +17,7 @@ class Target:
 
     board: Board
     taxonomy: Taxonomy
-    queries: pd.DataFrame  # query_no, fold and sequence, by ID
+    queries: pd.DataFrame  # alias, query_no, fold and sequence, by ID
     observed: np.ndarray
     checksum: str
 
@@ -26,8 +26,9 @@ def load_target(connection: DuckDBPyConnection, board: Board) -> Target:
     taxonomy = load_taxonomy(connection, board.benchmark_id)
     queries = frame(
         connection,
-        "SELECT id, query_no, fold, sequence FROM store.reads JOIN store.queries USING (query_no)"
-        " WHERE read_set_id = ? AND benchmark_id = ? ORDER BY query_no",
+        "SELECT id, store.alias(checksum, id) AS alias, query_no, fold, sequence"
+        " FROM store.reads JOIN store.queries USING (query_no) JOIN store.query_sets USING (benchmark_id)"
+        " WHERE read_set_id = ? AND benchmark_id = ? AND query_sets.name = query_set ORDER BY query_no",
         [board.read_set_id, board.benchmark_id],
     ).set_index("id")
     observed = observed_taxa(connection, board.benchmark_id, taxonomy, queries["fold"].max())

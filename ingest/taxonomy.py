@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import column_keys, tidy_column
+from taxbench.ingest.names import column_keys, name_key, tidy_column
 from taxbench.ingest.ranks import SECONDARY
+from taxbench.ingest.tool_names import tagged_names
 
 NONE = -1
 
@@ -46,6 +47,8 @@ class Taxonomy:
             same = index[depths[taxon]].setdefault(keys[taxon], [])
             if not same or known[same[0]] == known[taxon]:
                 same.append(taxon)
+        for taxon, name in tagged_names(self.taxa).items():
+            index[depths[taxon]][name_key(name)] = [taxon]
         return index
 
     def names(self, ids: np.ndarray) -> pd.DataFrame:

@@ -23,7 +23,7 @@ from taxbench.registry.paths import PathLike
 from taxbench.registry.records import Benchmark, Run
 from taxbench.registry.transaction import Transaction, transaction
 
-READ_AHEAD = 8
+READ_AHEAD = 4
 
 Job = tuple[Path, Entry, Target]
 

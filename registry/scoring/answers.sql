@@ -13,7 +13,7 @@ bits AS (
     SELECT run_id, query_no,
         bit_or(1 << depth) FILTER (NOT novel) AS named,
         bit_or(1 << depth) FILTER (novel) AS novel,
-        bit_or(1 << depth) FILTER (coalesce(confidence >= threshold, true)) AS passed,
+        bit_or(1 << depth) FILTER (store.strength(score, confidence, identity) >= coalesce(threshold, 0)) AS passed,
         bit_or(1 << depth) FILTER (taxon_id = lineage[depth + 1]) AS matched,
         min(store.step(score, confidence, identity)) AS weakest_step,
         count(*) AS calls

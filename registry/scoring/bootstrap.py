@@ -6,12 +6,13 @@ two runs can still be compared on the same resamples.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
+from threadpoolctl import threadpool_limits
 
 SEED = 0
 RESAMPLES = 1000
@@ -50,23 +51,22 @@ class Units:
 
     of_query: np.ndarray
 
-    @cached_property
-    def draws(self) -> np.ndarray:
-        """How often each resample holds each unit."""
-        units, random = self.of_query.max() + 1, np.random.default_rng(SEED)
-        draws = np.empty(
-            (RESAMPLES, units), np.float32
-        )  # Sums of counts are exact, so threads change nothing.
-        for draw in draws:
-            draw[:] = np.bincount(random.integers(units, size=units), minlength=units)
-        return draws
-
     def totals(self, patterns: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Each unit's sum of terms, given each query's pattern and each pattern's terms."""
         pairs, queries = np.unique(self.of_query * len(terms) + patterns, return_counts=True)
         unit, pattern = np.divmod(pairs, len(terms))
         starts = np.flatnonzero(np.diff(unit, prepend=-1))
         return np.add.reduceat(terms[pattern] * queries[:, None].astype(np.float32), starts)
+
+
+@lru_cache(maxsize=4)
+def _draws(units: int) -> np.ndarray:
+    """How often each resample holds each unit."""
+    random = np.random.default_rng(SEED)
+    draws = np.empty((RESAMPLES, units), np.float32)  # Sums of counts are exact, so their order changes nothing.
+    for draw in draws:
+        draw[:] = np.bincount(random.integers(units, size=units), minlength=units)
+    return draws
 
 
 def unit_depths(ranks: Sequence[str]) -> list[int]:
@@ -106,7 +106,9 @@ def resample(
 
 
 def store_spreads(connection: DuckDBPyConnection, first: int, last: int) -> None:
-    if not (runs := list(resample(connection, range(first, last + 1), STORED))):
+    with threadpool_limits(1):  # The products are small, and idle BLAS threads would spin against DuckDB's.
+        runs = list(resample(connection, range(first, last + 1), STORED))
+    if not runs:
         return
     rows, deviations = pd.concat(rows for rows, _ in runs), np.concatenate([matrix for _, matrix in runs])
     kept = ((rows["partition"] == "all") & (rows["metric"] == "accuracy")).to_numpy()
@@ -134,7 +136,7 @@ def _matrix(terms: dict, run_id: int, shape: tuple[int, ...]) -> np.ndarray:
 
 def _spread(units: Units, patterns: np.ndarray, terms: np.ndarray) -> dict[str, np.ndarray]:
     totals = units.totals(patterns, terms.reshape(len(terms), -1))
-    drawn = (totals.T @ units.draws.T).astype(float)
+    drawn = (totals.T @ _draws(len(totals)).T).astype(float)
     above, below = totals[:, 0::2].astype(float), totals[:, 1::2].astype(float)
     with np.errstate(invalid="ignore", divide="ignore"):
         # A resample with no query in the partition has no value, and is left out.

@@ -21,6 +21,8 @@ beaten AS (
 )
 SELECT benchmark, marker, alphabet, reads, setting, rank,
     if(accuracy IS NULL, NULL, 1 + coalesce(better, 0)) AS place,
-    classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries
+    classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries,
+    derived_from IS NOT NULL AS derived
 FROM scores
+JOIN runs USING (benchmark, marker, alphabet, reads, classifier)
 LEFT JOIN beaten USING (benchmark, alphabet, reads, classifier, setting, rank);

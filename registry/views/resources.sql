@@ -5,13 +5,14 @@ WITH stages AS (
         round(fsum(traces.wall_seconds), 6) AS wall_seconds,
         fsum(traces.cpu_percent * traces.wall_seconds)
             / nullif(fsum(traces.wall_seconds) FILTER (traces.cpu_percent IS NOT NULL), 0) AS cpu_percent,
-        max(traces.peak_rss_bytes) AS peak_rss_bytes
+        max(traces.peak_rss_bytes) AS peak_rss_bytes,
+        bool_or(starts_with(command, 'estimate: ')) AS estimated
     FROM store.traces
     WHERE NOT withdrawn
     GROUP BY ALL
 )
 SELECT benchmarks.name AS benchmark, stages.alphabet, reads, stages.classifier, stage, stages.cores, stages.gpu,
-    wall_seconds, cpu_percent, peak_rss_bytes, models.bytes AS model_bytes, stages.hardware,
+    wall_seconds, cpu_percent, peak_rss_bytes, models.bytes AS model_bytes, stages.hardware, estimated,
     min(wall_seconds) FILTER (stages.cores = 1 AND NOT stages.gpu) OVER same_job / nullif(wall_seconds, 0) AS speedup
 FROM stages
 JOIN store.benchmarks USING (benchmark_id)

@@ -1,4 +1,3 @@
--- The highest threshold, in hundredths, that a call passes. A call with no score passes them all.
--- Scores have nine decimals at most; the nudge keeps 0.29 * 100 from falling short of 29.
+-- The highest threshold, in hundredths, that a call passes. The nudge keeps 0.29 * 100 from falling short of 29.
 CREATE MACRO store.step(score, confidence, identity) AS
-floor(coalesce(if(score = 'identity', identity, confidence * 100), 100) + 1e-8)::TINYINT;
+floor(store.strength(score, confidence, identity) * 100 + 1e-10)::TINYINT;
