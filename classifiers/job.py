@@ -1,0 +1,172 @@
+"""One classifier on one fold: train once, then classify each read set. It writes only to its own folder.
+
+A stage that ends well leaves a record, and a stage that has a record is not run again.
+"""
+
+import json
+import logging
+import shlex
+import shutil
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from taxbench.classifiers.entrant import Entrant, find_program
+from taxbench.classifiers.inputs import write_queries, write_training
+from taxbench.classifiers.measure import BUILT_IN, OUTSIDE, Meter, Usage, processor
+from taxbench.classifiers.recipe import fill
+from taxbench.classifiers.task import Task, fold_queries
+from taxbench.ingest.stored import Target
+from taxbench.ingest.traces.measurement import Measurement, Stage
+from taxbench.registry.errors import TaxbenchError
+
+LOG_BYTES = 20_000
+
+log = logging.getLogger("taxbench")
+
+
+class StageFailed(TaxbenchError):
+    """Its text says why, and ends with the end of the tool's log."""
+
+
+class Record(BaseModel):
+    measurements: list[Measurement]
+    model_bytes: int | None = None
+    details: dict[str, Any] = {}
+
+
+@dataclass
+class Job:
+    entrant: Entrant
+    task: Task
+    fold: int
+    threads: int
+    folder: Path
+
+    def __str__(self) -> str:
+        fold = f", fold {self.fold} of {self.task.folds[-1]}" if len(self.task.folds) > 1 else ""
+        return self.entrant.recipe.name + fold
+
+    def has_queries(self, target: Target) -> bool:
+        return bool(target.queries.loc[target.queries["fold"] == self.fold, "sequence"].str.len().sum())
+
+    def output(self, target: Target) -> Path:
+        return self._file(target, "out")
+
+    def record(self, target: Target | None = None) -> Record | None:
+        """The record of classifying a read set, or with none of training."""
+        file = self._file(target, "json")
+        return Record.model_validate_json(file.read_bytes()) if file.exists() else None
+
+    def classify(self, target: Target, meter: Meter, seconds: float | None) -> None:
+        if self.record(target):
+            log.info(f"{self}: {target.board.reads} was classified before.")
+            return
+        files = self._train(meter, seconds)
+        folder = _emptied(self.folder / "classify")
+        queries = fold_queries(target, self.fold)
+        name = write_queries(self.entrant.recipe, queries, folder)
+        files = files | {"queries": name, "output": self.entrant.recipe.output}
+        measurements = self._run("classify", target, files, meter, seconds)
+        if not (output := folder / self.entrant.recipe.output).is_file():
+            raise self.failure(target, f'it wrote no file "{self.entrant.recipe.output}"')
+        shutil.move(output, self.output(target))
+        self._keep(target, Record(measurements=measurements), f"classified {len(queries):,} queries")
+
+    def failure(self, target: Target | None, cause: str) -> StageFailed:
+        """Forget the stage, and say why it failed."""
+        self._file(target, "json").unlink(missing_ok=True)
+        with self._file(target, "log").open("rb") as file:
+            file.seek(max(0, file.seek(0, 2) - LOG_BYTES))
+            said = file.read().decode(errors="replace").replace("\0", "").strip()
+        stage = f"classifying {target.board.reads}" if target else "training"
+        return StageFailed(f"{self} failed in {stage}: {cause}.\n{said}".strip())
+
+    def clear(self) -> None:
+        """Remove all but records, logs and outputs: one fold's reference names the queries of the others."""
+        for name in ("reference", "train", "model", "classify"):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+
+    def _train(self, meter: Meter, seconds: float | None) -> dict[str, str]:
+        """Train unless that is done, and give the paths that commands may use."""
+        model, listing = self.folder / "model", self.folder / "reference" / "files.json"
+        if self.record() and listing.exists() and model.exists():
+            return json.loads(listing.read_text())
+        self._file(None, "json").unlink(missing_ok=True)
+        folder = _emptied(self.folder / "train")
+        _emptied(model)
+        written = write_training(self.entrant.recipe, self.task, self.fold, _emptied(listing.parent))
+        files = {key: f"../reference/{file.name}" for key, file in written.items()} | {"model": "../model"}
+        listing.write_text(json.dumps(files))
+        record = Record(measurements=self._run("train", None, files, meter, seconds))
+        record.model_bytes = sum(file.stat().st_size for file in model.rglob("*") if file.is_file()) or None
+        if self.entrant.recipe.built_in:
+            record.details = json.loads((folder / "details.json").read_text())
+        self._keep(None, record, "trained")
+        return files
+
+    def _run(
+        self, stage: Stage, target: Target | None, files: dict[str, str], meter: Meter, seconds: float | None
+    ) -> list[Measurement]:
+        recipe, folder = self.entrant.recipe, (self.folder / stage).absolute()
+        values = (
+            self.entrant.options | files | {"threads": self.threads, "ranks": ",".join(self.task.board.ranks)}
+        )
+        (journal := self._file(target, "log").absolute()).write_text("")
+        measurements: list[Measurement] = []
+        for written in getattr(self.entrant.commands, stage):
+            shown = fill(written, values)
+            if recipe.built_in:
+                own = self.entrant.model_dump(include={"alphabet", "options"})
+                request = files | own | {"classifier": recipe.name, "stage": stage, "threads": self.threads}
+            else:
+                command = fill(written, values | {"recipe": recipe.folder})
+                trained = written[0].startswith("{model}")
+                command[0] = command[0] if trained else str(find_program(recipe, command[0]))
+                request = {"command": command, "environment": recipe.environment}
+            left = seconds and max(seconds - sum(each.wall_seconds for each in measurements), 1e-9)
+            kind = BUILT_IN if recipe.built_in else OUTSIDE
+            usage = meter.measure(kind, folder=folder, log=journal, seconds=left, **request)
+            if usage.status != 0:
+                raise self.failure(target, f"{Path(shown[0]).name} {_ending(usage, seconds)}")
+            measurements.append(self._measurement(stage, shlex.join(shown), usage))
+        return measurements
+
+    def _measurement(self, stage: Stage, command: str, usage: Usage) -> Measurement:
+        wall, cpu_percent = (
+            round(usage.wall_seconds, 4),
+            round(100 * usage.cpu_seconds / usage.wall_seconds, 1),
+        )
+        return Measurement(
+            stage, command, wall, cpu_percent, usage.peak_rss_bytes, self.threads, False, processor()
+        )
+
+    def _keep(self, target: Target | None, record: Record, done: str) -> None:
+        (draft := self._file(target, "draft")).write_text(record.model_dump_json(), "utf-8")
+        draft.replace(self._file(target, "json"))
+        if record.measurements:
+            which = f" of {target.board.reads}" if target else ""
+            log.info(
+                f"{self}: {done}{which} in {sum(each.wall_seconds for each in record.measurements):.1f} s."
+            )
+
+    def _file(self, target: Target | None, suffix: str) -> Path:
+        stem = f"classify-{target.board.read_set_id}-{target.checksum[:12]}" if target else "train"
+        return self.folder / f"{stem}.{suffix}"
+
+
+def _emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def _ending(usage: Usage, seconds: float | None) -> str:
+    if usage.status is None:
+        return f"was stopped at the time limit of {seconds:g} s"
+    if usage.status == -signal.SIGKILL:
+        return "was killed, perhaps for lack of memory"
+    return f"ended with status {usage.status}" if usage.status > 0 else f"ended by signal {-usage.status}"

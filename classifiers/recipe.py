@@ -1,0 +1,142 @@
+"""Recipes: what to run for a classifier, and how to read what it writes."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from taxbench.classifiers.builtin import BUILTINS
+from taxbench.ingest.source import Source
+from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.registry.paths import PACKAGE, PathLike
+
+SHIPPED = PACKAGE / "classifiers" / "recipes"
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+ALWAYS = ("reference", "taxonomy", "model", "threads", "ranks", "recipe")
+ARRAYS = "arrays"  # the built-ins' dialect and format
+
+Value = bool | int | float | str
+Command = Annotated[list[str], Field(min_length=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Commands(Strict):
+    train: list[Command] = []
+    classify: list[Command] = Field(min_length=1)
+
+
+class Recipe(Strict):
+    """docs/running.md describes each field."""
+
+    name: str
+    folder: str = ""
+    tool: str | None = None
+    category: str | None = None
+    description: str | None = None
+    citation: str | None = None
+    url: str | None = None
+    language: str | None = None
+    can_say_novel: bool | None = None
+    outside_information: str | None = None
+    install: str | None = None
+    needs: list[str] = []
+    version: Command | None = None
+    version_pattern: re.Pattern = re.compile(r"\d+(?:\.\d+)+")
+    dialect: str
+    real_names: bool = False
+    format: str
+    columns: str | None = None
+    scale: Literal["fraction", "percent"] | None = None
+    methods: list[str] = []
+    output: str = "output"
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    options: dict[str, Value] = {}
+    environment: dict[str, str] = {}
+    nt: Commands | None = None
+    aa: Commands | None = None
+
+    @property
+    def built_in(self) -> bool:
+        return not self.folder
+
+    @model_validator(mode="after")
+    def _check_commands(self) -> Self:
+        if not self.nt and not self.aa:
+            raise ValueError("it needs an [nt] or [aa] table with the commands")
+        if taken := self.options.keys() & {*ALWAYS, "queries", "output"}:
+            raise ValueError(f'"{min(taken)}" cannot name an option')
+        for commands in filter(None, [self.nt, self.aa]):
+            _check_placeholders(commands.train, [*ALWAYS, *self.options])
+            _check_placeholders(commands.classify, [*ALWAYS, "queries", "output", *self.options])
+        return self
+
+
+def known_classifiers() -> list[str]:
+    return [*BUILTINS, *sorted(file.stem for file in SHIPPED.glob("*.toml"))]
+
+
+def find_recipe(classifier: PathLike) -> Recipe:
+    """The recipe of a built-in or shipped classifier, or the one in a user's .toml file."""
+    name = str(classifier)
+    if name.lower().endswith(".toml"):
+        return read_recipe(Path(name))
+    if name.lower() not in known_classifiers():
+        raise TaxbenchError(
+            f'There is no classifier named "{name}".\n'
+            f"Choose from {', '.join(known_classifiers())}, or give a recipe's .toml file."
+        )
+    return (
+        _built_in(name.lower()) if name.lower() in BUILTINS else read_recipe(SHIPPED / f"{name.lower()}.toml")
+    )
+
+
+def read_recipe(file: Path) -> Recipe:
+    source = Source(file)
+    try:
+        fields = tomllib.loads(source.path.read_text("utf-8"))
+        return Recipe.model_validate({"name": file.stem} | fields | {"folder": str(file.resolve().parent)})
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(file, None, f"this is not TOML: {error}.", "Correct the recipe.") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(part for part in fault["loc"][:2] if isinstance(part, str))
+        cause = f"{place}: {fault['msg']}." if place else f"{fault['msg'].removeprefix('Value error, ')}."
+        advice = 'Commands are lists of argument lists, as in classify = [["tool", "{queries}", "{output}"]].'
+        is_command = place.endswith((".train", ".classify"))
+        raise InputError(file, None, cause, advice if is_command else "Correct the recipe.") from None
+
+
+def fill(command: list[str], values: Mapping[str, object]) -> list[str]:
+    """Put in the values that are given. An argument stays one argument, whatever they hold."""
+    return [PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), part) for part in command]
+
+
+def _check_placeholders(commands: list[list[str]], known: list[str]) -> None:
+    used = {name for command in commands for part in command for name in PLACEHOLDER.findall(part)}
+    if unknown := used.difference(known):
+        raise ValueError(f"{{{min(unknown)}}} has no value here. These have: {', '.join(known)}")
+
+
+def _built_in(name: str) -> Recipe:
+    facts = BUILTINS[name]
+    commands = Commands(train=[[name, "train"]], classify=[[name, "classify"]])
+    return Recipe(
+        name=name,
+        tool="taxbench",
+        category=facts.category,
+        description=facts.description,
+        language="Python",
+        can_say_novel=facts.says_novel,
+        threshold=facts.threshold,
+        dialect=ARRAYS,
+        real_names=True,
+        format=ARRAYS,
+        nt=commands,
+        aa=commands,
+    )

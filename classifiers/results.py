@@ -1,0 +1,106 @@
+"""A classifier's jobs summed up as runs, and those put in the registry."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+from duckdb import DuckDBPyConnection
+
+from taxbench.classifiers.entrant import Entrant, Variant
+from taxbench.classifiers.job import Job, Record
+from taxbench.ingest.calls import resolve_calls
+from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.ingest.resources import as_traces, store_model_sizes, store_traces, withdraw_traces
+from taxbench.ingest.runs import describe_run, store_classifier, store_run
+from taxbench.ingest.stored import Target, board_checksum
+from taxbench.ingest.traces.measurement import Measurement
+from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.records import Allocation, ModelSize, Run
+from taxbench.registry.transaction import Transaction
+
+
+@dataclass
+class Result:
+    """One classifier on one read set: its calls and what they cost, or why there are none."""
+
+    entrant: Entrant
+    variant: Variant
+    target: Target
+    predictions: Predictions | None = None
+    measurements: list[Measurement] = field(default_factory=list)
+    model_bytes: int | None = None
+    details: str | None = None
+    failure: str | None = None
+
+    def add_costs(self, jobs: list[Job]) -> None:
+        """Take in the records of every fold. A model's size is that of the largest."""
+        training = {job.fold: record for job in jobs if (record := job.record())}
+        records: list[Record] = [*training.values(), *filter(None, (job.record(self.target) for job in jobs))]
+        measurements = [each for record in records for each in record.measurements]
+        # Folds on different processors are still one stage, whose time is their sum.
+        hardware = " + ".join(sorted({each.hardware or "" for each in measurements}))
+        self.measurements = [replace(each, hardware=hardware) for each in measurements]
+        self.model_bytes = max((each.model_bytes or 0 for each in training.values()), default=0) or None
+        if details := {f"fold {fold}": each.details for fold, each in training.items() if each.details}:
+            self.details = json.dumps(details if len(details) > 1 else details.popitem()[1])
+
+
+def is_due(connection: DuckDBPyConnection, result: Result, threads: int, again: bool) -> bool:
+    """Whether the registry lacks this run, or its cost on these cores. One that would clash is refused."""
+    name, entrant, board = result.variant.name, result.entrant, result.target.board
+    rows = connection.execute(
+        "SELECT read_set_id, tool, version, parameters, threshold"
+        " FROM store.runs JOIN store.classifiers ON name = classifier WHERE name = ? AND status = 'active'",
+        [name],
+    ).fetchall()
+    for read_set_id, tool, version, *settings in rows:
+        for stored, own in [(tool, entrant.recipe.tool), (version, entrant.version)]:
+            if stored and own and stored != own:
+                raise TaxbenchError(
+                    f'"{name}" has runs made with "{stored}", and this is "{own}".\n'
+                    "Give it a name of its own with --name."
+                )
+        same = settings == [result.variant.parameters, entrant.recipe.threshold]
+        if read_set_id == board.read_set_id and not same and not again:
+            raise TaxbenchError(
+                f'"{name}" already has a run on {board}, with other settings.\n'
+                "Add --replace to replace it, or choose another name with --name."
+            )
+    measured = connection.execute(
+        f"SELECT 1 FROM resources WHERE {board.where} AND classifier = ? AND cores = ?", [name, threads]
+    ).fetchall()
+    return again or not measured or board.read_set_id not in [row[0] for row in rows]
+
+
+def store_result(tx: Transaction, result: Result, again: bool) -> None:
+    """A run that is on the board keeps its calls, and gains the new costs, unless it is to be run `again`."""
+    variant, target, about = result.variant, result.target, result.entrant.about
+    if board_checksum(tx.sql, target.board) != target.checksum:
+        raise TaxbenchError(f"{target.board} changed while {variant.name} ran.\nRun it again.")
+    run = Run(
+        classifier=variant.name,
+        read_set_id=target.board.read_set_id,
+        threshold=result.entrant.recipe.threshold,
+        parameters=variant.parameters,
+        details=result.details,
+    )
+    if result.predictions is None:
+        store_classifier(tx, variant.name, about)
+        failed = {"status": "failed", "log": result.failure, "benchmark_checksum": target.checksum}
+        tx.add(run.sqlmodel_update(failed | {"run_id": tx.next_id("runs", "run_id")}))
+        return
+    owner = Allocation(
+        benchmark_id=target.board.benchmark_id, classifier=variant.name, alphabet=target.board.alphabet
+    )
+    old = tx.find(Run, classifier=variant.name, read_set_id=run.read_set_id, status="active")
+    other = bool(old) and old[0].parameters != run.parameters
+    if again or other or not old:
+        calls = resolve_calls(result.predictions, target)
+        describe_run(run, result.predictions, calls, target).file = None
+        store_run(tx, run, calls, about, replace=again)
+    for reads in (None, target.board.reads) if other else ():
+        withdraw_traces(tx, owner, reads)
+    traces = as_traces(owner, target.board.reads, result.measurements)
+    store_traces(tx, traces, replace=True)
+    if result.model_bytes:
+        allocation = traces[0].model_dump(include=set(Allocation.model_fields))
+        store_model_sizes(tx, [ModelSize(**allocation, bytes=result.model_bytes)])

@@ -1,0 +1,185 @@
+"""Running classifiers on a benchmark, and putting their results on its board."""
+
+import logging
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from taxbench.classifiers.entrant import Entrant, enter
+from taxbench.classifiers.job import Job, StageFailed
+from taxbench.classifiers.measure import Meter
+from taxbench.classifiers.outputs import pool, read_output
+from taxbench.classifiers.recipe import Value
+from taxbench.classifiers.results import Result, is_due, store_result
+from taxbench.classifiers.task import Task, load_task
+from taxbench.ingest.predictions.identities import identity_floors
+from taxbench.ingest.stored import Target, frame
+from taxbench.registry.database import reading
+from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.paths import PathLike, registry_path
+from taxbench.registry.transaction import transaction
+
+SHOWN_LINES = 8
+SUMMARY = """
+SELECT classifier, reads, rank, place, accuracy, observed_accuracy, novel_accuracy
+FROM leaderboard
+WHERE benchmark = ? AND alphabet = ? AND rank = ? AND setting = 'AR'
+    AND list_contains(?, reads) AND list_contains(?, classifier)
+ORDER BY reads, place, accuracy DESC, classifier
+"""
+
+log = logging.getLogger("taxbench")
+
+
+def run(
+    classifiers: PathLike | Sequence[PathLike],
+    *,
+    benchmark: str,
+    reads: str | Sequence[str] | None = None,
+    alphabet: str | None = None,
+    threads: int = 1,
+    name: str | None = None,
+    options: Mapping[str, Value] | None = None,
+    methods: Sequence[str] = (),
+    identities: str | None = None,
+    time_limit: float | None = None,
+    replace: bool = False,
+    work: PathLike | None = None,
+    db: PathLike | None = None,
+) -> pd.DataFrame:
+    """Train and run classifiers, by name or from recipe files, and give their standing at the lowest rank.
+
+    Every read set with sequences is classified, unless `reads` names some. `time_limit` is in seconds, for
+    each stage of each fold. What is on the board already is not run again without `replace`, and what was
+    interrupted resumes from the folder `work`. If some fail, the others are stored, and an error follows.
+    """
+    task, entrants = prepare(
+        classifiers, benchmark, reads, alphabet, [threads], time_limit, db,
+        name=name, options=options, methods=methods, identities=identities,
+    )  # fmt: skip
+    with reading(db) as connection:
+        due = [
+            [each for each in expected(entrant, task) if is_due(connection, each, threads, replace)]
+            for entrant in entrants
+        ]
+    root, failures = Path(work or f"{registry_path(db)}.work"), []
+    with closing(Meter(threads)) as meter, _progress(due, task) as advance:
+        for entrant, results in zip(entrants, due, strict=True):
+            if not results:
+                log.info(f"{entrant.recipe.name} is on the board already. Add --replace to run it again.")
+                continue
+            with _own_folder(root / entrant.checksum(task.checksum, threads)[:16]) as folder:
+                jobs = [Job(entrant, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds]
+                gather(jobs, results, lambda job, target: advance(job, target, meter, time_limit))
+                with transaction(db) as tx:
+                    for result in results:
+                        store_result(tx, result, replace)
+                if failed := dict.fromkeys(each.failure for each in results if each.failure):
+                    failures += [f"{_shortened(text)}\nIts files are in {folder}." for text in failed]
+                else:
+                    shutil.rmtree(folder)
+    if not work:
+        with suppress(OSError):
+            root.rmdir()
+    if failures:
+        raise TaxbenchError(
+            "\n\n".join([*failures, "The view run_history has the log. Run again to resume."])
+        )
+    return _summary(task, entrants, db)
+
+
+def prepare(
+    classifiers: PathLike | Sequence[PathLike],
+    benchmark: str,
+    reads: str | Sequence[str] | None,
+    alphabet: str | None,
+    cores: Sequence[int],
+    time_limit: float | None,
+    db: PathLike | None,
+    **choices: Any,
+) -> tuple[Task, list[Entrant]]:
+    if min(cores, default=0) < 1 or not (time_limit is None or time_limit > 0):
+        raise TaxbenchError("The number of threads and the time limit must be above 0.")
+    with reading(db) as connection:
+        task = load_task(connection, benchmark, reads, alphabet)
+    listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
+    entrants = enter(listed, task.board.alphabet, **choices)
+    if choices.get("identities"):
+        identity_floors(choices["identities"], task.named, [])
+    return task, entrants
+
+
+def expected(entrant: Entrant, task: Task) -> list[Result]:
+    return [Result(entrant, variant, target) for target in task.targets for variant in entrant.variants]
+
+
+def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Target], None]) -> None:
+    """Fill in one classifier's results, fold by fold. A run that lacks a fold has failed."""
+    parts, failure = defaultdict(list), None
+    try:
+        for job in jobs:
+            for target in job.task.targets:
+                own = [(i, each) for i, each in enumerate(results) if each.target is target]
+                if own and job.has_queries(target):
+                    classify(job, target)
+                    for i, result in own:
+                        parts[i].append(read_output(job, target, result.variant))
+            job.clear()
+    except StageFailed as error:
+        failure = str(error)
+    for i, result in enumerate(results):
+        if len(parts[i]) == sum(job.has_queries(result.target) for job in jobs):
+            result.predictions = pool(parts.pop(i), result.target.board.ranks)
+            result.add_costs(jobs)
+        else:
+            result.failure = failure
+    for note in dict.fromkeys(
+        note for each in results if each.predictions for note in each.predictions.notes
+    ):
+        log.info(note)
+
+
+@contextmanager
+def _progress(due: list[list[Result]], task: Task) -> Iterator[Callable[..., None]]:
+    total = sum(
+        len(target.queries) for own in due for target in task.targets if any(r.target is target for r in own)
+    )
+    with tqdm(total=total, unit=" queries", disable=None, leave=False) as bar, logging_redirect_tqdm([log]):
+
+        def advance(job: Job, target: Target, meter: Meter, seconds: float | None) -> None:
+            bar.set_description(str(job))
+            job.classify(target, meter, seconds)
+            bar.update((target.queries["fold"] == job.fold).sum())
+
+        yield advance
+
+
+@contextmanager
+def _own_folder(folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            yield folder
+    except Timeout:
+        raise TaxbenchError(f"Another process is making this very run, in {folder}.\nWait for it.") from None
+
+
+def _shortened(failure: str) -> str:
+    cause, *said = failure.splitlines()
+    return "\n  ".join([cause, *(line[:300] for line in said[-SHOWN_LINES:])])
+
+
+def _summary(task: Task, entrants: list[Entrant], db: PathLike | None) -> pd.DataFrame:
+    board, names = task.board, [each.name for entrant in entrants for each in entrant.variants]
+    reads = [target.board.reads for target in task.targets]
+    with reading(db) as connection:
+        return frame(connection, SUMMARY, [board.benchmark, board.alphabet, board.ranks[-1], reads, names])

@@ -1,0 +1,73 @@
+import json
+from typing import Any
+
+import click
+
+import taxbench
+from taxbench.cli import options
+from taxbench.cli.printing import show
+
+
+def _as_options(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    values = {}
+    for key, _, text in (each.partition("=") for each in given):
+        if not text:
+            raise click.BadParameter(f'"{key}" has no value. Write it as NAME=VALUE.')
+        try:
+            value = json.loads(text.lower())
+        except ValueError:
+            value = text
+        values[key.replace("-", "_")] = value if isinstance(value, int | float) else text
+    return values
+
+
+run_options = options.together(
+    click.argument("classifiers", nargs=-1, required=True),
+    options.benchmark,
+    click.option(
+        "--reads", metavar="NAME", multiple=True, help="A read set; may be repeated.  [default: all]"
+    ),
+    options.alphabet,
+    click.option("--name", metavar="NAME", help="The classifier's name on the board."),
+    click.option(
+        "--option",
+        "options",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_as_options,
+        help="A setting, for the classifiers that have it; may be repeated.",
+    ),
+    click.option(
+        "--method",
+        "methods",
+        metavar="NAME",
+        multiple=True,
+        help="For a search: store only this method's calls.",
+    ),
+    click.option("--identities", metavar="LIST", help="For a search: the least identities, as for submit."),
+    click.option(
+        "--time-limit",
+        type=click.FloatRange(0, min_open=True),
+        metavar="SECONDS",
+        help="Stop a stage of a fold that takes longer, and record the run as failed.",
+    ),
+)
+
+
+@options.cli.command()
+@run_options
+@click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool.")
+@click.option("--replace", is_flag=True, help="Run again what is on the board, and replace it.")
+@click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: beside the registry]")
+@options.output
+@options.db
+def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:
+    """Train and run classifiers, measure them, and put them on the board.
+
+    Each is built in, has a shipped recipe, or is a recipe of your own in a .toml file.
+
+    \b
+    taxbench run kmer-top-hit naive-bayes --benchmark its
+    taxbench run sintax blast my-tool.toml --benchmark its --threads 8
+    """
+    show(taxbench.run(classifiers, **arguments), output)
