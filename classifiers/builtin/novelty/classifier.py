@@ -55,7 +55,8 @@ class Novelty(Model):
 
     def classify_batch(self, sequences: Sequence[str]) -> Guess:
         queries = pack_queries(sequences, self.alphabet, self.arrays["strand"])
-        taxa, confidence = _stop(*self._descend(self.library.search(queries)))
+        hits = self.library.search(queries)
+        taxa, confidence = _stop(self._descend(hits), hits.by_chance())
         unreadable = np.diff(count_kmers(queries, DEFAULT_K[self.alphabet], self.alphabet).starts) == 0
         taxa[unreadable], confidence[unreadable] = NO_CALL, np.nan
         return Guess(taxa, confidence)
@@ -74,15 +75,16 @@ class Novelty(Model):
         return tuple(map(np.column_stack, zip(*steps, strict=True)))
 
 
-def _stop(taxa: np.ndarray, child: np.ndarray, new: np.ndarray) -> Guess:
+def _stop(path: tuple[np.ndarray, ...], off_target: np.ndarray) -> Guess:
     """Stop where most ranks are expected to be right. A lower rank counts for more than a higher one."""
+    taxa, child, new = path
     ranks = np.arange(taxa.shape[1])
     worth = ranks + 1.0
     named = np.cumprod(child, axis=1, dtype=float)
     novel = np.pad(named[:, :-1], ((0, 0), (1, 0)), constant_values=1) * new
     expected = np.pad(np.cumsum(named * worth, axis=1), ((0, 0), (1, 0)))
     expected[:, :-1] += novel * np.cumsum(worth[::-1])[::-1]
-    stop = expected.argmax(axis=1)[:, None]
+    stop = np.where(off_target, 0, expected.argmax(axis=1))[:, None]
     first_novel = np.take_along_axis(novel, stop.clip(max=ranks[-1]), axis=1)
     return Guess(np.where(ranks < stop, taxa, NOVEL), np.where(ranks < stop, named, first_novel))
 

@@ -69,7 +69,7 @@ class _Step:
             self.similarities += [_most(score, ~inside), _least(score, inside), _mean(score, self.found)]
         self.others += [
             np.log(self.hits.span),
-            np.log1p(self.hits.span * similarity[0]),
+            np.log1p(self.hits.score),
             inside.mean(axis=0),
             np.log1p((self.votes * inside).sum(axis=0)),
             *(self._size(self.parent, self.depth, at) for at in (self.depth + 1, self.depth + 2, -2, -1)),

@@ -10,6 +10,7 @@ from taxbench.classifiers.builtin.novelty.search import build_index, find_candid
 from taxbench.classifiers.builtin.novelty.tree import build_tree
 
 UNCOVERED = 0.1  # what a place that a partial reference lacks weighs, against one that it has
+LUCK = 40  # a score that any overlap reaches, however short, and that so counts for nothing
 SHARED_WEIGHT = 0.1  # of rare k-mers in the order of hits, beside the alignment
 
 
@@ -22,10 +23,15 @@ class Hits(NamedTuple):
     shared: np.ndarray  # rare k-mers in common, as a share of the most that any candidate has
     yardstick: np.ndarray  # the similarity of the best hit itself to each candidate, over the same region
     span: np.ndarray  # per query: how many letters were compared
+    score: np.ndarray  # per query: the highest alignment score
     hidden: np.ndarray  # per query: the first and last row that it could not see
 
     def select(self, queries: np.ndarray) -> "Hits":
         return Hits(*(column[queries] for column in self))
+
+    def by_chance(self) -> np.ndarray:
+        """Whether the best alignment is no better than unrelated DNA gets, about 99 times in 100."""
+        return self.score < 10.5 * np.sqrt(self.span) + 10
 
 
 class Library:
@@ -45,7 +51,7 @@ class Library:
         kmers = count_kmers(queries, self._k, self.alphabet)
         found, shared = find_candidates(self._index, self.tree, kmers, hidden)
         offsets = find_offsets(queries, self._words, found, *self._seeds)
-        similarity, coverage, span = self._compare(queries, found, offsets)
+        similarity, coverage, span, score = self._compare(queries, found, offsets)
         shared /= shared[:, :1].clip(min=1e-6)
         order = np.argsort(-similarity * (1 + SHARED_WEIGHT * shared), axis=1, kind="stable")
         found, offsets, similarity, coverage, shared = (
@@ -53,17 +59,18 @@ class Library:
             for column in (found, offsets, similarity, coverage, shared)
         )
         return Hits(
-            found, similarity, coverage, shared, self._yardstick(queries, found, offsets), span, hidden
+            found, similarity, coverage, shared, self._yardstick(queries, found, offsets), span, score, hidden
         )
 
     def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Similarity, coverage and span. The span is the overlap with the highest-scoring candidate."""
+        """Similarity, coverage, span and top score. The span is the overlap with the highest-scoring candidate."""
         score, overlap = align(queries, self.sequences, found, offsets, SCORING[self.alphabet])
         span = (
             np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1).astype(np.float32).clip(min=1)
         )
         perfect = MATCH * (overlap + UNCOVERED * (span - overlap).clip(min=0))
-        return (score / perfect).clip(max=1), (overlap / span).clip(max=1), span[:, 0]
+        similarity = ((score - LUCK) / (perfect - LUCK).clip(min=LUCK)).clip(0, 1)
+        return similarity, (overlap / span).clip(max=1), span[:, 0], score.max(axis=1)
 
     def _yardstick(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """How far apart known taxa are just here, in this clade and this region of the marker."""
