@@ -1,7 +1,6 @@
 """Classifiers' output: one reader a file, then one step that makes their tables uniform."""
 
 import hashlib
-import re
 from dataclasses import replace
 from typing import Unpack
 
@@ -69,8 +68,7 @@ def read_predictions(
     source = Source(protax.first_level(file))
     context = Context(options, taxonomy)
     chosen = _format(source, options)
-    if re.search(rb"[\t ,;][0-9]\.$", cells.last_bytes(source, 3)):
-        cells.refuse_cut_end(source, max(source.lines())[0], True)
+    cells.refuse_open_end(source)
     predictions = normalise(chosen.read(source, context), context, source.name)
     if not taxonomy and not context.ranks:
         refuse_contradicted_ranks(predictions.names, source.name, source.head[0][0])

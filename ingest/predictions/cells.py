@@ -72,7 +72,13 @@ def any_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | No
 def whole_table(source: Source, header: Header | None) -> Table:
     """The table under a header that is known to be there."""
     assert header
-    table = Table(source, header)
+    try:
+        table = Table(source, header)
+    except InputError:
+        # A last row that is cut short also hides that the other rows start with R's row names.
+        rows = split_rows(source, header.delimiter, quoted=True)
+        refuse_short_end(rows.where(rows.lines > header.line))
+        raise
     refuse_short_end(table.rows)
     return table
 
@@ -132,8 +138,15 @@ def refuse_cut_end(source: Source, line: int | None, incomplete: bool) -> None:
 
 
 def refuse_short_end(rows: Rows) -> None:
-    widths = rows.widths
-    refuse_cut_end(rows.source, rows.lines[-1], len(rows) > 1 and widths[-1] < widths[:-1].min())
+    if len(widths := rows.widths) > 1:
+        refuse_cut_end(rows.source, rows.lines[-1], widths[-1] < widths[:-1].min())
+
+
+def refuse_open_end(source: Source) -> None:
+    """Refuse a file that stops inside a number or inside quotes."""
+    last = last_bytes(source, 1 << 16).rpartition(b"\n")[2]
+    if re.search(rb"[\t ,;][0-9]\.$", last) or last.count(b'"') % 2:
+        refuse_cut_end(source, max(source.lines())[0], True)
 
 
 def refuse_repeats(source_name: str, lines: np.ndarray, keys: np.ndarray, ids: pd.Series, rule: str) -> None:

@@ -13,7 +13,7 @@ from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.subjects import subject_taxa
 from taxbench.ingest.predictions.votes import Hits, decide
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Rows, column_key
+from taxbench.ingest.tables import Rows, column_key, line_batches
 from taxbench.ingest.taxonomy import NONE
 
 # The names of the columns that are used: in -outfmt, in format 7's comments and in vsearch's --userfields.
@@ -30,7 +30,6 @@ STANDARD = [
     "evalue", "bits",
 ]  # fmt: skip
 NUMBERS = ("identity", "length", "evalue", "bits")
-BLOCK_BYTES = 1 << 25
 # Where the delimiter is part of an ID, as in `;size=42` or `,p:Ascomycota`.
 WITHIN_ID = {";": r";(\w+=|;)", ",": r",([a-z]:)"}
 
@@ -53,12 +52,12 @@ def split_hit(line: str, delimiter: str) -> list[str]:
 
 def hit_calls(source: Source, context: Context, layout: Layout) -> RawCalls:
     table = _read(source, layout)
-    if (table["subject"] == "*").all():
-        raise source.error(source.head[0][0], "the file has no hits.", "Check the search's database.")
     lines, (query, ids) = table["line"].to_numpy(), pd.factorize(table["query"])
     cells.refuse_scattered(source, lines, query, table["query"])
     first_lines = lines[np.diff(query, prepend=-1) > 0]
     matched = (table["subject"] != "*").to_numpy()
+    if not matched.any():
+        return RawCalls(pd.DataFrame({"line": first_lines, "query_id": ids, "rank": None, "taxon": None}))
     table = table if matched.all() else table[matched]
     subjects = categorical(table["subject"])
     taxonomy, taxa = subject_taxa(subjects, table["line"].to_numpy(), source, context)
@@ -103,15 +102,10 @@ def _block(rows: Rows, layout: Layout) -> pd.DataFrame:
 
 
 def _blocks(source: Source, layout: Layout) -> Iterator[Rows]:
-    start = 1
-    with source.path.open("rb") as stream:
-        while data := stream.read(BLOCK_BYTES) + stream.readline():
-            text = pc.split_pattern(pa.array([data], pa.large_binary()).view(pa.large_string()), "\n").values
-            lines = start + np.arange(len(text))
-            start = lines[-1]
-            is_hit = pc.match_substring_regex(text, r'^[\s,;"]*[^\s,;"#]').to_numpy(zero_copy_only=False)
-            is_hit &= lines > layout.header_line
-            yield Rows(source, lines[is_hit], _split(text.filter(is_hit), layout.delimiter))
+    for lines, text in line_batches(source):
+        is_hit = pc.match_substring_regex(text, r'^[\s,;"]*[^\s,;"#]').to_numpy(zero_copy_only=False)
+        is_hit &= lines > layout.header_line
+        yield Rows(source, lines[is_hit], _split(text.filter(is_hit), layout.delimiter))
 
 
 def _split(text: pa.Array, delimiter: str) -> pa.ListArray:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
@@ -34,6 +36,10 @@ def read(source: Source, context: Context) -> RawCalls:
     cause = 'the lineage of "{}" does not end in a semicolon.'
     cells.refuse(rows, ~text.str.endswith(";"), cause, "Check that the file is whole.")
     parts = split_names(text, ";")
+    depths = np.bincount(parts[0])  # mothur pads every lineage to one depth.
+    cells.refuse_cut_end(
+        source, rows.lines[-1], len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max()
+    )
     items = (
         scored_items(source, rows.lines, *parts)
         if cells.find_delimiter(source, _scored)
