@@ -1,0 +1,95 @@
+"""What a figure shows, as plain values. Drawing it is left to svg.py."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from taxbench.reports.figures.marks import Mark
+
+Point = tuple[float, float | None]
+WIDTH, HEIGHT = 380, 320  # in CSS pixels: a phone's width, and a third of a desktop's
+
+
+class Axis(NamedTuple):
+    label: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+    log: bool = False
+
+
+class Series(NamedTuple):
+    """One classifier's points. A missing y breaks the line."""
+
+    mark: Mark
+    points: Sequence[Point]
+    line: bool = True
+    marked: Sequence[Point] | None = None  # where its marker goes, if not on every point
+    label: str = ""  # written beside its last point, where there is room
+
+
+class Bars(NamedTuple):
+    """One layer of stacked bars, at x = 0, 1 and so on."""
+
+    colour: str
+    heights: Sequence[float]
+    labels: Sequence[str]
+
+
+class Chart(NamedTuple):
+    x: Axis
+    y: Axis
+    series: Sequence[Series] = ()
+    guide: Sequence[Point] = ()  # a dashed line to judge the rest by
+    bars: Sequence[Bars] = ()
+    width: int = WIDTH
+    height: int = HEIGHT
+
+    def digest(self) -> str:
+        return hashlib.sha256(_drawing_code() + repr(self).encode()).hexdigest()[:20]
+
+
+@cache
+def _drawing_code() -> bytes:
+    """Changes whenever the same chart could come out differently."""
+    code = b"".join(
+        Path(__file__).with_name(name).read_bytes() for name in ("svg.py", "marks.py", "labels.py")
+    )
+    return hashlib.sha256(code + version("matplotlib").encode()).digest()
+
+
+def share_axis(label: str, values: Iterable[float | None] = (0, 1)) -> Axis:
+    """An axis in percent, in round steps around the values."""
+    known = [value * 100 for value in values if value is not None] or [0, 100]
+    step = next(step for step in (1, 2, 5, 10, 20, 25) if max(known) - min(known) <= step * 4.5)
+    first = min(math.floor(min(known) / step), 100 // step - 1)
+    last = max(math.ceil(max(known) / step), first + 1)
+    return _padded(label, [(n * step / 100, f"{n * step}%") for n in range(first, last + 1)])
+
+
+def count_axis(label: str, highest: float) -> Axis:
+    step = next(m * 10**e for e in range(20) for m in (1, 2, 5) if highest <= m * 10**e * 5)
+    ticks = [n * step for n in range(max(math.ceil(highest / step), 1) + 1)]
+    return _padded(label, [(n, f"{n / 1000:g}k" if step >= 1000 else str(n)) for n in ticks])
+
+
+def _padded(label: str, ticks: list[tuple[float, str]]) -> Axis:
+    margin = (ticks[-1][0] - ticks[0][0]) * 0.04
+    return Axis(label, ticks[0][0] - margin, ticks[-1][0] + margin, ticks)
+
+
+def named_axis(label: str, names: Sequence[str], margin: float = 0.3) -> Axis:
+    return Axis(label, -margin, len(names) - 1 + margin, list(enumerate(names)))
+
+
+def log_axis(
+    label: str, values: Sequence[float], steps: Sequence[float], text: Callable[[float], str]
+) -> Axis:
+    """A logarithmic axis, with a tick at each of the steps that falls on it."""
+    low = min(min(values) / 1.3, max((step for step in steps if step <= min(values)), default=math.inf) / 1.1)
+    high = max(max(values) * 1.3, min((step for step in steps if step >= max(values)), default=0) * 1.1)
+    return Axis(label, low, high, [(step, text(step)) for step in steps if low <= step <= high], log=True)

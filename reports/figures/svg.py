@@ -1,0 +1,193 @@
+"""A chart as an SVG file, drawn by matplotlib.
+
+Artists go straight on a figure that has one point per CSS pixel, since an Axes takes several times as long.
+"""
+
+import math
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cache
+from io import StringIO
+from typing import Any
+
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.patches import Rectangle
+from matplotlib.path import Path
+from matplotlib.text import Text
+
+from taxbench.reports.figures.chart import Axis, Chart, Point, Series
+from taxbench.reports.figures.labels import LETTER_WIDTH, place_labels
+from taxbench.reports.figures.marks import SHAPES
+
+INK, GRID, FONT_SIZE = "#4a5360", "#e2e5ea", 12
+SETTINGS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "taxbench",
+    "text.parse_math": False,
+    "font.family": "DejaVu Sans",
+}
+NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+# The figure follows the page's theme, and a link to #c3 fades every classifier but that one.
+STYLE = """<style>
+text{font-family:system-ui,-apple-system,"Segoe UI",Roboto,Helvetica,Arial,sans-serif!important}
+svg:has(:target) .series:not(:target){opacity:.13}
+@media(prefers-color-scheme:dark){text{fill:#c3c9d4!important}#grid path{stroke:#3a3f4b!important}
+#guide path{stroke:#aab1bd!important}}
+</style>"""
+
+
+def draw(charts: Sequence[Chart]) -> list[bytes]:
+    with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # The browser's fonts draw the text, not these.
+        figure = Figure(dpi=72)
+        return [_draw(chart, figure) for chart in charts]
+
+
+def _draw(chart: Chart, figure: Figure) -> bytes:
+    file = StringIO()
+    renderer = RendererSVG(chart.width, chart.height, file, metadata=NO_METADATA)
+    for key, artists in Plot(chart).groups():
+        renderer.open_group("", gid=key)
+        for artist in artists:
+            artist.set_figure(figure)
+            artist.draw(renderer)
+        renderer.close_group("")
+    renderer.finalize()
+    return _tidy(file.getvalue()).encode()
+
+
+@cache
+def _marker(shape: int) -> MarkerStyle:
+    return MarkerStyle(Path([*SHAPES[shape], SHAPES[shape][0]], closed=True))
+
+
+def _tidy(svg: str) -> str:
+    svg = re.sub(r"<!DOCTYPE[^>]*>|(?<=>)\s+(?=<)", "", svg)
+    svg = re.sub(r'<g id="(c\d+)">', r'<g id="\1" class="series">', svg)
+    return svg.replace("<defs>", "<defs>" + STYLE, 1)
+
+
+class Plot:
+    """A chart laid out in pixels, from the lower left corner."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        self.left, self.right, self.top = 56, chart.width - 12, chart.height - 8
+        widest = max((len(text) for _, text in chart.x.ticks), default=0) * LETTER_WIDTH
+        self.slanted = widest * len(chart.x.ticks) > self.right - self.left
+        self.bottom = (16 + min(widest, 110) * 0.6 if self.slanted else 26) + (20 if chart.x.label else 0)
+
+    def groups(self) -> Iterator[tuple[str, list[Artist]]]:
+        yield "grid", [self._grid()]
+        yield "axes", [*self._x_axis(), *self._y_axis()]
+        if self.chart.guide:
+            yield "guide", [self._line(self.chart.guide, color=INK, linewidth=1, dashes=(4, 4))]
+        yield "bars", list(self._bars())
+        groups: dict[str, list[Artist]] = {}
+        for series in self.chart.series:
+            groups.setdefault(series.mark.key, []).extend(self._series(series))
+        yield from groups.items()
+        yield "names", list(self._names())
+
+    def x(self, value: float) -> float:
+        return _scale(value, self.chart.x, self.left, self.right)
+
+    def y(self, value: float | None) -> float:
+        return math.nan if value is None else _scale(value, self.chart.y, self.bottom, self.top)
+
+    def _line(self, points: Sequence[Point], **style: Any) -> Line2D:
+        return Line2D([self.x(x) for x, _ in points], [self.y(y) for _, y in points], **style)
+
+    def _grid(self) -> Line2D:
+        x, y = self.chart.x, self.chart.y
+        points: list[Point] = []
+        for at, _ in y.ticks:
+            points += [(x.low, at), (x.high, at), (x.low, None)]
+        for at, _ in () if self.chart.bars else x.ticks:
+            points += [(at, y.low), (at, y.high), (at, None)]
+        return self._line(points, color=GRID, linewidth=1)
+
+    def _x_axis(self) -> Iterator[Text]:
+        for at, text in self.chart.x.ticks:
+            if self.slanted:
+                yield _text(self.x(at) + 6, self.bottom - 12, _short(text), "right", rotation=35)
+            else:
+                yield _text(self.x(at), self.bottom - 17, text)
+        yield _text((self.left + self.right) / 2, 6, self.chart.x.label)
+
+    def _y_axis(self) -> Iterator[Text]:
+        for at, text in self.chart.y.ticks:
+            yield _text(self.left - 5, self.y(at) - 4, text, "right")
+        yield _text(11, (self.bottom + self.top) / 2, self.chart.y.label, rotation=90)
+
+    def _series(self, series: Series) -> Iterator[Line2D]:
+        mark = series.mark
+        if series.line:
+            yield self._line(series.points, color=mark.colour, linewidth=1.4, alpha=0.8)
+        yield self._line(
+            series.points if series.marked is None else series.marked,
+            linestyle="none",
+            marker=_marker(mark.shape),
+            markersize=(8.5 if series.line and series.marked is None else 10.5)
+            * max(map(max, SHAPES[mark.shape])),
+            color=mark.colour,
+            markerfacecolor="none" if mark.hollow else mark.colour,
+            markeredgewidth=1.4 if mark.hollow else 0,
+        )
+
+    def _names(self) -> Iterator[Text]:
+        ends = [(each.points[-1], _short(each.label)) for each in self.chart.series if each.points]
+        points = [(self.x(x), self.y(y), label) for (x, y), label in ends if y is not None]
+        for x, y, label in place_labels(
+            points, (self.left, self.bottom, self.chart.width, self.chart.height)
+        ):
+            yield _text(x, y - 4, label, fontsize=11)
+
+    def _bars(self) -> Iterator[Artist]:
+        floors = [0.0] * len(self.chart.x.ticks)
+        for layer in self.chart.bars:
+            for at, (height, label) in enumerate(zip(layer.heights, layer.labels, strict=True)):
+                left, low, high = self.x(at - 0.44), self.y(floors[at]), self.y(floors[at] + height)
+                floors[at] += height
+                yield Rectangle(
+                    (left, low),
+                    self.x(at + 0.44) - left,
+                    high - low,
+                    color=layer.colour,
+                    linewidth=0,
+                    alpha=0.55,
+                )
+                if high - low >= 12:
+                    yield _text(self.x(at), (low + high) / 2 - 4, label, fontsize=11)
+
+
+def _scale(value: float, axis: Axis, start: float, end: float) -> float:
+    warp = math.log if axis.log else float
+    share = (warp(value) - warp(axis.low)) / (warp(axis.high) - warp(axis.low))
+    return round(start + share * (end - start), 1)
+
+
+def _short(text: str) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if len(text) <= 24 else text[:23] + "…"
+
+
+def _text(
+    x: float, y: float, text: str, align: str = "center", fontsize: int = FONT_SIZE, rotation: int = 0
+) -> Text:
+    return Text(
+        x,
+        y,
+        text,
+        color=INK,
+        horizontalalignment=align,
+        fontsize=fontsize,
+        rotation=rotation,
+        rotation_mode="anchor",
+    )

@@ -1,0 +1,55 @@
+"""Pages as the source files that MkDocs reads."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from markupsafe import escape
+
+from taxbench.registry.paths import PACKAGE
+from taxbench.reports import wording
+from taxbench.reports.figures.marks import SHAPES
+from taxbench.reports.site.contents import Page, Site
+
+SITE = PACKAGE / "site"
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")  # which YAML refuses
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([SITE, SITE / "pages"]),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        extensions=["jinja2.ext.do"],
+        auto_reload=False,
+    )
+    environment.filters |= wording.FILTERS
+    environment.globals |= {"wording": wording, "shapes": SHAPES}
+    return environment
+
+
+def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
+    """Each page's source by its path."""
+    for page in pages:
+        if page.benchmark and page.tab:
+            page.benchmark.tabs.setdefault(page.tab, {}).setdefault(page.board, page.path)
+    return {page.path: _source(site, page) for page in pages}
+
+
+def _source(site: Site, page: Page) -> str:
+    """The HTML goes in the front matter, where Markdown cannot misread a name. The text is only for search."""
+    context = {"site": site, "page": page, "root": "../" * page.path.count("/")} | page.context
+    body = templates().get_template("frame.html").render(context)
+    meta = {
+        "title": escape(page.title),
+        "hide": ["navigation", "toc"],
+        "search": {"exclude": not page.summary},
+        "body": body,
+    }
+    text = body if page.prose else f"<h1>{escape(page.title)}</h1><p>{escape(page.summary)}</p>"
+    return CONTROLS.sub("\ufffd", f"---\n{json.dumps(meta, ensure_ascii=False)}\n---\n<div>{text}</div>\n")

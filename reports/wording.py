@@ -1,0 +1,71 @@
+"""Numbers and the registry's terms, as the site writes them."""
+
+from collections.abc import Callable, Sequence
+
+FEW_QUERIES = 30  # a share of fewer is marked
+NONE = "–"
+
+SETTINGS = {"AR": "As recommended", "FP": "Forced", "MP": "May abstain"}
+ALPHABETS = {"nt": "nucleotides", "aa": "amino acids"}
+PARTITIONS = {
+    "all": "All queries",
+    "observed_everywhere": "Known queries",
+    "novel_anywhere": "Novel queries",
+    "observed_taxa": "Known at this rank",
+    "novel_taxa": "First novel at this rank",
+}
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    if share is None:
+        return NONE
+    # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
+    step = 10**-decimals
+    if 0 < share * 100 < step / 2:
+        return f"<{step:.{decimals}f}%"
+    if 100 - step / 2 <= share * 100 < 100:
+        return f">{100 - step:.{decimals}f}%"
+    return f"{share:.{decimals}%}"
+
+
+def count(number: float | None) -> str:
+    return NONE if number is None else f"{number:,.0f}"
+
+
+def duration(seconds: float | None) -> str:
+    return _scaled(seconds, [(86400, "d"), (3600, "h"), (60, "min"), (1, "s")])
+
+
+def size(number: float | None) -> str:
+    return _scaled(number, [(10**9, "GB"), (10**6, "MB"), (10**3, "kB"), (1, "B")])
+
+
+def _scaled(value: float | None, units: list[tuple[int, str]]) -> str:
+    if value is None:
+        return NONE
+    factor, unit = next((each for each in units if value >= each[0]), units[-1])
+    value /= factor
+    return f"{value:.0f}\xa0{unit}" if value >= 9.95 else f"{value:.2g}\xa0{unit}"
+
+
+def plural(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def read_set(reads: str, alphabet: str) -> str:
+    return f"{reads} reads" + ("" if alphabet == "nt" else f", {ALPHABETS[alphabet]}")
+
+
+def allocation(cores: int | None, gpu: bool) -> str:
+    return (plural(cores, "core") if cores else "an unrecorded number of cores") + (
+        " and a GPU" if gpu else ""
+    )
+
+
+FILTERS: dict[str, Callable] = {
+    each.__name__: each for each in (percent, count, duration, size, plural, listed)
+}

@@ -1,0 +1,64 @@
+// Sorting tables, switching between views, and picking a classifier out of a figure.
+(() => {
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+  // A cell sorts by its data-value if it has one, and an empty value comes last either way.
+  function sortBy(heading) {
+    const table = heading.closest("table");
+    const order = heading.getAttribute("aria-sort");
+    const rising = order ? order !== "ascending" : heading.dataset.first !== "descending";
+    const value = (row) => {
+      const cell = row.cells[heading.cellIndex];
+      return cell.dataset.value ?? cell.textContent.trim();
+    };
+    const compare = (a, b) => (isNaN(a) || isNaN(b) ? a.localeCompare(b, "en", { numeric: true }) : a - b);
+    const rows = [...table.tBodies[0].rows].sort((first, second) => {
+      const [a, b] = [value(first), value(second)];
+      return a === "" || b === "" ? (a === "") - (b === "") : (rising ? 1 : -1) * compare(a, b);
+    });
+    table.tBodies[0].append(...rows);
+    all("th[aria-sort]", table).forEach((other) => other.removeAttribute("aria-sort"));
+    heading.setAttribute("aria-sort", rising ? "ascending" : "descending");
+  }
+
+  for (const heading of all("table[data-sortable] thead th")) {
+    const button = Object.assign(document.createElement("button"), { type: "button" });
+    button.append(...heading.childNodes);
+    heading.append(button);
+    heading.addEventListener("click", () => sortBy(heading));
+  }
+
+  for (const group of all(".tb-views")) {
+    const buttons = all(":scope > .tb-switch button, :scope > header .tb-switch button", group);
+    const views = all(":scope > .tb-view", group);
+    buttons.forEach((button, chosen) =>
+      button.addEventListener("click", () => {
+        buttons.forEach((each, number) => each.setAttribute("aria-pressed", number === chosen));
+        views.forEach((view, number) => (view.hidden = number !== chosen));
+      }),
+    );
+  }
+
+  // Each figure's own style fades all but the classifier that its address points to.
+  for (const figure of all(".tb-figure")) {
+    const buttons = all("[data-mark]", figure);
+    const show = (key) =>
+      all("img", figure).forEach((image) => (image.src = image.src.split("#")[0] + "#" + (key ?? "all")));
+    const pinned = () => buttons.find((each) => each.ariaPressed === "true")?.dataset.mark;
+    for (const button of buttons) {
+      button.addEventListener("pointerenter", () => show(button.dataset.mark));
+      button.addEventListener("pointerleave", () => show(pinned()));
+      button.addEventListener("click", () => {
+        const pin = button.ariaPressed !== "true";
+        buttons.forEach((each) => (each.ariaPressed = pin && each === button));
+        show(pinned());
+      });
+    }
+  }
+
+  // On a phone, a row of choices scrolls sideways: start it at the current one.
+  for (const current of all('.tb-tabs [aria-current], .tb-switch [aria-current], .tb-switch [aria-pressed="true"]')) {
+    const row = current.parentElement;
+    row.scrollLeft = current.offsetLeft - row.offsetLeft - (row.clientWidth - current.offsetWidth) / 2;
+  }
+})();
