@@ -1,11 +1,9 @@
 """The bytes inside a compressed file, a spreadsheet, a QIIME 2 artifact, or a zip or tar archive."""
 
-import lzma
 import math
 import os
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -90,14 +88,8 @@ def _explained(path: Path) -> Iterator[None]:
         raise InputError(path, None, f"{str(error.strerror).lower()}.", "Check the path.") from error
     except (RuntimeError, ImportError) as error:  # A password, or a kind of compression that Python lacks.
         raise InputError(path, None, f"it cannot be unpacked ({error}).", "Unpack it yourself.") from error
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        lzma.LZMAError,
-        zlib.error,
-        zipfile.BadZipFile,
-        tarfile.TarError,
-    ) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has errors of its own, with no base in common.
         cause = f"the compressed file is cut short or damaged ({error})."
         raise InputError(path, None, cause, "Copy or download it again.") from error

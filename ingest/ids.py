@@ -30,16 +30,24 @@ def weights(headers: pd.Index) -> np.ndarray:
 def find_ids(written: pd.Index, known: pd.Index) -> np.ndarray:
     """The position of each written ID among the known ones, or -1."""
     found = known.get_indexer(written)
-    for shorten in (_without_description, bare_ids):
+    for shorten in (without_size, _without_description, bare_ids):
         if (missing := found < 0).any():
             found[missing] = known.get_indexer(shorten(written[missing]))
-    if (missing := found < 0).any():
-        # The known IDs may be the longer ones, as when a table was made from whole headers.
-        bare = bare_ids(known)
-        sure = np.flatnonzero(~bare.duplicated(keep=False) & (bare != known))
-        cut = written[missing].str.replace(r";size=.*", "", regex=True)
-        found[missing] = np.append(sure, -1)[bare[sure].get_indexer(cut)]
+    # A table's IDs may be whole headers, and a FASTA made from a table has `_` for each blank in an ID.
+    for respell in (bare_ids, _without_blanks):
+        if (missing := found < 0).any():
+            spelt = respell(known)
+            sure = np.flatnonzero(~spelt.duplicated(keep=False) & (spelt != known))
+            found[missing] = np.append(sure, -1)[spelt[sure].get_indexer(without_size(written[missing]))]
     return found
+
+
+def without_size(ids: pd.Index) -> pd.Index:
+    return ids.str.replace(r";size=.*", "", regex=True)
+
+
+def _without_blanks(ids: pd.Index) -> pd.Index:
+    return ids.str.replace(r"\s+", "_", regex=True)
 
 
 def _without_description(headers: pd.Index) -> pd.Index:

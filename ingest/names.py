@@ -19,7 +19,7 @@ EPITHET = re.compile(
 )
 TAXID = re.compile(r"(?<=[^_])_[0-9]+$")
 RANK_WORD = re.compile(
-    r"^(?:(?:super|sub)?(?:kingdom|phylum|class|order|family|tribe|genus|species)|domain)_", re.I
+    r"(?:super|sub)?(?:domain|kingdom|phylum|class|order|family|tribe|genus|species)", re.I
 )
 SAMPLE = 300
 
@@ -50,7 +50,7 @@ def tidy_names(names: pd.DataFrame) -> pd.DataFrame:
     """Tidy a table that has a column per rank: drop taxid suffixes, and join bare epithets to their genus."""
     tidy = pd.DataFrame({rank: tidy_column(names[rank]) for rank in names}, index=names.index)
     if have_taxids(name for rank in tidy for name in tidy[rank].cat.categories[:SAMPLE].tolist()):
-        tidy = _without_taxids(tidy)
+        tidy = pd.DataFrame({rank: _without_taxids(tidy[rank]) for rank in tidy}, index=tidy.index)
     if "genus" in tidy and "species" in tidy:
         tidy["species"] = _with_genus(tidy["species"], tidy["genus"])
         tidy["species"] = _without_bare_sp(tidy["species"], tidy["genus"])
@@ -66,22 +66,15 @@ def have_taxids(names: Iterable[str]) -> bool:
     """Whether distinct names end in taxids, as in `Vitis_3603`, and are not numbered, as `genus_12` is."""
     named = {name for name in names if name_key(name) and not name.startswith("undef")}
     parts = [name.rpartition("_") for name in named if TAXID.search(name)]
-    stems = {stem for stem, _, _ in parts if len(stem) > 3 and not RANK_WORD.fullmatch(f"{stem}_")}
+    stems = {stem for stem, _, _ in parts if len(stem) > 3 and not RANK_WORD.fullmatch(stem)}
     return len(stems) >= max(2, 0.7 * len(named)) and any(len(taxid) > 3 for _, _, taxid in parts)
 
 
-def _without_taxids(tidy: pd.DataFrame) -> pd.DataFrame:
-    """MIDORI2's edition for RDP also puts the rank before every name. Others do so only in fillers."""
-    worded = all(
-        RANK_WORD.match(name) for rank in tidy for name in tidy[rank].cat.categories[:SAMPLE].tolist()
+def _without_taxids(names: pd.Series) -> pd.Categorical:
+    plain = tidy_column(
+        pd.Series([TAXID.sub("", name) for name in names.cat.categories.tolist()], dtype="str")
     )
-
-    def plain(name: str) -> str:
-        return TAXID.sub("", RANK_WORD.sub("", name) if worded else name)
-
-    return pd.DataFrame(
-        {rank: tidy_column(tidy[rank].map(plain, na_action="ignore")) for rank in tidy}, index=tidy.index
-    )
+    return plain.take(names.cat.codes.to_numpy(), allow_fill=True)
 
 
 def _without_bare_sp(species: pd.Series, genus: pd.Series) -> pd.Series | pd.Categorical:

@@ -223,6 +223,27 @@ def table_batches(source: Source, header: Header, *, quoted: bool = True) -> Ite
         raise _no_rows(source, header)
 
 
+def headerless_table(source: Source, delimiters: str = DELIMITERS, *, two_columns: bool = False) -> Table:
+    """A table whose columns have no names, without its comments.
+
+    With `two_columns`, a second column that is not in quotes may hold the comma or blank that sets it off.
+    """
+    sample = [line for _, line in source.head if not line.startswith("#")]
+    usual = (each for each in delimiters if sum(each in line for line in sample) * 2 >= len(sample))
+    delimiter = next(usual, "\t")
+    if two_columns and delimiter != "\t" and not any('"' in line for line in sample):
+        numbers, text = read_lines(source)
+        rows = Rows(source, numbers, pc.split_pattern(text, delimiter, max_splits=1))
+    else:
+        rows = split_rows(source, delimiter, quoted=True)
+    rows = rows.where(~rows.column(0).str.startswith("#").to_numpy())
+    names = [""] * min(rows.widths.max(initial=1), MAX_COLUMNS)
+    table = Table(source, Header(0, delimiter, names), rows=rows)
+    if not len(table.rows):
+        raise source.error(None, "the table has no rows.", "Check that the file is whole.")
+    return table
+
+
 def _no_rows(source: Source, header: Header) -> InputError:
     return source.error(header.line, "there are no rows under the header.", "Check that the file is whole.")
 

@@ -73,6 +73,7 @@ def read_library(
     *,
     ranks: str | Sequence[str] | None = None,
     keep_gaps: bool = False,
+    keep_repeats: bool = False,
     marker: str | None = None,
     **options: Unpack[LibraryOptions],
 ) -> Library:
@@ -91,7 +92,7 @@ def read_library(
     else:
         library = _read(source, format, request)
         _refuse_missing_sequences(library)
-    library = without_repeats(library)
+    library = library if keep_repeats else without_repeats(library)
     if nameless := library.names.isna().all(axis=1).sum():
         request.notes.append(f"{library.file}: {nameless:,} records have no name at any rank.")
     return replace(library, notes=request.notes + library.notes)

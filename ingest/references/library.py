@@ -101,9 +101,11 @@ def _conflicts(records: pd.DataFrame, what: str) -> str:
 
 
 def _numbered(ids: pd.Series) -> pd.Series:
-    while (again := ids.duplicated()).any():
-        ids = ids.mask(again, ids + "_" + (ids.groupby(ids).cumcount() + 1).astype("str"))
-    return ids
+    again = ids.duplicated()
+    numbered = ids[again] + "_" + (ids[again].groupby(ids[again]).cumcount() + 2).astype("str")
+    while (taken := numbered.isin(ids) | numbered.duplicated()).any():
+        numbered[taken] += "_2"
+    return ids.mask(again, numbered)
 
 
 def checksum(*tables: pd.DataFrame) -> str:

@@ -1,6 +1,7 @@
 """Lineage strings as a column of names per rank."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -87,7 +88,7 @@ def split_lineage(text: str) -> Path:
         items = text.split("|")
     else:
         items = LABELLED_COMMA.split(text.rstrip(","))
-    items = [item.strip() for item in items]
+    items = [sys.intern(item.strip()) for item in items]
     while items and not items[-1]:
         items.pop()
     while items and items[0].lower() in ROOTS:

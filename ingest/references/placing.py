@@ -34,6 +34,17 @@ def by_position(
     return ranks, placed
 
 
+def at_fixed_ranks(
+    ranks: Sequence[str], paths: list[Path], lines: np.ndarray, source: Source
+) -> tuple[Sequence[str], list[Placed]]:
+    """For a format in which every lineage has every rank."""
+    for path, line in zip(paths, lines, strict=True):
+        if len(path) != len(ranks):
+            cause = f"the lineage has {len(path)} names, but this format has {len(ranks)}."
+            raise source.error(line, cause, "Correct it, or remove the record.")
+    return ranks, [dict(zip(ranks, path, strict=True)) for path in paths]
+
+
 def sure_rank(name: str) -> str:
     ending = SURE.search(stem(name))
     return SURE_ENDINGS[ending[1]] if ending else ""

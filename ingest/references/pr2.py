@@ -6,17 +6,13 @@ from taxbench.ingest.ids import PR2_FIELDS
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
 from taxbench.ingest.references.lineages import Lineages
-from taxbench.ingest.references.placing import Placed
+from taxbench.ingest.references.placing import Placed, at_fixed_ranks
 from taxbench.ingest.references.schemes import PR2, PR2_BEFORE_5
 
 
 def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
     ranks = PR2_BEFORE_5 if len(lineages.paths[0]) == len(PR2_BEFORE_5) else PR2
-    for path, line in zip(lineages.paths, lineages.lines, strict=True):
-        if len(path) != len(ranks):
-            cause = f"the lineage has {len(path)} names, not PR2's {len(ranks)}."
-            raise lineages.source.error(line, cause, "Correct it, or remove the record.")
-    return ranks, [dict(zip(ranks, path, strict=True)) for path in lineages.paths]
+    return at_fixed_ranks(ranks, lineages.paths, lineages.lines, lineages.source)
 
 
 DIALECT = Dialect(

@@ -7,9 +7,9 @@ from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
 from taxbench.ingest.references.lineages import Lineages, by_label_or_position
 from taxbench.ingest.references.placing import Placed, sure_rank
-from taxbench.ingest.references.schemes import BELOW_KINGDOM, Path
+from taxbench.ingest.references.schemes import TO_SPECIES, Path
 
-RANKS = ("domain", *BELOW_KINGDOM[:-1])
+RANKS = TO_SPECIES[:-1]
 
 
 def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from taxbench.ingest.ids import weights
+from taxbench.ingest.ids import weights, without_size
 from taxbench.ingest.names import tidy_names
 from taxbench.ingest.references.library import Library, Request
 from taxbench.ingest.references.sequences import find_alphabet, tidy_sequences
@@ -27,7 +27,7 @@ def table_library(
     written = pd.Index(rows.column(ids)).str.removeprefix(">")
     if (blank := written == "").any():
         raise source.error(rows.lines[blank.argmax()], "the row has no ID.", "Add it.")
-    records = pd.DataFrame({"id": written.str.replace(r";size=.*", "", regex=True), "line": rows.lines})
+    records = pd.DataFrame({"id": without_size(written), "line": rows.lines})
     records = records.assign(weight=weights(written), sequence=pd.Series(dtype="str"))
     column = table.find(*SEQUENCE_KEYS)
     if column is not None and column != ids:

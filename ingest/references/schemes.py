@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from taxbench.ingest.names import name_key
+from taxbench.ingest.names import name_key, shown_name
 
 Path = tuple[str, ...]
 
-BELOW_KINGDOM = ("phylum", "class", "order", "family", "genus", "species")
-PR2 = ("domain", "supergroup", "division", "subdivision", *BELOW_KINGDOM[1:])
+TO_SPECIES = ("domain", "phylum", "class", "order", "family", "genus", "species")
+PR2 = ("domain", "supergroup", "division", "subdivision", *TO_SPECIES[2:])
 PR2_BEFORE_5 = tuple(rank for rank in PR2 if rank != "subdivision")
 # Plainest first: a rank is left out unless names speak for it.
 SCHEMES = [
@@ -67,12 +67,27 @@ def guess_ranks(paths: Sequence[Path]) -> tuple[str, ...]:
         return PR2 if width == 9 else PR2_BEFORE_5
     runs = [scheme[start : start + width] for scheme in SCHEMES for start in range(len(scheme) - width + 1)]
     fitting = [run for run in runs if all(run[depth] == rank for depth, rank in signs.items())]
-    # One sign anchors a lineage only at its top or its bottom, and a subfamily or tribe must show itself.
-    anchored = len(signs) > 1 or signs.get(0) in ("domain", "kingdom") or "family" in signs.values()
-    if not fitting or not (anchored or "species" in signs.values() and width <= 3):
+    if not fitting or not _is_anchored(signs, paths):
         return ()
     best = fitting[0]
-    return () if "subfamily" in best and not {"subfamily", "tribe"} & {*signs.values()} else best
+    if "subfamily" in best and not {"subfamily", "tribe"} & {*signs.values()}:
+        return ()
+    return () if best[-1] == "species" and not _end_in_species(paths, width) else best
+
+
+def _is_anchored(signs: dict[int, str], paths: Sequence[Path]) -> bool:
+    """Whether the signs leave no room for ranks in between, which eukaryotes often have."""
+    if len(signs) != 1:
+        return bool(signs)
+    [rank] = signs.values()
+    if rank == "domain":
+        return not all(stem(path[0]).startswith("eukary") for path in paths if path)
+    return rank in ("kingdom", "family") or rank == "species" and max(signs) <= 2
+
+
+def _end_in_species(paths: Sequence[Path], width: int) -> bool:
+    last = [shown_name(path[-1]) for path in paths if len(path) == width][:SAMPLE]
+    return sum(name.isalpha() and name.istitle() for name in last) * 2 <= len(last)
 
 
 def _is_species(path: Path, depth: int) -> bool:

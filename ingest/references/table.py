@@ -6,7 +6,7 @@ from itertools import chain
 
 from taxbench.ingest.columns import ID_KEYS, heads_ranks, id_column, rank_columns
 from taxbench.ingest.formats import Format
-from taxbench.ingest.ranks import refuse_contradicted_ranks
+from taxbench.ingest.ranks import MAX_RANKS, refuse_contradicted_ranks
 from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import with_empty_ranks
@@ -31,6 +31,10 @@ def read(source: Source, request: Request) -> Library:
     first = next(tables)
     own = [] if ranked else [key for key in first.keys[1:] if key and key not in SEQUENCE_KEYS]
     columns = rank_columns(first, request.ranks, own)
+    if len(columns) > MAX_RANKS:
+        raise source.error(
+            header.line, f"the table has more than {MAX_RANKS} ranks.", "Pick some with --ranks."
+        )
     if not columns:
         raise source.error(header.line, "no column is named after a rank.", "Add a column for each rank.")
     library = ranked_library(

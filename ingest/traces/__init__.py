@@ -5,7 +5,6 @@ import math
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypedDict, Unpack
 
 from taxbench.ingest.formats import choose, with_plugins

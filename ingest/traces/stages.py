@@ -42,8 +42,11 @@ def first_match(text: str, patterns: Sequence[str]) -> float:
 
 @cache
 def _stage_of_file(name: str) -> Stage | None:
-    """A name such as `train_tax_test.log` is of classifying, whatever the order of its words."""
-    return _told_stage(sorted(_words(name), key=lambda word: not CLASSIFYING.fullmatch(word)))
+    """A name such as `train_tax_test.log` is of classifying, and `sintax_train.log` of training."""
+    words = _words(name)
+    if any(word.startswith(("test", "classify", "predict")) for word in words):
+        return "classify"
+    return _told_stage([word for word in words if not CLASSIFYING.fullmatch(word)])
 
 
 def _told_stage(words: list[str]) -> Stage | None:
