@@ -52,7 +52,7 @@ class Entrant(BaseModel):
     @property
     def parameters(self) -> str:
         if self.recipe.built_in:
-            return _listed(self.options)
+            return list_options(self.options)
         every = self.commands.train + self.commands.classify
         return "; ".join(shlex.join(fill(command, self.options)) for command in every)
 
@@ -61,7 +61,7 @@ class Entrant(BaseModel):
         parts = [part for command in self.commands.train + self.commands.classify for part in command]
         own = [Path(self.recipe.folder, part[9:]) for part in parts if part.startswith("{recipe}/")]
         scripts = [file.read_bytes() for file in own if file.is_file()]
-        settings = self.recipe.model_dump(include={"name", "dialect", "real_names", "output", "environment"})
+        settings = self.recipe.model_dump(include={"name", "dialect", "output", "environment"})
         facts = (settings, self.parameters, self.alphabet, self.version, scripts, more)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -138,7 +138,7 @@ def _share_out(options: Mapping[str, Value], recipes: list[Recipe]) -> list[dict
     """Give each option to the classifiers that have it. One left at its default is not given."""
     if not options:
         return [{} for _ in recipes]
-    known = [_defaults(each) for each in recipes]
+    known = [default_options(each) for each in recipes]
     for name in options:
         one_of(name, sorted({key for own in known for key in own}), "option of these classifiers")
     return [
@@ -147,7 +147,7 @@ def _share_out(options: Mapping[str, Value], recipes: list[Recipe]) -> list[dict
     ]
 
 
-def _defaults(recipe: Recipe) -> dict[str, Value]:
+def default_options(recipe: Recipe) -> dict[str, Value]:
     return builtin._model_class(recipe.name).fit.__kwdefaults__ or {} if recipe.built_in else recipe.options
 
 
@@ -166,8 +166,10 @@ def _variants(
         reading = {"identities": floors} if floors else {}
         label = stem if not method or (name and len(chosen) == 1) else f"{stem}-{method}"
         if given and not name:
-            label += f" ({_listed(given)})"
-        settings = "; ".join(filter(None, [parameters, method and _listed({"method": method} | reading)]))
+            label += f" ({list_options(given)})"
+        settings = "; ".join(
+            filter(None, [parameters, method and list_options({"method": method} | reading)])
+        )
         variants.append(
             Variant(name=label, parameters=settings or None, method=method or None, identities=floors)
         )
@@ -184,5 +186,5 @@ def _check_variants(variants: list[Variant], identities: str | None) -> None:
         raise TaxbenchError(f"--identities is only for the methods {' and '.join(WITH_IDENTITIES)}.")
 
 
-def _listed(options: Mapping[str, Value]) -> str:
+def list_options(options: Mapping[str, Value]) -> str:
     return ", ".join(f"{key}={value}" for key, value in options.items())

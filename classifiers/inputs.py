@@ -1,29 +1,25 @@
-"""The files that a classifier is given."""
+"""The files that a classifier is given. The built-ins take a sequence a line, and taxa as numbers."""
 
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from taxbench.classifiers.recipe import Recipe
-from taxbench.classifiers.task import Task
+from taxbench.ingest.export.dialects import Files, write_lines
+from taxbench.ingest.export.materials import Materials
 
 
-def write_training(recipe: Recipe, task: Task, fold: int, folder: Path) -> dict[str, Path]:
+def write_training(recipe: Recipe, materials: Materials, fold: int, folder: Path) -> Files:
     """Write a fold's reference, and give its files by the names that commands know them by."""
-    reference = task.reference(fold)
-    lineages = task.named.lineages[reference["taxon"]]
-    np.save(folder / "lineages.npy", lineages)
-    return {
-        "reference": _write_lines(reference, folder / "reference.txt"),
-        "taxonomy": folder / "lineages.npy",
-    }
+    if not recipe.built_in:
+        return materials.write_reference(folder, recipe.dialect, fold)
+    reference = materials.reference(fold)
+    np.save(lineages := folder / "lineages.npy", materials.taxonomy.lineages[reference["taxon_id"]])
+    return {"reference": write_lines(folder / "reference.txt", reference["sequence"]), "taxonomy": lineages}
 
 
-def write_queries(recipe: Recipe, queries: pd.DataFrame, folder: Path) -> str:
-    return _write_lines(queries, folder / "queries.txt").name
-
-
-def _write_lines(rows: pd.DataFrame, file: Path) -> Path:
-    file.write_text("\n".join(rows["sequence"].tolist()))
+def write_queries(recipe: Recipe, materials: Materials, fold: int, folder: Path) -> Path:
+    if recipe.built_in:
+        return write_lines(folder / "queries.txt", materials.queries(fold)["sequence"])
+    materials.write_queries(file := folder / "queries.fasta", fold)
     return file

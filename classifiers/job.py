@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from pydantic import BaseModel
 
 from taxbench.classifiers.entrant import Entrant, find_program
 from taxbench.classifiers.inputs import write_queries, write_training
 from taxbench.classifiers.measure import BUILT_IN, OUTSIDE, Meter, Usage, processor
 from taxbench.classifiers.recipe import fill
-from taxbench.classifiers.task import Task, fold_queries
+from taxbench.classifiers.task import Task
 from taxbench.ingest.stored import Target
 from taxbench.ingest.traces.measurement import Measurement, Stage
 from taxbench.registry.errors import TaxbenchError
@@ -50,8 +51,11 @@ class Job:
         fold = f", fold {self.fold} of {self.task.folds[-1]}" if len(self.task.folds) > 1 else ""
         return self.entrant.recipe.name + fold
 
+    def queries(self, target: Target) -> pd.DataFrame:
+        return self.task.materials[target.board.reads].queries(self.fold)
+
     def has_queries(self, target: Target) -> bool:
-        return bool(target.queries.loc[target.queries["fold"] == self.fold, "sequence"].str.len().sum())
+        return not self.queries(target).empty
 
     def output(self, target: Target) -> Path:
         return self._file(target, "out")
@@ -67,23 +71,23 @@ class Job:
             return
         files = self._train(meter, seconds)
         folder = _emptied(self.folder / "classify")
-        queries = fold_queries(target, self.fold)
-        name = write_queries(self.entrant.recipe, queries, folder)
-        files = files | {"queries": name, "output": self.entrant.recipe.output}
+        queries = write_queries(
+            self.entrant.recipe, self.task.materials[target.board.reads], self.fold, folder
+        )
+        files = files | {"queries": queries.name, "output": self.entrant.recipe.output}
         measurements = self._run("classify", target, files, meter, seconds)
         if not (output := folder / self.entrant.recipe.output).is_file():
             raise self.failure(target, f'it wrote no file "{self.entrant.recipe.output}"')
         shutil.move(output, self.output(target))
-        self._keep(target, Record(measurements=measurements), f"classified {len(queries):,} queries")
+        self._keep(
+            target, Record(measurements=measurements), f"classified {len(self.queries(target)):,} queries"
+        )
 
     def failure(self, target: Target | None, cause: str) -> StageFailed:
         """Forget the stage, and say why it failed."""
         self._file(target, "json").unlink(missing_ok=True)
-        with self._file(target, "log").open("rb") as file:
-            file.seek(max(0, file.seek(0, 2) - LOG_BYTES))
-            said = file.read().decode(errors="replace").replace("\0", "").strip()
         stage = f"classifying {target.board.reads}" if target else "training"
-        return StageFailed(f"{self} failed in {stage}: {cause}.\n{said}".strip())
+        return StageFailed(f"{self} failed in {stage}: {cause}.\n{self._said(target)}".strip())
 
     def clear(self) -> None:
         """Remove all but records, logs and outputs: one fold's reference names the queries of the others."""
@@ -98,8 +102,9 @@ class Job:
         self._file(None, "json").unlink(missing_ok=True)
         folder = _emptied(self.folder / "train")
         _emptied(model)
-        written = write_training(self.entrant.recipe, self.task, self.fold, _emptied(listing.parent))
-        files = {key: f"../reference/{file.name}" for key, file in written.items()} | {"model": "../model"}
+        written = write_training(self.entrant.recipe, self.task.training, self.fold, _emptied(listing.parent))
+        files = {key: f"../reference/{file.name}" for key, file in written.items()}
+        files |= {"files": "../reference", "model": "../model"}
         listing.write_text(json.dumps(files))
         record = Record(measurements=self._run("train", None, files, meter, seconds))
         record.model_bytes = sum(file.stat().st_size for file in model.rglob("*") if file.is_file()) or None
@@ -130,10 +135,20 @@ class Job:
             left = seconds and max(seconds - sum(each.wall_seconds for each in measurements), 1e-9)
             kind = BUILT_IN if recipe.built_in else OUTSIDE
             usage = meter.measure(kind, folder=folder, log=journal, seconds=left, **request)
-            if usage.status != 0:
+            if not self._succeeded(usage, target):
                 raise self.failure(target, f"{Path(shown[0]).name} {_ending(usage, seconds)}")
             measurements.append(self._measurement(stage, shlex.join(shown), usage))
         return measurements
+
+    def _succeeded(self, usage: Usage, target: Target | None) -> bool:
+        sign = self.entrant.recipe.success
+        return usage.status == 0 or bool(sign and (usage.status or 0) > 0 and sign in self._said(target))
+
+    def _said(self, target: Target | None) -> str:
+        """The end of a stage's log."""
+        with self._file(target, "log").open("rb") as file:
+            file.seek(max(0, file.seek(0, 2) - LOG_BYTES))
+            return file.read().decode(errors="replace").replace("\0", "").strip()
 
     def _measurement(self, stage: Stage, command: str, usage: Usage) -> Measurement:
         wall, cpu_percent = (
@@ -141,7 +156,14 @@ class Job:
             round(100 * usage.cpu_seconds / usage.wall_seconds, 1),
         )
         return Measurement(
-            stage, command, wall, cpu_percent, usage.peak_rss_bytes, self.threads, False, processor()
+            stage,
+            command,
+            wall,
+            cpu_percent,
+            usage.peak_rss_bytes,
+            self.threads,
+            self.entrant.options.get("gpu") is True,
+            processor(),
         )
 
     def _keep(self, target: Target | None, record: Record, done: str) -> None:

@@ -35,18 +35,26 @@ class Meter:
             raise TaxbenchError("Classifiers can be run only on Linux and macOS.\nOn Windows, use WSL.")
         self.threads = threads
         self._supervisors: dict[str, subprocess.Popen[bytes]] = {}
+        self._last: str | None = None  # built-in classifier
 
     def measure(self, kind: str, **request: Any) -> Usage:
-        supervisor = self.start(kind)
+        if kind == BUILT_IN:
+            if self._last not in (None, request["classifier"]):
+                self._ask(kind, {})
+            self._last = request["classifier"]
+        return Usage(**self._ask(kind, request))
+
+    def _ask(self, kind: str, request: dict[str, Any]) -> dict[str, Any]:
+        supervisor = self._start(kind)
         assert supervisor.stdin and supervisor.stdout
         with contextlib.suppress(BrokenPipeError):
             supervisor.stdin.write(json.dumps(request, default=os.fspath).encode() + b"\n")
             supervisor.stdin.flush()
         if not (answer := supervisor.stdout.readline()):
             raise TaxbenchError("The process that measures classifiers was stopped.\nRun again to resume.")
-        return Usage(**json.loads(answer))
+        return json.loads(answer)
 
-    def start(self, kind: str) -> subprocess.Popen[bytes]:
+    def _start(self, kind: str) -> subprocess.Popen[bytes]:
         if kind not in self._supervisors:
             self._supervisors[kind] = subprocess.Popen(
                 [sys.executable, "-P", "-m", kind],

@@ -1,4 +1,4 @@
-"""What a classifier wrote, read back into the benchmark's own IDs and names, with its folds pooled."""
+"""What a classifier wrote, read back, with its folds pooled."""
 
 import hashlib
 from dataclasses import replace
@@ -10,26 +10,27 @@ import pandas as pd
 from taxbench.classifiers.builtin import NOVEL
 from taxbench.classifiers.entrant import Variant
 from taxbench.classifiers.job import Job
-from taxbench.classifiers.task import fold_queries
 from taxbench.ingest.ids import find_ids
 from taxbench.ingest.names import tidy_column
 from taxbench.ingest.predictions import read_predictions
 from taxbench.ingest.predictions.normalise import DECIMALS, Predictions
 from taxbench.ingest.stored import Target
 from taxbench.ingest.taxonomy import NONE, Taxonomy
+from taxbench.ingest.tool_names import tool_names
 from taxbench.registry.errors import InputError
 
 
 def read_output(job: Job, target: Target, variant: Variant) -> Predictions:
-    """One fold's calls. Output that cannot be read fails the stage that wrote it."""
-    queries, file = fold_queries(target, job.fold), job.output(target)
+    """One fold's calls, under the queries' own IDs. Output that cannot be read fails its stage."""
+    asked, file = pd.Index(job.queries(target)["id"]), job.output(target)
     try:
         if job.entrant.recipe.built_in:
             with np.load(file) as guess:
-                found = _from_arrays(guess["taxa"], guess["confidence"], queries.index, job.task.named)
+                found = _from_arrays(guess["taxa"], guess["confidence"], asked, job.task.taxonomy)
         else:
             found = _from_text(file, job, variant)
-        return replace(found, ids=_own_ids(found, queries))
+        rows = pd.Index(target.queries["alias"]).get_indexer(_answered(found, asked))
+        return replace(found, ids=target.queries.index[rows])
     except InputError as error:
         place = f" at line {error.line}" if error.line else ""
         raise job.failure(target, f"its output cannot be read{place}: {error.cause.rstrip('.')}") from None
@@ -58,38 +59,33 @@ def pool(parts: list[Predictions], ranks: list[str]) -> Predictions:
 
 
 def _from_arrays(taxa: np.ndarray, confidence: np.ndarray, ids: pd.Index, taxonomy: Taxonomy) -> Predictions:
-    names = taxonomy.names(np.maximum(taxa, NONE))
+    safe = tool_names(taxonomy.taxa).array  # These tell homonyms apart.
+    names = pd.DataFrame(
+        {rank: safe.take(taxa[:, i].clip(NONE), allow_fill=True) for i, rank in enumerate(taxonomy.ranks)}
+    )
     scores = {} if np.isnan(confidence).all() else {"confidence": confidence.round(DECIMALS)}
     checksum = hashlib.sha256(taxa.tobytes() + confidence.tobytes()).hexdigest()
     return Predictions("", ids, np.arange(len(ids)), names, taxa == NOVEL, scores, "built-in", checksum)
 
 
 def _from_text(file: Path, job: Job, variant: Variant) -> Predictions:
-    recipe, named = job.entrant.recipe, job.task.named
+    recipe, taxonomy = job.entrant.recipe, job.task.taxonomy
     if recipe.methods and not file.stat().st_size:  # A search that found nothing.
-        nothing = np.empty((0, len(named.ranks)), int)
-        return replace(_from_arrays(nothing, nothing, pd.Index([], dtype="str"), named), format=recipe.format)
+        nothing = np.empty((0, len(taxonomy.ranks)), int)
+        return replace(
+            _from_arrays(nothing, nothing, pd.Index([], dtype="str"), taxonomy), format=recipe.format
+        )
     options = recipe.model_dump(include={"format", "columns", "scale"})
-    options |= variant.model_dump(include={"method", "identities"})
-    if recipe.real_names or recipe.methods:
-        return read_predictions(file, named, **options)
-    found = read_predictions(file, job.task.coded, **options)
-    meaning = dict(zip(job.task.coded.taxa["name"].tolist(), named.taxa["name"].tolist(), strict=True))
-    return replace(found, names=found.names.apply(_decoded, meaning=meaning))
+    return read_predictions(file, taxonomy, **options, **variant.model_dump(include={"method", "identities"}))
 
 
-def _decoded(column: pd.Series, meaning: dict[str, str]) -> pd.Series:
-    return column.map(lambda code: meaning.get(code, code), na_action="ignore").astype("str")
-
-
-def _own_ids(found: Predictions, queries: pd.DataFrame) -> pd.Index:
-    rows = find_ids(found.ids, queries.index)
+def _answered(found: Predictions, asked: pd.Index) -> pd.Index:
+    rows = find_ids(found.ids, asked)
     for bad, fault in [
         (rows < 0, "is not one of the queries"),
         (pd.Index(rows).duplicated(), "appears twice"),
     ]:
         if bad.any():
-            raise InputError(
-                found.file, found.lines[bad.argmax()], f'"{found.ids[bad.argmax()][:80]}" {fault}.'
-            )
-    return pd.Index(queries["id"].iloc[rows])
+            row = bad.argmax()
+            raise InputError(found.file, found.lines[row], f'"{found.ids[row][:80]}" {fault}.')
+    return asked[rows]

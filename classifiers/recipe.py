@@ -15,7 +15,7 @@ from taxbench.registry.paths import PACKAGE, PathLike
 
 SHIPPED = PACKAGE / "classifiers" / "recipes"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-ALWAYS = ("reference", "taxonomy", "model", "threads", "ranks", "recipe")
+ALWAYS = ("reference", "taxonomy", "files", "model", "threads", "ranks", "recipe")
 ARRAYS = "arrays"  # the built-ins' dialect and format
 
 Value = bool | int | float | str
@@ -49,12 +49,12 @@ class Recipe(Strict):
     version: Command | None = None
     version_pattern: re.Pattern = re.compile(r"\d+(?:\.\d+)+")
     dialect: str
-    real_names: bool = False
     format: str
     columns: str | None = None
     scale: Literal["fraction", "percent"] | None = None
     methods: list[str] = []
     output: str = "output"
+    success: str | None = None
     threshold: float | None = Field(default=None, ge=0, le=1)
     options: dict[str, Value] = {}
     environment: dict[str, str] = {}
@@ -135,7 +135,6 @@ def _built_in(name: str) -> Recipe:
         can_say_novel=facts.says_novel,
         threshold=facts.threshold,
         dialect=ARRAYS,
-        real_names=True,
         format=ARRAYS,
         nt=commands,
         aa=commands,

@@ -1,20 +1,25 @@
 """A classifier's jobs summed up as runs, and those put in the registry."""
 
 import json
+import logging
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from duckdb import DuckDBPyConnection
 
 from taxbench.classifiers.entrant import Entrant, Variant
-from taxbench.classifiers.job import Job, Record
+from taxbench.classifiers.job import Job, Record, StageFailed
+from taxbench.classifiers.outputs import pool, read_output
+from taxbench.classifiers.task import Task
 from taxbench.ingest.calls import resolve_calls
 from taxbench.ingest.predictions.normalise import Predictions
-from taxbench.ingest.resources import as_traces, store_model_sizes, store_traces, withdraw_traces
-from taxbench.ingest.runs import describe_run, store_classifier, store_run
+from taxbench.ingest.resources import as_traces, model_sizes, store_model_sizes, store_traces, withdraw_traces
+from taxbench.ingest.runs import describe_run, store_run
 from taxbench.ingest.stored import Target, board_checksum
 from taxbench.ingest.traces.measurement import Measurement
 from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.records import Allocation, ModelSize, Run
+from taxbench.registry.records import Allocation, Run
 from taxbench.registry.transaction import Transaction
 
 
@@ -42,6 +47,36 @@ class Result:
         self.model_bytes = max((each.model_bytes or 0 for each in training.values()), default=0) or None
         if details := {f"fold {fold}": each.details for fold, each in training.items() if each.details}:
             self.details = json.dumps(details if len(details) > 1 else details.popitem()[1])
+
+
+def expected(entrant: Entrant, task: Task) -> list[Result]:
+    return [Result(entrant, variant, target) for target in task.targets for variant in entrant.variants]
+
+
+def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Target], None]) -> None:
+    """Fill in one classifier's results, fold by fold. A run that lacks a fold has failed."""
+    parts, failure = defaultdict(list), None
+    try:
+        for job in jobs:
+            for target in job.task.targets:
+                own = [(i, each) for i, each in enumerate(results) if each.target is target]
+                if own and job.has_queries(target):
+                    classify(job, target)
+                    for i, result in own:
+                        parts[i].append(read_output(job, target, result.variant))
+            job.clear()
+    except StageFailed as error:
+        failure = str(error)
+    for i, result in enumerate(results):
+        if parts[i] and len(parts[i]) == sum(job.has_queries(result.target) for job in jobs):
+            result.predictions = pool(parts.pop(i), result.target.board.ranks)
+            result.add_costs(jobs)
+        else:
+            result.failure = failure
+    for note in dict.fromkeys(
+        note for each in results if each.predictions for note in each.predictions.notes
+    ):
+        logging.getLogger("taxbench").info(note)
 
 
 def is_due(connection: DuckDBPyConnection, result: Result, threads: int, again: bool) -> bool:
@@ -84,9 +119,8 @@ def store_result(tx: Transaction, result: Result, again: bool) -> None:
         details=result.details,
     )
     if result.predictions is None:
-        store_classifier(tx, variant.name, about)
-        failed = {"status": "failed", "log": result.failure, "benchmark_checksum": target.checksum}
-        tx.add(run.sqlmodel_update(failed | {"run_id": tx.next_id("runs", "run_id")}))
+        run.status, run.log, run.benchmark_checksum = "failed", result.failure, target.checksum
+        store_run(tx, run, None, about)
         return
     owner = Allocation(
         benchmark_id=target.board.benchmark_id, classifier=variant.name, alphabet=target.board.alphabet
@@ -102,5 +136,4 @@ def store_result(tx: Transaction, result: Result, again: bool) -> None:
     traces = as_traces(owner, target.board.reads, result.measurements)
     store_traces(tx, traces, replace=True)
     if result.model_bytes:
-        allocation = traces[0].model_dump(include=set(Allocation.model_fields))
-        store_model_sizes(tx, [ModelSize(**allocation, bytes=result.model_bytes)])
+        store_model_sizes(tx, model_sizes(traces, result.model_bytes))

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -15,11 +14,10 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from taxbench.classifiers.entrant import Entrant, enter
-from taxbench.classifiers.job import Job, StageFailed
+from taxbench.classifiers.job import Job
 from taxbench.classifiers.measure import Meter
-from taxbench.classifiers.outputs import pool, read_output
 from taxbench.classifiers.recipe import Value
-from taxbench.classifiers.results import Result, is_due, store_result
+from taxbench.classifiers.results import Result, expected, gather, is_due, store_result
 from taxbench.classifiers.task import Task, load_task
 from taxbench.ingest.predictions.identities import identity_floors
 from taxbench.ingest.stored import Target, frame
@@ -62,10 +60,8 @@ def run(
     each stage of each fold. What is on the board already is not run again without `replace`, and what was
     interrupted resumes from the folder `work`. If some fail, the others are stored, and an error follows.
     """
-    task, entrants = prepare(
-        classifiers, benchmark, reads, alphabet, [threads], time_limit, db,
-        name=name, options=options, methods=methods, identities=identities,
-    )  # fmt: skip
+    choices = {"name": name, "options": options, "methods": methods, "identities": identities}
+    task, entrants = prepare(classifiers, benchmark, reads, alphabet, [threads], time_limit, db, choices)
     with reading(db) as connection:
         due = [
             [each for each in expected(entrant, task) if is_due(connection, each, threads, replace)]
@@ -105,7 +101,7 @@ def prepare(
     cores: Sequence[int],
     time_limit: float | None,
     db: PathLike | None,
-    **choices: Any,
+    choices: dict[str, Any],
 ) -> tuple[Task, list[Entrant]]:
     if min(cores, default=0) < 1 or not (time_limit is None or time_limit > 0):
         raise TaxbenchError("The number of threads and the time limit must be above 0.")
@@ -114,38 +110,8 @@ def prepare(
     listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
     entrants = enter(listed, task.board.alphabet, **choices)
     if choices.get("identities"):
-        identity_floors(choices["identities"], task.named, [])
+        identity_floors(choices["identities"], task.taxonomy, [])
     return task, entrants
-
-
-def expected(entrant: Entrant, task: Task) -> list[Result]:
-    return [Result(entrant, variant, target) for target in task.targets for variant in entrant.variants]
-
-
-def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Target], None]) -> None:
-    """Fill in one classifier's results, fold by fold. A run that lacks a fold has failed."""
-    parts, failure = defaultdict(list), None
-    try:
-        for job in jobs:
-            for target in job.task.targets:
-                own = [(i, each) for i, each in enumerate(results) if each.target is target]
-                if own and job.has_queries(target):
-                    classify(job, target)
-                    for i, result in own:
-                        parts[i].append(read_output(job, target, result.variant))
-            job.clear()
-    except StageFailed as error:
-        failure = str(error)
-    for i, result in enumerate(results):
-        if len(parts[i]) == sum(job.has_queries(result.target) for job in jobs):
-            result.predictions = pool(parts.pop(i), result.target.board.ranks)
-            result.add_costs(jobs)
-        else:
-            result.failure = failure
-    for note in dict.fromkeys(
-        note for each in results if each.predictions for note in each.predictions.notes
-    ):
-        log.info(note)
 
 
 @contextmanager

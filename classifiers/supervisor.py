@@ -20,6 +20,7 @@ from typing import Any
 import psutil
 
 PR_SET_CHILD_SUBREAPER = 36
+RENEW = 3
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 SAMPLE_SECONDS = 0.05
 SAMPLING_SHARE = 0.01  # of one core, at most
@@ -29,14 +30,19 @@ Start = Callable[[Request], None]
 
 
 def serve(prepare: Callable[[Request], Start]) -> None:
-    """`prepare` gives what a child process is to do for a request. Its own time is not measured."""
+    """`prepare` gives what a child process is to do for a request. Its own time is not measured.
+
+    An empty request ends the process with the status RENEW.
+    """
     if sys.platform == "linux":
         # Orphans become ours, so that they are measured and stopped too.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with contextlib.suppress(BrokenPipeError):
         for line in sys.stdin:
-            request = json.loads(line)
+            if not (request := json.loads(line)):
+                os.write(1, b"{}\n")
+                os._exit(RENEW)
             os.write(1, json.dumps(supervise(request, prepare(request))).encode() + b"\n")
     os._exit(0)  # The runner waits, and unloading compiled libraries is slow.
 

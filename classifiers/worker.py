@@ -5,13 +5,14 @@ Each stage is a fork of this process, so that none pays for loading libraries or
 
 import contextlib
 import json
+import os
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from taxbench.classifiers import builtin
-from taxbench.classifiers.supervisor import Request, Start, serve
+from taxbench.classifiers.supervisor import RENEW, Request, Start, serve
 
 REHEARSAL_SIZE = 12
 
@@ -53,4 +54,10 @@ def _rehearse(name: str, alphabet: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(prepare)
+    _rehearse("kmer-top-hit", "nt")  # All of them need what this one does.
+    status = RENEW
+    while status == RENEW:  # Each classifier starts from here, so that none carries another's libraries.
+        if not os.fork():
+            serve(prepare)
+        status = os.waitstatus_to_exitcode(os.wait()[1])
+    os._exit(0)

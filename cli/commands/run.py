@@ -5,7 +5,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
-from taxbench.cli.printing import show
+from taxbench.cli.printing import say, show
 
 
 def _as_options(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
@@ -71,3 +71,41 @@ def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:
     taxbench run sintax blast my-tool.toml --benchmark its --threads 8
     """
     show(taxbench.run(classifiers, **arguments), output)
+
+
+@options.cli.command()
+@run_options
+@click.option(
+    "--cores",
+    type=click.IntRange(1),
+    multiple=True,
+    default=[1],
+    metavar="N",
+    help="A core count; may be repeated.",
+)
+@click.option("--out", metavar="DIR", required=True, help="A new folder for the workflow.")
+@options.db
+def workflow(classifiers: tuple[str, ...], **arguments: Any) -> None:
+    """Write a Snakemake workflow, with a job for each classifier, core count and fold.
+
+    \b
+    taxbench workflow sintax blast --benchmark its --cores 1 --cores 8 --out flow
+    (cd flow && snakemake --cores 8) && taxbench import flow/results
+    """
+    from taxbench.classifiers.workflow import write_workflow
+
+    jobs = write_workflow(classifiers, **arguments)
+    say(f"Wrote {jobs} job(s). Run snakemake in {arguments['out']}, then import its folder results.")
+
+
+@options.cli.command()
+@options.output
+def recipes(output: str) -> None:
+    """List the classifiers that can be run by name, with their options.
+
+    \b
+    taxbench recipes
+    """
+    from taxbench.classifiers.catalogue import recipes
+
+    show(recipes(), output)

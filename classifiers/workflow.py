@@ -1,0 +1,189 @@
+"""Past one machine: a Snakemake workflow whose jobs write files for `taxbench import`."""
+
+import logging
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel
+
+from taxbench.classifiers.entrant import Entrant, find_version
+from taxbench.classifiers.job import Job, StageFailed
+from taxbench.classifiers.measure import Meter
+from taxbench.classifiers.recipe import Value
+from taxbench.classifiers.results import Result, expected, gather
+from taxbench.classifiers.runner import prepare
+from taxbench.classifiers.task import Task, load_task
+from taxbench.ingest.convert import long_table, write_long
+from taxbench.ingest.stored import Target
+from taxbench.registry.database import reading
+from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.paths import PACKAGE, PathLike, registry_path
+
+PLAN, FAILURE = "plan.json", "failure.txt"
+
+
+class Plan(BaseModel):
+    """All that the jobs need to know. Commands name a classifier by its place here, from 1."""
+
+    python: str
+    db: Path
+    benchmark: str
+    alphabet: str
+    reads: list[str]
+    checksums: list[str]
+    folds: list[int]
+    cores: list[int]
+    time_limit: float | None
+    entrants: list[Entrant]
+
+    def task(self) -> Task:
+        with reading(self.db) as connection:
+            task = load_task(connection, self.benchmark, self.reads, self.alphabet)
+        if _checksums(task) != self.checksums:
+            raise TaxbenchError(f"{self.benchmark} has changed.\nWrite the workflow again, to a new folder.")
+        return task
+
+    def job(self, task: Task, number: int, cores: int, fold: int) -> Job:
+        return Job(
+            self.entrants[number - 1], task, fold, cores, Path(f"jobs/{number}/cores-{cores}/fold-{fold}")
+        )
+
+
+def write_workflow(
+    classifiers: PathLike | Sequence[PathLike],
+    *,
+    benchmark: str,
+    out: PathLike,
+    cores: Sequence[int] = (1,),
+    reads: str | Sequence[str] | None = None,
+    alphabet: str | None = None,
+    name: str | None = None,
+    options: Mapping[str, Value] | None = None,
+    methods: Sequence[str] = (),
+    identities: str | None = None,
+    time_limit: float | None = None,
+    db: PathLike | None = None,
+) -> int:
+    """Write a workflow with a job for each classifier, core count and fold, and give the number of those.
+
+    The arguments are those of `run`. The jobs read the registry, and never write to it.
+    """
+    choices = {"name": name, "options": options, "methods": methods, "identities": identities}
+    task, entrants = prepare(classifiers, benchmark, reads, alphabet, cores, time_limit, db, choices)
+    plan = Plan(
+        python=sys.executable,
+        db=registry_path(db).resolve(),
+        benchmark=benchmark,
+        alphabet=task.board.alphabet,
+        reads=list(task.materials),
+        checksums=_checksums(task),
+        folds=task.folds,
+        cores=sorted(set(cores)),
+        time_limit=time_limit,
+        entrants=entrants,
+    )
+    folder, text = Path(out), plan.model_dump_json(indent=1)
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        shutil.copyfile(PACKAGE / "classifiers" / "Snakefile", folder / "Snakefile")
+        (folder / PLAN).write_text(text, "utf-8")
+    elif not (folder / PLAN).is_file() or (folder / PLAN).read_text("utf-8") != text:
+        raise TaxbenchError(f"{folder} holds other files.\nName a new or empty folder with --out.")
+    return len(entrants) * len(plan.cores) * len(plan.folds)
+
+
+def run_fold(plan: Plan, number: int, cores: int, fold: int, granted: int) -> None:
+    if granted < cores:
+        raise TaxbenchError(
+            f"This job is timed on {cores} cores, but has {granted}.\nRaise Snakemake's --cores."
+        )
+    job = plan.job(plan.task(), number, cores, fold)
+    if (version := find_version(job.entrant)) != job.entrant.version:
+        raise TaxbenchError(f"{job} has version {version} here, and {job.entrant.version} in the plan.")
+    (job.folder / FAILURE).unlink(missing_ok=True)
+    results = expected(job.entrant, job.task)
+    with closing(Meter(cores)) as meter:
+        gather([job], results, lambda job, target: job.classify(target, meter, plan.time_limit))
+    if failure := next(filter(None, (each.failure for each in results)), None):
+        (job.folder / FAILURE).write_text(failure, "utf-8")
+        raise StageFailed(failure)
+
+
+def collect(plan: Plan, number: int) -> None:
+    """Pool a classifier's folds as a manifest. The calls are those made on the fewest cores."""
+    task, entrant = plan.task(), plan.entrants[number - 1]
+    (folder := Path(f"results/{number}")).mkdir(parents=True, exist_ok=True)
+    runs: dict[int, dict[str, Any]] = {}
+    failed = []
+    for cores in plan.cores:
+        results = expected(entrant, task)
+        gather([plan.job(task, number, cores, fold) for fold in plan.folds], results, _require_done)
+        for place, result in enumerate(results, 1):
+            if result.failure:
+                failed.append(_entry(result) | {"status": "failed", "log": result.failure})
+            elif result.predictions:
+                if place not in runs:
+                    runs[place] = _entry(result) | _write_calls(result, folder / f"calls-{place}.tsv")
+                size = {"model_bytes": result.model_bytes}
+                runs[place]["trace"] += [_given(asdict(each) | size) for each in result.measurements]
+    about = [_given({"name": each.name, **entrant.about}) for each in entrant.variants]
+    manifest = {"classifier": about, "run": [*runs.values(), *failed]}
+    (folder / "study.toml").write_text(tomli_w.dumps(manifest, multiline_strings=True), "utf-8")
+
+
+def _require_done(job: Job, target: Target) -> None:
+    """A fold that has yet to run is no failure, unless another has failed."""
+    if not job.record(target):
+        failures = sorted(job.folder.parent.glob(f"*/{FAILURE}"))
+        raise StageFailed(failures[0].read_text("utf-8") if failures else "")
+
+
+def _entry(result: Result) -> dict[str, Any]:
+    board = result.target.board
+    return _given(
+        {
+            "benchmark": board.benchmark,
+            "reads": board.reads,
+            "alphabet": board.alphabet,
+            "benchmark_checksum": result.target.checksum,
+            "classifier": result.variant.name,
+            "parameters": result.variant.parameters,
+            "threshold": result.entrant.recipe.threshold,
+            "details": result.details,
+        }
+    )
+
+
+def _write_calls(result: Result, file: Path) -> dict[str, Any]:
+    assert result.predictions
+    with file.open("wb") as stream:
+        write_long(long_table(result.predictions), stream)
+    return {"file": file.name, "format": "long", "cut": result.predictions.cut, "trace": []}
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _checksums(task: Task) -> list[str]:
+    return [task.checksum, *(each.checksum for each in task.targets)]
+
+
+def _main(step: str, *numbers: str) -> None:
+    logging.getLogger("taxbench").addHandler(logging.StreamHandler())
+    logging.getLogger("taxbench").setLevel(logging.INFO)
+    plan = Plan.model_validate_json(Path(PLAN).read_bytes())
+    try:
+        (run_fold if step == "fold" else collect)(plan, *map(int, numbers))
+    except TaxbenchError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
