@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from taxbench.ingest.formats import Format, choose, with_plugins
+from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions import (
     bayesant,
     blast6,
@@ -70,13 +71,23 @@ def read_predictions(
     chosen = _format(source, options)
     cells.refuse_open_end(source)
     predictions = normalise(chosen.read(source, context), context, source.name)
-    if not taxonomy and not context.ranks:
+    if taxonomy:
+        _refuse_cut_name(predictions, taxonomy, source)
+    elif not context.ranks:
         refuse_contradicted_ranks(predictions.names, source.name, source.head[0][0])
     checksums = sorted({source.checksum, *context.checksums})
     checksum = hashlib.sha256("".join(checksums).encode()).hexdigest() if checksums[1:] else source.checksum
     return replace(
         predictions, format=chosen.name, checksum=checksum, notes=context.notes + predictions.notes
     )
+
+
+def _refuse_cut_name(predictions: Predictions, taxonomy: Taxonomy, source: Source) -> None:
+    """Refuse a file that stops in what is only the beginning of a name."""
+    end = cells.last_bytes(source, 200).decode(errors="ignore")
+    for name, known in zip(predictions.names.tail(1).to_numpy().ravel(), taxonomy.by_key, strict=False):
+        if isinstance(name, str) and end.endswith(name) and (key := name_key(name)) not in known:
+            cells.refuse_cut_end(source, predictions.lines[-1], any(each.startswith(key) for each in known))
 
 
 def _format(source: Source, options: ReadOptions) -> Format[Reader]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, places
 from taxbench.ingest.predictions.votes import best_rows
@@ -30,7 +31,10 @@ class Tree:
 
 def build_tree(path: np.ndarray, names: pd.Series, source: Source) -> Tree:
     """From the names of each path in turn, and the path that each is from."""
-    taxa, depth = categorical(names), places(path)
+    written, depth = categorical(names), places(path)
+    spellings: dict[str, str] = {}
+    first = [spellings.setdefault(name_key(name) or name, name) for name in written.categories.tolist()]
+    taxa = categorical(pd.Series(first, dtype="str"))[written.codes]
     if depth.max() >= MAX_LEVELS:
         raise source.error(None, f"a lineage has more than {MAX_LEVELS} names.", "Check the file.")
     nodes = np.full((path[-1] + 1, depth.max() + 1), ROOT)

@@ -53,7 +53,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 FORMAT = Format[Reader](
     "bayesant",
-    "BayesANT's table: the query, a name for each level, then Prob_<level> for each.",
+    "BayesANT's table: the query, a name for each level, then `Prob_<level>` for each.",
     fits=lambda source: _header(source) is not None,
     read=read,
     command='write.table(predict(model, DNA = queries), "FILE")  # in R',

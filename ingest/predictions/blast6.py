@@ -15,7 +15,9 @@ def _columns(row: list[str]) -> list[str]:
     """The columns of a file that has this row, or none if it is not a row of hits."""
     if set(SHORT) <= set(named := column_names(row)):
         return named
-    if len(row) >= len(STANDARD) and re.fullmatch(rf"{cells.NUMBER}(\t[0-9]+){{7}}", "\t".join(row[2:10])):
+    if len(row) >= len(STANDARD) and re.fullmatch(
+        rf"{cells.NUMBER}(\t[0-9]+(\.0)?){{7}}", "\t".join(row[2:10])
+    ):
         return STANDARD
     is_short = len(row) == len(SHORT) and re.fullmatch(r"(100|[0-9]{2})[.,][0-9]{1,3}", row[2])
     return SHORT if is_short else []

@@ -12,7 +12,16 @@ import pyarrow.compute as pc
 
 from taxbench.ingest.columns import ID_KEYS
 from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Header, Rows, Table, column_key, find_header, parse_numbers, split_rows
+from taxbench.ingest.tables import (
+    FENCE,
+    Header,
+    Rows,
+    Table,
+    column_key,
+    find_header,
+    parse_numbers,
+    split_rows,
+)
 from taxbench.registry.errors import InputError
 
 NUMBER = r"[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
@@ -46,14 +55,19 @@ def plain_rows(source: Source, fits: RowTest, *, quotes: bool = True) -> Rows:
     quoted = quotes and any(f'{delimiter}"' in delimiter + line for _, line in source.head)
     rows = split_rows(source, delimiter, quoted=quoted)
     first = rows.column(0)
-    keep = ~(first.str.startswith("#").to_numpy() & (rows.widths == 1))
+    keep = ~(first.str.startswith(("#", FENCE)).to_numpy() & (rows.widths == 1))
     for index in np.flatnonzero(first == ""):
         keep[index] = any(cell.strip() for cell in rows.cells[index].as_py())
     for number, line in source.head:
         cells = split_line(line, delimiter)
         if fits(cells):
             break
-        if column_key(cells[0]) in ("", "x", "name", *ID_KEYS) and (len(cells) == 1 or any(cells[1:])):
+        if (
+            column_key(cells[0]) in ("", "x", "name", *ID_KEYS)
+            and any(cells[1:])
+            or cells[0] == "x"
+            and len(cells) <= 2
+        ):
             keep &= rows.lines > number
     return rows.where(keep)
 
@@ -63,8 +77,8 @@ def any_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | No
     if header := find_header(source, fits):
         return header
     number, line = source.head[0]
-    names = split_line(line, " ")
-    row = split_line(source.head[1][1], " ") if len(source.head) > 1 else names
+    names = split_line(line.strip(), " ")
+    row = split_line(source.head[1][1].strip(), " ") if len(source.head) > 1 else names
     is_table = "\t" not in line and len(names) > 1 and len(row) - len(names) in (0, 1)
     return Header(number, " ", names) if is_table and fits([column_key(name) for name in names]) else None
 

@@ -12,7 +12,7 @@ from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
 
-LAYOUTS = [{"id", "full_classification", "blast_score"}, {"id", "referenceid", "score", "cutoff"}]
+LAYOUTS = [{"id", "full_classification", "blast_score"}, {"id", "rank", "score", "cutoff"}]
 
 
 def _header(source: Source) -> Header | None:

@@ -88,8 +88,9 @@ def _read(source: Source, layout: Layout) -> pd.DataFrame:
 
 def _block(rows: Rows, layout: Layout) -> pd.DataFrame:
     cause = f'the row of "{{}}" does not have the {len(layout.columns)} columns of a hit.'
-    width = len(layout.columns)
-    bad = rows.widths < width if layout.columns == STANDARD else rows.widths != width
+    bad = rows.widths < len(layout.columns)
+    if layout.columns != STANDARD:  # which users often follow with columns of their own
+        bad |= (rows.column(len(layout.columns)) != "").to_numpy()
     cells.refuse(rows, bad, cause, "Check that the file is whole, or give its columns with --columns.")
     at = {name: layout.columns.index(name) for name in SYNONYMS if name in layout.columns}
     block = {"line": rows.lines, "query": rows.column(at["query"]), "subject": rows.column(at["subject"])}

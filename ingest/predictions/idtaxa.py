@@ -47,7 +47,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 FORMAT = Format[Reader](
     "idtaxa",
-    "IDTAXA: the query, then Root [rootrank, 100.0%]; Fungi [kingdom, 99.1%]; …, with or without the ranks.",
+    "IDTAXA: the query, then `Root [rootrank, 100.0%]; Fungi [kingdom, 99.1%]; …`, with or without ranks.",
     fits=lambda source: cells.find_delimiter(source, _column) is not None,
     read=read,
     command='write.table(IdTaxa(queries, model, type="collapsed", threshold=0), "FILE", sep="\\t")  # in R',

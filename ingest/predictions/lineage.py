@@ -20,7 +20,8 @@ def _header(source: Source) -> Header | None:
 
 
 def _fits(row: list[str]) -> bool:
-    return len(row) > 1 and bool(LINEAGE.search(row[1])) and not any(row[3:])
+    """More than one number after the lineage would be a search hit."""
+    return len(row) > 1 and bool(LINEAGE.search(row[1])) and not any(cells.are_numbers([x]) for x in row[3:])
 
 
 def fits(source: Source) -> bool:
@@ -37,8 +38,10 @@ def read(source: Source, context: Context) -> RawCalls:
         return string_calls(table.rows, context, *columns(table))
     rows = cells.plain_rows(source, _fits)
     cells.refuse_short_end(rows)
-    cells.refuse_extra_cells(rows, 3)
-    return string_calls(rows, context, 0, 1, {"confidence": 2})
+    scored = bool(rows.column(2).str.fullmatch(cells.NUMBER).any())
+    if cells.find_delimiter(source, _fits) != "\t":
+        cells.refuse_extra_cells(rows, 2 + scored)  # They would be parts of a lineage that lacks its quotes.
+    return string_calls(rows, context, 0, 1, {"confidence": 2} if scored else {})
 
 
 def columns(table: Table) -> tuple[int, int, dict[str, int]]:
@@ -71,7 +74,7 @@ def _scored(lineages: pd.Series) -> bool:
 
 FORMAT = Format[Reader](
     "lineage",
-    "An ID, then a lineage such as k__Fungi;p__Ascomycota or Fungi;Ascomycota, and optionally a confidence.",
+    "An ID, then a lineage such as `k__Fungi;p__Ascomycota` or `Fungi;Ascomycota`, and perhaps a confidence.",
     fits=fits,
     read=read,
     generic=True,

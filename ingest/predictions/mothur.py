@@ -52,7 +52,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 FORMAT = Format[Reader](
     "mothur",
-    "mothur's .taxonomy: the query, then Fungi(100);Ascomycota(87); with or without the scores.",
+    "mothur's .taxonomy: the query, then `Fungi(100);Ascomycota(87);` with or without the scores.",
     fits=fits,
     read=read,
     command='mothur "#classify.seqs(fasta=queries.fasta, reference=ref.fasta, taxonomy=ref.tax, cutoff=0)"',

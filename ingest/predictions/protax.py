@@ -44,7 +44,9 @@ def has_pairs(row: list[str]) -> bool:
 
 def fits(source: Source) -> bool:
     rows = cells.head_cells(source)
-    return bool(LEVEL.fullmatch(source.origin.name)) or any(map(has_pairs, rows))
+    return bool(LEVEL.fullmatch(source.origin.name)) or (
+        any(map(has_pairs, rows)) and cells.are_numbers(list(filter(None, rows[0][2::2])))
+    )
 
 
 def read(source: Source, context: Context) -> RawCalls:

@@ -8,7 +8,7 @@ from taxbench.ingest.predictions.protax import has_pairs, pair_calls
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Rows, read_lines
 
-TIMING = r"^\w[\w ]*: [0-9.]+ seconds\s*$"
+NOT_A_QUERY = r"^# |^\w[\w ]*: [0-9.]+ seconds\s*$"
 
 
 def fits(source: Source) -> bool:
@@ -18,8 +18,8 @@ def fits(source: Source) -> bool:
 def read(source: Source, context: Context) -> RawCalls:
     lines, text = read_lines(source)
     rows = Rows(source, lines, pc.ascii_split_whitespace(pc.ascii_trim_whitespace(text)))
-    is_timing = pc.match_substring_regex(text, TIMING).to_numpy(zero_copy_only=False)
-    return pair_calls([rows.where(~is_timing)], source, context)
+    skipped = pc.match_substring_regex(text, NOT_A_QUERY).to_numpy(zero_copy_only=False)
+    return pair_calls([rows.where(~skipped)], source, context)
 
 
 FORMAT = Format[Reader](

@@ -16,8 +16,8 @@ ADVICE = "Check that the file is whole."
 
 
 def _is_out(row: list[str]) -> bool:
-    named = len(row) == 5 and row[1] and not cells.are_numbers(row[1:2])
-    return bool(named) and "." in row[2] and cells.are_numbers([*row[2].split(","), *row[3:]])
+    named = len(row) >= 5 and not any(row[5:]) and row[1] and not cells.are_numbers(row[1:2])
+    return bool(named) and "." in row[2] and cells.are_numbers([*row[2].split(","), *row[3:5]])
 
 
 def _is_tsv(row: list[str]) -> bool:

@@ -36,7 +36,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 FORMAT = Format[Reader](
     "sintax",
-    "SINTAX: the query, a lineage such as k:Fungi(1.00),p:Ascomycota(0.97), and the strand.",
+    "SINTAX: the query, a lineage such as `k:Fungi(1.00),p:Ascomycota(0.97)`, and the strand.",
     fits=fits,
     read=read,
     command="vsearch --sintax queries.fasta --db reference.fasta --strand both --tabbedout FILE",

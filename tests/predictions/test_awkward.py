@@ -220,3 +220,13 @@ def test_convert_exits_with_1_for_bad_data_and_2_for_bad_usage(cli, write):
     bad = cli("convert", write("id,genus\na,Aus\na,Bus\n"))
     assert (bad.status, bad.out) == (1, "")
     assert cli("convert", write("x"), "--method", "best").status == 2
+
+
+def test_a_file_that_stops_inside_a_name(refusal, calls, taxonomy):
+    known = taxonomy("family,genus", "F;Bacillus")
+    assert "line 2: the file stops in the middle" in refusal("a | F;Bacillus\nb | F;Bacil", known)
+    assert calls("a | F;Bacillus\nb | F;Bacil\n", known)["b"] == ["family F", "genus Bacil"]
+
+
+def test_spellings_of_one_alternative_are_one_taxon(calls):
+    assert calls("a F 0.9 f,Aus 0.5\n", ranks="family,genus") == {"a": ["family F 0.9", "genus Aus 0.5"]}

@@ -279,3 +279,10 @@ def test_two_fitting_formats_are_both_named(calls, write):
         calls(file)
     assert calls(file, format="wide") == {"a": ["genus Aus"]}
     assert calls(file, format="lineage") == {"a": ["order O", "family F", "genus Bus"]}
+
+
+def test_tables_with_numbers_are_not_taken_for_search_hits(calls):
+    expected = {"a": ["genus Aus 0.975"]}
+    assert calls("id | genus | Prob_genus\na | Aus | 97.5\n", scale="percent") == expected
+    assert calls("a | g__Aus | 97.5\n", scale="percent") == expected
+    assert calls(f"otu,{','.join('ABCDEFGHIJ')},genus\na,{'7,' * 10}Aus\n") == {"a": ["genus Aus"]}
