@@ -1,0 +1,168 @@
+"""Filtering a classifier's unlabelled output by saved rules. This needs no registry."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, Unpack
+
+import numpy as np
+import pandas as pd
+
+from taxbench.analysis.combine import combine, settled, with_ranks
+from taxbench.analysis.conditions import Scores
+from taxbench.analysis.rule_files import read_rules
+from taxbench.analysis.rule_set import RuleSet
+from taxbench.ingest.convert import carry_novel
+from taxbench.ingest.ids import bare_ids, find_ids
+from taxbench.ingest.predictions import HIT_OPTIONS, read_predictions
+from taxbench.ingest.predictions.common import ReadOptions
+from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.ingest.ranks import MAIN, in_order, match_ranks
+from taxbench.ingest.source import Source
+from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.registry.lookup import one_of
+from taxbench.registry.paths import PathLike
+
+Layout = Literal["qiime2", "phyloseq", "passed-on"]
+LAYOUTS = ("qiime2", "phyloseq", "passed-on")
+
+log = logging.getLogger("taxbench")
+
+
+def apply(
+    rules: PathLike,
+    file: PathLike,
+    *,
+    layout: Layout = "qiime2",
+    second: PathLike | None = None,
+    queries: PathLike | None = None,
+    **options: Unpack[ReadOptions],
+) -> pd.DataFrame:
+    """The taxonomy that is left of a classifier's output after saved rules, with a row per query.
+
+    `qiime2` has the lineage in one column, and `phyloseq` a column per rank. The FASTA `queries` adds those
+    that the output leaves out. Rules of a two-step run also need the output of the `second` step, for the
+    queries that the layout `passed-on` lists.
+    """
+    one_of(layout, LAYOUTS, "layout")
+    saved = read_rules(rules)
+    if bool(saved.two_step) != bool(second or layout == "passed-on"):
+        cause = "are for two steps" if saved.two_step else "are for one step"
+        advice = "Two steps take --second, with the output for the queries that `--layout passed-on` lists."
+        raise InputError(rules, None, f"these rules {cause}.", advice)
+    predictions = _read(file, options, saved.read)
+    if saved.two_step:
+        parts = [predictions]
+        if second:
+            shared: Any = {
+                name: options.get(name) for name in ("reference_taxonomy",) if saved.two_step["second_read"]
+            }
+            parts.append(_read(second, shared, saved.two_step["second_read"]))
+        ranks = in_order(
+            list(dict.fromkeys([*(rank for part in parts for rank in part.names), saved.two_step["rank"]]))
+        )
+        first, *rest = (with_ranks(part, ranks) for part in parts)
+        if layout == "passed-on":
+            ids = _all_ids(first.ids, queries)
+            return pd.DataFrame({"query_id": ids[~ids.isin(first.ids[settled(first, saved.two_step)])]})
+        ids = first.ids.append(rest[0].ids).unique()
+        predictions = combine(first, rest[0], saved.two_step)
+    else:
+        ids = predictions.ids
+    names, confidence = _sift(_under_ranks(saved, predictions), predictions)
+    table = _qiime2(names, confidence) if layout == "qiime2" else names.rename(columns=str.capitalize)
+    if not (ids := _all_ids(ids, queries)).equals(predictions.ids):
+        table = table.set_axis(predictions.ids).reindex(ids).reset_index(drop=True)
+    table.insert(0, "Feature ID", ids)
+    return table.fillna({"Taxon": "Unassigned"})
+
+
+def _read(file: PathLike, options: ReadOptions, votes: dict[str, Any]) -> Predictions:
+    """Search hits vote as they did on the benchmark, since the rules were made for those calls."""
+    for name in HIT_OPTIONS:
+        if name in votes and options.get(name) not in (None, votes[name]):
+            option = f"--{name.replace('_', '-')}"
+            raise TaxbenchError(f"These rules were made for {option} {votes[name]}.\nLeave {option} out.")
+    voting: Any = {**options, **votes}
+    try:
+        predictions = read_predictions(file, **voting)
+    except InputError as error:
+        if not votes or "is for search hits" not in error.cause:
+            raise
+        predictions = read_predictions(file, **options)  # The hits have been converted already.
+    for note in predictions.notes:
+        log.info(note)
+    return carry_novel(predictions)
+
+
+def _under_ranks(saved: RuleSet, predictions: Predictions) -> RuleSet:
+    """The rules under the file's names for the ranks."""
+    ranks = list(predictions.names)
+    matched = match_ranks(list(saved.keep), ranks)
+    if not matched:
+        cause = (
+            f"its ranks are {', '.join(ranks) or 'unknown'}, but the rules are for {', '.join(saved.keep)}."
+        )
+        raise InputError(predictions.file, None, cause, "Give the file's ranks, highest first, with --ranks.")
+    if unused := [rank for rank in saved.keep if rank not in matched]:
+        log.info("Rules not used, for ranks that the file lacks: %s.", ", ".join(unused))
+    fitted = replace(
+        saved,
+        keep={new: saved.keep[old] for old, new in matched.items()},
+        calibration={new: saved.calibration[old] for old, new in matched.items() if old in saved.calibration},
+    )
+    fitted.require(list(predictions.scores), predictions.file)
+    return fitted
+
+
+def _sift(rules: RuleSet, predictions: Predictions) -> tuple[pd.DataFrame, np.ndarray | None]:
+    """The names that stay, down to the lowest rule, and the confidence of each query's last one."""
+    ranks, named = list(predictions.names), predictions.names.notna().to_numpy().T
+    kept, scores = rules.sift(ranks, named, {name: values.T for name, values in predictions.scores.items()})
+    ruled = max(map(ranks.index, rules.keep)) + 1
+    made_for = f' for "{name}"' if (name := rules.about.get("classifier")) else ""
+    log.info("Read %s queries as %s. The rules%s keep:", f"{named.shape[1]:,}", predictions.format, made_for)
+    for rank, before, after in zip(ranks[:ruled], named.sum(axis=1), kept.sum(axis=1), strict=False):
+        log.info("  %s of %s %s names", f"{after:,}", f"{before:,}", rank)
+    if ranks[ruled:]:
+        log.info("  nothing below %s, where they end", ranks[ruled - 1])
+    return predictions.names.where(kept.T).iloc[:, :ruled], _last_confidence(kept, scores)
+
+
+def _last_confidence(kept: np.ndarray, scores: Scores) -> np.ndarray | None:
+    if (values := scores.get("probability", scores.get("confidence"))) is None:
+        return None
+    last = len(kept) - 1 - kept[::-1].argmax(axis=0)
+    return np.where(kept.any(axis=0), values[last, np.arange(len(last))].round(6), np.nan)
+
+
+def _qiime2(names: pd.DataFrame, confidence: np.ndarray | None) -> pd.DataFrame:
+    """Each distinct lineage is spelled once."""
+    lineage = names.groupby(list(names), dropna=False, observed=True, sort=False).ngroup().to_numpy()
+    distinct = names.iloc[np.unique(lineage, return_index=True)[1]].astype("str")
+    prefixes = [f"{rank[0] if rank in MAIN else rank}__" for rank in names]
+    texts = [_lineage(prefixes, row) for row in distinct.fillna("").to_numpy().tolist()]
+    table = pd.DataFrame({"Taxon": pd.array(texts, dtype="str").take(lineage)})
+    return table if confidence is None else table.assign(Confidence=confidence)
+
+
+def _lineage(prefixes: Sequence[str], names: list[str]) -> str:
+    while names and not names[-1]:
+        names.pop()
+    parts = (prefix + name.replace(";", ",") for prefix, name in zip(prefixes, names, strict=False))
+    return "; ".join(parts) or "Unassigned"
+
+
+def _all_ids(ids: pd.Index, fasta: PathLike | None) -> pd.Index:
+    """The output's IDs, and then those that only the FASTA has."""
+    if not fasta:
+        return ids
+    from taxbench.ingest.references.fasta import stream_fasta
+
+    source = Source(fasta)
+    headers = pd.Index(pd.concat(batch["header"] for batch, _ in stream_fasta(source)).unique())
+    if (strangers := (found := find_ids(ids, headers)) < 0).any():
+        raise source.error(
+            None, f'it lacks the query "{ids[strangers][0]}".', "Give the FASTA that was classified."
+        )
+    return ids.append(bare_ids(headers.delete(found)).unique())

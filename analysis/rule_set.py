@@ -1,0 +1,97 @@
+"""Which names to keep: what a recommendation, a tree, a calibration and hand-written rules all become."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+from scipy.special import expit
+
+from taxbench.analysis.answers import RunFacts
+from taxbench.analysis.conditions import Condition, Scores, filled, pick
+from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.lookup import Board
+from taxbench.registry.paths import PathLike
+
+Coefficients = dict[str, float]  # of the log odds: "intercept", and one for each score
+
+TWO_STEP = ("rank", "when", "second_threshold", "second_when", "second_read")
+HEADING = "# Which names to keep. Use it with: taxbench apply THIS_FILE CLASSIFIER_OUTPUT\n\n"
+
+
+@dataclass
+class RuleSet:
+    """`keep` has a condition for some ranks. With a `calibration`, a condition can use `probability`."""
+
+    keep: dict[str, Condition]
+    calibration: dict[str, Coefficients] = field(default_factory=dict)
+    read: dict[str, Any] = field(default_factory=dict)
+    two_step: dict[str, Any] = field(default_factory=dict)
+    about: dict[str, Any] = field(default_factory=dict)
+
+    def made_for(self, board: Board, run: RunFacts, **about: Any) -> "RuleSet":
+        origin = {"benchmark": board.benchmark, "reads": board.reads, "alphabet": board.alphabet}
+        self.about = origin | {"classifier": run.classifier} | about
+        self.read = run.read
+        self.two_step = {key: run.derived_from[key] for key in TWO_STEP if run.derived_from.get(key)}
+        return self
+
+    def require(self, scores: Sequence[str], owner: str) -> None:
+        """Refuse calls that lack a score which the rules need."""
+        for rank, condition in self.keep.items():
+            if missing := self.calibration.get(rank, {}).keys() - {"intercept", *scores}:
+                raise TaxbenchError(f"{owner} has no {min(missing)}, which the calibration needs.")
+            condition.require([*scores, *["probability"] * (rank in self.calibration)], owner)
+
+    def sift(self, ranks: Sequence[str], named: np.ndarray, scores: Scores) -> tuple[np.ndarray, Scores]:
+        """Which names stay, and the scores with any `probability`. Each array has a row per rank.
+
+        A name that fails its rank's rule goes, with the names below it. A rank with no rule follows the next
+        rule below it, but keeps the ancestors of names that stay. Nothing stays below the lowest rule.
+        """
+        kept, probability = np.zeros_like(named), np.full(named.shape, np.nan if self.calibration else 0)
+        rule, below = None, np.zeros(named.shape[1], bool)
+        for depth in reversed(range(len(ranks))):
+            if rule := ranks[depth] if ranks[depth] in self.keep else rule:
+                own = pick(scores, depth)
+                if rule in self.calibration:
+                    own["probability"] = probability[depth] = predict(self.calibration[rule], own)
+                kept[depth] = named[depth] & self.keep[rule].holds(own)
+        for depth in range(len(ranks)):
+            if ranks[depth] in self.keep:
+                kept[depth + 1 :] &= kept[depth] | ~named[depth]
+        for depth in reversed(range(len(ranks))):
+            kept[depth] |= named[depth] & below
+            below |= kept[depth]
+        return kept, scores | ({"probability": probability} if self.calibration else {})
+
+    def save(self, file: PathLike) -> None:
+        """Write the rules as TOML."""
+        tables = {
+            "about": self.about,
+            "read": self.read,
+            "two_step": self.two_step,
+            "keep": {rank: str(condition) for rank, condition in self.keep.items()},
+            "calibration": self.calibration,
+        }
+        text = tomli_w.dumps({name: _given(table) for name, table in tables.items() if table})
+        Path(file).write_text(HEADING + text, "utf-8")
+
+
+def predict(coefficients: Coefficients, scores: Scores) -> np.ndarray:
+    """The probability that each name is right."""
+    slopes = {score: slope for score, slope in coefficients.items() if score != "intercept"}
+    return expit(
+        coefficients["intercept"] + sum(slope * filled(scores, each) for each, slope in slopes.items())
+    )
+
+
+def _given(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML has no null."""
+    return {
+        key: _given(each) if isinstance(each, dict) else each
+        for key, each in table.items()
+        if each is not None
+    }

@@ -1,0 +1,127 @@
+"""The Choose page: `recommend` worked out beforehand for the usual questions, and the two-step trade-off."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from taxbench.analysis.answers import load_answers, load_queries, load_runs
+from taxbench.analysis.costs import Cost, load_costs
+from taxbench.analysis.recommend import CONFIDENCE
+from taxbench.analysis.thresholds import Chooser, Curve, Split
+from taxbench.registry.errors import TaxbenchError
+from taxbench.reports import choose_steps, wording
+from taxbench.reports.site.caveats import caveats
+from taxbench.reports.site.contents import Board, Page, Site
+
+MAX_ERRORS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
+NOVEL_SHARES = (None, 0, 0.1, 0.25, 0.5, 0.75)
+SEED = 0
+
+
+def pages(site: Site) -> Iterator[Page]:
+    for benchmark in site.benchmarks:
+        if not benchmark.boards:
+            continue
+        found = [_Answered(board) for board in benchmark.boards]
+        context = {
+            "data": {"errors": MAX_ERRORS, "shares": NOVEL_SHARES, "boards": [each.data() for each in found]},
+            "confidence": CONFIDENCE,
+            "runs": [
+                [(name, caveats(each.board, name, forced=False)) for name in each.names] for each in found
+            ],
+            "figure": choose_steps.figure({each.board: each.steps for each in found}),
+        }
+        yield Page(
+            f"{benchmark.folder}/choose",
+            f"{benchmark.name}: choose a classifier and threshold",
+            "choose.html",
+            context,
+            benchmark=benchmark,
+            tab="Choose",
+            summary=f"Which {benchmark.about.marker} classifier and cut-off, for a tolerated error.",
+            scripts=("choose.js",),
+            styles=("choose.css",),
+        )
+
+
+class _Answered:
+    """One read set, with each of its runs read once."""
+
+    def __init__(self, board: Board) -> None:
+        connection = board.site.connection
+        self.board, self.costs = board, load_costs(connection, board.lookup)
+        self.runs = load_runs(connection, board.lookup)
+        self.names = [run.classifier for run in self.runs]
+        queries = load_queries(connection, board.lookup)
+        held_out = queries.held_out(SEED)
+        self.splits = [Split(queries, depth, held_out) for depth in range(len(board.ranks))]
+        self.curves: list[list[Curve]] = [[] for _ in self.splits]
+        self.steps = choose_steps.Candidates(self.splits[-1], self.runs, self.costs)
+        for answers in load_answers(connection, queries, self.runs):
+            self.steps.consider(answers)
+            for split, curves in zip(self.splits, self.curves, strict=True):
+                curves.append(split.curve(answers))
+
+    def data(self) -> dict[str, Any]:
+        board = self.board
+        options = ["--benchmark", board.benchmark.name, "--reads", board.reads, "--alphabet", board.alphabet]
+        return {
+            "label": board.label,
+            "queries": board.about.queries,
+            "options": shlex.join(options if board.benchmark.read_sets[1:] else options[:2]),
+            "runs": [
+                {"score": run.score, **_cost(self.costs[run.classifier], run.derived_from)}
+                for run in self.runs
+            ],
+            "ranks": [_rank(split, curves) for split, curves in zip(self.splits, self.curves, strict=True)],
+        }
+
+
+def _cost(costs: Sequence[Cost], estimated: object) -> dict[str, str]:
+    if not costs:
+        return {"time": wording.NONE, "on": "", "memory": wording.NONE}
+    cost, about = costs[0], "≈\xa0" if estimated else ""
+    return {
+        "time": about + wording.duration(cost.wall_seconds),
+        "on": "estimated, " * bool(estimated) + wording.allocation(cost.cores, cost.gpu),
+        "memory": wording.size(cost.peak_rss_bytes),
+    }
+
+
+def _rank(split: Split, curves: list[Curve]) -> dict[str, Any]:
+    rank = {"name": split.rank, "option": shlex.quote(split.rank)}
+    try:
+        split.check()
+    except TaxbenchError as error:
+        return rank | {"answers": [_problem(error)] * len(NOVEL_SHARES)}
+    answers = [_answers(split, curves, share) for share in NOVEL_SHARES]
+    return rank | {"genera": split.genera, "novel": round(split.novel_share, 4), "answers": answers}
+
+
+def _answers(split: Split, curves: list[Curve], novel_share: float | None) -> dict[str, Any]:
+    """Each run's least error and customary figures, and the runs in order for each tolerated error."""
+    try:
+        chooser = Chooser(split, novel_share, CONFIDENCE, len(curves))
+    except TaxbenchError as error:
+        return _problem(error)
+    choices = [chooser.choose(curve, MAX_ERRORS) for curve in curves]
+    runs = [
+        [own[0].least_error, curve.customary_threshold, *_rounded(chooser.judge(curve.customary))]
+        for own, curve in zip(choices, curves, strict=True)
+    ]
+    tables = [
+        [
+            [run, int(each.reaches), each.threshold, *_rounded(each.held_out)]
+            for run, each in sorted(enumerate(column), key=lambda pair: pair[1].merit)
+        ]
+        for column in zip(*choices, strict=True)
+    ]
+    return {"floor": round(chooser.floor(), 4), "runs": runs, "tables": tables}
+
+
+def _problem(error: TaxbenchError) -> dict[str, Any]:
+    return {"problem": str(error).splitlines()[0]}
+
+
+def _rounded(shares: Sequence[float | None]) -> list[float | None]:
+    return [share and round(share, 4) for share in shares]
