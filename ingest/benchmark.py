@@ -1,16 +1,18 @@
 """Adding a benchmark: a reference, and queries with their truth."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from taxbench.ingest.labels import check_label
-from taxbench.ingest.read_sets import store_read_set, store_reference_sequences
+from taxbench.ingest.ranks import match_ranks
+from taxbench.ingest.read_sets import describe_exact_matches, store_read_set, store_reference_sequences
 from taxbench.ingest.references import LibraryOptions, read_library
 from taxbench.ingest.references.library import Library, checksum
 from taxbench.ingest.stored import load_taxonomy, observed_taxa
@@ -24,6 +26,8 @@ from taxbench.registry.transaction import Transaction, transaction
 log = logging.getLogger("taxbench")
 
 OWN_TABLES = (
+    "audits",
+    "findings",
     "read_sets",
     "queries",
     "query_sets",
@@ -43,11 +47,13 @@ class AddedBenchmark:
     references: int
     queries: int
     observed_everywhere: int
+    share_in_reference: float | None  # of the first read set's sequences
 
     def __str__(self) -> str:
         return (
             f"{self.name}: {self.references:,} references and {self.queries:,} queries, of which "
             f"{self.observed_everywhere:,} are observed at every rank ({', '.join(self.ranks)})."
+            + describe_exact_matches(self.share_in_reference)
         )
 
 
@@ -74,8 +80,9 @@ def add_benchmark(
     `ambiguous` says how to read a query's name that the reference has only under another parent.
     Adding the same benchmark again changes nothing. One without runs can be replaced.
     """
+    only_options(options, LibraryOptions)
     known = read_library(reference, reference_taxonomy, ranks=ranks, marker=marker, **options)
-    asked = read_library(queries, query_taxonomy, ranks=ranks, marker=marker, **options)
+    asked = read_queries(queries, query_taxonomy, known.ranks, bool(ranks), marker, options)
     for note in (*known.notes, *asked.notes):
         log.info(note)
     record = Benchmark(
@@ -104,11 +111,41 @@ def store_benchmark(
     store_read_set(
         tx, read_set, pd.DataFrame({"query_no": query_nos, "sequence": queries.records["sequence"]})
     )
+    return summarise(tx, record, reads)
+
+
+def summarise(tx: Transaction, record: Benchmark, reads: str) -> AddedBenchmark:
     [summary] = tx.sql.execute(
-        "SELECT benchmark, ranks, reference_size, queries, observed_everywhere FROM benchmarks WHERE benchmark = ?",
-        [record.name],
+        "SELECT benchmark, ranks, reference_size, queries, observed_everywhere,"
+        " (SELECT first(share_in_reference ORDER BY alphabet DESC) FROM read_sets WHERE benchmark = $1 AND reads = $2)"
+        " FROM benchmarks WHERE benchmark = $1",
+        [record.name, reads],
     ).fetchall()
     return AddedBenchmark(*summary)
+
+
+def read_queries(
+    file: PathLike,
+    taxonomy: PathLike | None,
+    ranks: Sequence[str],
+    given: bool,
+    marker: str,
+    options: LibraryOptions,
+) -> Library:
+    """Labelled queries, by their own ranks if the file tells them and none were given, or else the reference's."""
+    if not given:
+        with suppress(InputError):
+            queries = read_library(file, taxonomy, marker=marker, **options)
+            if ranks[0] in match_ranks(queries.ranks, ranks).values():
+                return queries
+    return read_library(file, taxonomy, ranks=ranks, marker=marker, **options)
+
+
+def only_options(options: Mapping[str, Any], *kinds: type) -> list[Any]:
+    """Keyword arguments, sorted into the typed dictionaries that declare them."""
+    if unknown := options.keys() - {key for kind in kinds for key in kind.__annotations__}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return [{key: options[key] for key in kind.__annotations__ if key in options} for kind in kinds]
 
 
 def store_reference(
@@ -128,7 +165,9 @@ def store_reference(
     if stored := tx.find(Benchmark, name=record.name):
         if (stored[0].checksum, stored[0].marker) != (record.checksum, record.marker):
             raise _differs(record.name, "another marker or reference")
-        record = stored[0]
+        for fact in ("description", "citation", "series", "simulated"):
+            setattr(stored[0], fact, getattr(record, fact) or getattr(stored[0], fact))
+        record = tx.add(stored[0])
     else:
         record.benchmark_id = own = tx.next_id("benchmarks", "benchmark_id")
         tx.session.merge(Marker(name=record.marker))

@@ -1,6 +1,9 @@
-"""Storing a benchmark's sequences. They are optional and may come later, but once stored they do not change."""
+"""Storing a benchmark's sequences. They may come later, but once stored they do not change."""
+
+from dataclasses import dataclass
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from taxbench.ingest.labels import check_label
 from taxbench.ingest.references.library import checksum
@@ -21,6 +24,41 @@ UPDATE store.reads SET in_reference = query_no IN (
 WHERE read_set_id = $read_set_id AND sequence IS NOT NULL
     AND EXISTS (FROM store.ref_sequences WHERE benchmark_id = $benchmark_id AND alphabet = $alphabet)
 """
+
+
+SUMMARY = """
+SELECT benchmark, reads, alphabet, shown.queries,
+    (SELECT count(*) FROM store.queries WHERE benchmark_id = $benchmark_id AND query_set = $query_set) - shown.queries,
+    median_length, share_in_reference
+FROM read_sets AS shown
+WHERE benchmark = (SELECT name FROM store.benchmarks WHERE benchmark_id = $benchmark_id)
+    AND reads = $reads AND alphabet = $alphabet
+"""
+
+
+@dataclass
+class AddedReads:
+    benchmark: str
+    reads: str
+    alphabet: str
+    queries: int
+    lost: int  # queries that have no read in this set
+    median_length: float | None
+    share_in_reference: float | None
+
+    def __str__(self) -> str:
+        length = (
+            "no sequences" if self.median_length is None else f"a median length of {self.median_length:g}"
+        )
+        text = f"{self.benchmark} ({self.reads}, {self.alphabet}): {self.queries:,} queries, with {length}."
+        if self.lost:
+            text += f"\n{self.lost:,} queries have no read, and count in none of this read set's metrics."
+        return text + describe_exact_matches(self.share_in_reference)
+
+
+def summarise_reads(tx: Transaction, record: ReadSet) -> AddedReads:
+    keys = record.model_dump(include={"benchmark_id", "query_set", "reads", "alphabet"})
+    return AddedReads(*tx.sql.execute(SUMMARY, keys).fetchall()[0])
 
 
 def store_read_set(tx: Transaction, record: ReadSet, reads: pd.DataFrame) -> ReadSet:
@@ -68,6 +106,25 @@ def store_reference_sequences(
         raise TaxbenchError(
             "The benchmark exists, with other reference sequences.\nGive this one another name."
         )
+
+
+def load_reference_sequences(
+    connection: DuckDBPyConnection, benchmark_id: int, alphabet: str
+) -> pd.DataFrame:
+    """Every reference's `id` and `sequence`, if it has one, by `ref_no`."""
+    return frame(
+        connection,
+        "SELECT id, sequence FROM store.refs"
+        " LEFT JOIN (FROM store.ref_sequences WHERE alphabet = ?) USING (benchmark_id, ref_no)"
+        " WHERE benchmark_id = ? ORDER BY ref_no",
+        [alphabet, benchmark_id],
+    )
+
+
+def describe_exact_matches(share: float | None) -> str:
+    return (
+        "" if share is None else f"\n{share:.1%} of the queries have their exact sequence in their reference."
+    )
 
 
 def _has_queries(tx: Transaction, record: ReadSet, reads: pd.DataFrame) -> bool:

@@ -19,7 +19,7 @@ def place_queries(
     taxonomy: Taxonomy, queries: Library, ambiguous: Ambiguous | None
 ) -> tuple[Taxonomy, np.ndarray]:
     """The taxonomy with the queries' taxa added, and each query's taxon ids."""
-    names = _at_ranks(queries, taxonomy.ranks)
+    names = at_ranks(queries, taxonomy.ranks)
     extended, lineages = extend_taxonomy(taxonomy, names)
     if ambiguous == "same":
         names = _as_in_reference(taxonomy, names, _elsewhere(extended)[lineages])
@@ -29,7 +29,7 @@ def place_queries(
     return extended, lineages
 
 
-def _at_ranks(queries: Library, ranks: list[str]) -> pd.DataFrame:
+def at_ranks(queries: Library, ranks: list[str]) -> pd.DataFrame:
     matched = match_ranks(queries.ranks, ranks)
     if ranks[0] not in matched.values():
         cause = f"the queries have the ranks {', '.join(queries.ranks)}, but the reference has {', '.join(ranks)}."

@@ -1,0 +1,11 @@
+-- One row per record or name of a reference that the audit flags, and kind of finding.
+CREATE VIEW audit_findings AS
+SELECT benchmark, finding, id, taxon, detail FROM store.name_findings
+UNION ALL
+SELECT benchmark, finding, id, taxon, detail FROM store.sequence_findings
+UNION ALL
+SELECT benchmarks.name, finding, id, if(ref_no IS NULL, detail, taxa.name), if(ref_no IS NULL, NULL, detail)
+FROM store.findings
+JOIN store.benchmarks USING (benchmark_id)
+LEFT JOIN store.refs USING (benchmark_id, ref_no)
+LEFT JOIN store.taxa USING (benchmark_id, taxon_id);

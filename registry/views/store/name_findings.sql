@@ -1,0 +1,30 @@
+-- One row per fault in a reference's IDs and names.
+CREATE VIEW store.name_findings AS
+WITH taxa AS (
+    SELECT benchmarks.name AS benchmark, own.name AS taxon, own.key, own.placeholder,
+        ranks.name AS rank, parents.name AS parent
+    FROM store.taxa AS own
+    JOIN store.benchmarks USING (benchmark_id)
+    JOIN store.ranks USING (benchmark_id, depth)
+    LEFT JOIN store.taxa AS parents ON parents.benchmark_id = own.benchmark_id AND parents.taxon_id = own.parent_id
+    WHERE own.in_reference
+)
+SELECT benchmark, 'repeated-id' AS finding, id, min(taxon) AS taxon,
+    count(*) || ' records' || if(min(taxon_id) < max(taxon_id), ', with different lineages', '') AS detail
+FROM store.reference_records
+GROUP BY benchmark, id
+HAVING count(*) > 1
+UNION ALL
+SELECT benchmark, 'two-parents', NULL, min(taxon), rank || ' under ' || string_agg(parent, ' and ' ORDER BY parent)
+FROM taxa
+WHERE NOT placeholder
+GROUP BY benchmark, rank, key
+HAVING count(*) > 1
+UNION ALL
+SELECT benchmark, 'placeholder', NULL, taxon, if(placeholder, 'fills a gap at ', 'stands in for a name at ') || rank
+FROM taxa
+WHERE placeholder OR regexp_matches(key, '(^| )(incertae sedis|dummy|undef|x{2,})( |$)')
+UNION ALL
+SELECT benchmark, 'short-lineage', id, taxon, 'no name from ' || ranks.name || ' down'
+FROM store.reference_records AS records
+JOIN store.ranks ON ranks.benchmark_id = records.benchmark_id AND depth = coalesce(len(lineage), 0);
