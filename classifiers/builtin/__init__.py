@@ -12,7 +12,18 @@ import numpy as np
 from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
 from taxbench.registry.errors import TaxbenchError
 
-__all__ = ["BUILTINS", "NOVEL", "NO_CALL", "Builtin", "Guess", "Model", "load", "train"]
+__all__ = [
+    "BUILTINS",
+    "NOVEL",
+    "NO_CALL",
+    "Builtin",
+    "Guess",
+    "Model",
+    "check_options",
+    "load",
+    "options",
+    "train",
+]
 
 
 @dataclass(frozen=True)
@@ -53,26 +64,22 @@ def train(
     *,
     alphabet: str = "nt",
     threads: int = 1,
+    ranks: Sequence[str] = (),
     **options: Any,
 ) -> Model:
     """Train a classifier on upper-case, ungapped sequences.
 
     `lineages` is references x ranks, top rank first. It holds taxon ids that are unique over all ranks,
-    and -1 below a lineage's last name.
+    and -1 below a lineage's last name. `ranks` names its columns; without it, the last is species.
     """
-    model = _model_class(name)
-    known = [p.name for p in inspect.signature(model.fit).parameters.values() if p.kind is p.KEYWORD_ONLY]
-    if unknown := sorted(set(options) - set(known)):
-        raise TaxbenchError(
-            f'{name} has no option "{unknown[0]}". Its options: {", ".join(known) or "none"}.'
-        )
+    check_options(name, options)
     lineages = np.asarray(lineages, np.int32)
     if len(sequences) != len(lineages):
         raise ValueError(f"{len(sequences)} sequences, but {len(lineages)} lineages")
     usable = [row for row, sequence in enumerate(sequences) if sequence and lineages[row, 0] >= 0]
     if not usable:
         raise TaxbenchError(f"{name} cannot be trained: no reference has both a sequence and a name.")
-    trained = model(alphabet=alphabet, threads=threads)
+    trained = _model_class(name)(alphabet, threads, ranks)
     trained.fit([sequences[row] for row in usable], lineages[usable], **options)
     return trained
 
@@ -80,6 +87,32 @@ def train(
 def load(name: str, folder: Path | str, *, threads: int = 1) -> Model:
     """Read a model that `Model.save` wrote."""
     return _model_class(name).load(Path(folder), threads)
+
+
+def options(name: str) -> dict[str, Any]:
+    """A classifier's options, with their defaults."""
+    parameters = inspect.signature(_model_class(name).fit).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def check_options(name: str, given: dict[str, Any]) -> None:
+    """Refuse an unknown classifier, an option that it lacks, or a value of the wrong kind."""
+    known = options(name)
+    for option, value in given.items():
+        if option not in known:
+            raise TaxbenchError(
+                f'{name} has no option "{option}". Its options: {", ".join(known) or "none"}.'
+            )
+        default, least = known[option], 0 if option == "seed" else 1
+        if isinstance(default, bool):
+            valid, wanted = value in (True, False), "true or false"
+        elif isinstance(default, float):
+            valid, wanted = isinstance(value, int | float) and 0 < value < np.inf, "a number above 0"
+        else:
+            valid = value is default or isinstance(value, int) and least <= value < 2**31
+            wanted = f"a whole number from {least} up"
+        if not valid:
+            raise TaxbenchError(f'The option {option} of {name} must be {wanted}, not "{value}".')
 
 
 def _model_class(name: str) -> type[Model]:

@@ -1,7 +1,7 @@
 """Sequences as numbers, and the k-mer counter that the built-in classifiers share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -13,7 +13,7 @@ DEFAULT_K = {"nt": 8, "aa": 4}
 MAX_K = {"nt": 12, "aa": 5}
 UNKNOWN = 31  # the code of an ambiguous letter
 
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Packed(NamedTuple):
@@ -46,8 +46,8 @@ class Counts(NamedTuple):
 def choose_k(k: int | None, alphabet: str) -> int:
     if k is None:
         return DEFAULT_K[alphabet]
-    if not isinstance(k, int) or not 1 <= k <= MAX_K[alphabet]:
-        raise TaxbenchError(f"k must be a whole number from 1 to {MAX_K[alphabet]}, not {k}.")
+    if k > MAX_K[alphabet]:
+        raise TaxbenchError(f"The option k may be at most {MAX_K[alphabet]}, not {k}.")
     return k
 
 

@@ -31,9 +31,10 @@ class Model(ABC):
 
     batch_size: ClassVar[int] = 256
 
-    def __init__(self, alphabet: str, threads: int) -> None:
+    def __init__(self, alphabet: str, threads: int, ranks: Sequence[str] = ()) -> None:
         self.alphabet = alphabet
         self.threads = threads
+        self.ranks = list(ranks)
         self.arrays: dict[str, np.ndarray] = {}
         self.details: dict[str, Any] = {}  # settings and findings of the training, fit for JSON
 
@@ -60,7 +61,12 @@ class Model(ABC):
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         np.savez(folder / "model.npz", allow_pickle=False, **self.arrays)
-        facts = {"format": FORMAT, "model": type(self).__name__, "alphabet": self.alphabet}
+        facts = {
+            "format": FORMAT,
+            "model": type(self).__name__,
+            "alphabet": self.alphabet,
+            "ranks": self.ranks,
+        }
         (folder / "model.json").write_text(json.dumps(facts | {"details": self.details}, indent=1))
 
     @classmethod
@@ -69,7 +75,7 @@ class Model(ABC):
             facts = json.loads((folder / "model.json").read_text())
             if (facts["format"], facts["model"]) != (FORMAT, cls.__name__):
                 raise ValueError("another classifier or version wrote it")
-            model = cls(facts["alphabet"], threads)
+            model = cls(facts["alphabet"], threads, facts["ranks"])
             model.details = facts["details"]
             with np.load(folder / "model.npz", allow_pickle=False) as arrays:
                 model.arrays = dict(arrays)

@@ -34,8 +34,6 @@ class RandomForest(Model):
     ) -> None:
         from scipy.sparse import csr_array
 
-        if not isinstance(trees, int) or trees < 1:
-            raise TaxbenchError(f"trees must be a whole number above 0, not {trees}.")
         k = choose_k(k, self.alphabet)
         packed, strand = pack_references(sequences, self.alphabet)
         values, columns, starts = count_kmers(packed, k, self.alphabet)

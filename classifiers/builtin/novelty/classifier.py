@@ -15,7 +15,9 @@ from taxbench.classifiers.builtin.strands import pack_queries, pack_references
 
 # The outcomes of a step, after the rivals themselves.
 ANOTHER_CHILD, NEW_CHILD = RIVALS, RIVALS + 1
-FEWEST_PRACTICE, MOST_PRACTICE = 4_000, 20_000
+FEWEST_PRACTICE, MOST_PRACTICE = 2_000, 20_000
+# Where the ranks stop above species, a right name at the last one is worth this many right novel calls.
+LAST_NAME_WORTH = 3.0
 
 
 class Novelty(Model):
@@ -32,12 +34,13 @@ class Novelty(Model):
         order = _lineage_order(sequences, lineages)
         packed, strand = pack_references([sequences[row] for row in order], self.alphabet)
         self.arrays = packed._asdict() | {"lineages": lineages[order], "strand": strand}
-        count = min(max(10 * len(sequences), FEWEST_PRACTICE), MOST_PRACTICE)
-        practice = practise(self.library, count, seed, self.threads)
+        count = min(max(20 * len(sequences), FEWEST_PRACTICE), MOST_PRACTICE)
+        to_species = not self.ranks or "species" in self.ranks
+        practice = practise(self.library, to_species, count, seed, self.threads)
         steps = in_batches(lambda rank: self._steps(practice, rank.start), lineages.shape[1], 1, self.threads)
         features, possible, outcomes = map(np.concatenate, zip(*steps, strict=True))
         self.arrays |= fit_network(features, possible, outcomes, seed)._asdict()
-        self.details = {"seed": seed, "practice_queries": count}
+        self.details = {"seed": seed, "practice_queries": count, "to_species": to_species}
 
     def _steps(self, practice: Practice, depth: int) -> tuple[np.ndarray, ...]:
         """The evidence and the right outcome, for the practice queries whose parent at `depth` is known."""
@@ -56,7 +59,8 @@ class Novelty(Model):
     def classify_batch(self, sequences: Sequence[str]) -> Guess:
         queries = pack_queries(sequences, self.alphabet, self.arrays["strand"])
         hits = self.library.search(queries)
-        taxa, confidence = _stop(self._descend(hits), hits.by_chance())
+        last_name_worth = 1 if self.details["to_species"] else LAST_NAME_WORTH
+        taxa, confidence = _stop(self._descend(hits), hits.by_chance(), last_name_worth)
         unreadable = np.diff(count_kmers(queries, DEFAULT_K[self.alphabet], self.alphabet).starts) == 0
         taxa[unreadable], confidence[unreadable] = NO_CALL, np.nan
         return Guess(taxa, confidence)
@@ -75,7 +79,7 @@ class Novelty(Model):
         return tuple(map(np.column_stack, zip(*steps, strict=True)))
 
 
-def _stop(path: tuple[np.ndarray, ...], off_target: np.ndarray) -> Guess:
+def _stop(path: tuple[np.ndarray, ...], off_target: np.ndarray, last_name_worth: float) -> Guess:
     """Stop where most ranks are expected to be right. A lower rank counts for more than a higher one."""
     taxa, child, new = path
     ranks = np.arange(taxa.shape[1])
@@ -83,6 +87,7 @@ def _stop(path: tuple[np.ndarray, ...], off_target: np.ndarray) -> Guess:
     named = np.cumprod(child, axis=1, dtype=float)
     novel = np.pad(named[:, :-1], ((0, 0), (1, 0)), constant_values=1) * new
     expected = np.pad(np.cumsum(named * worth, axis=1), ((0, 0), (1, 0)))
+    expected[:, -1] += named[:, -1] * worth[-1] * (last_name_worth - 1)
     expected[:, :-1] += novel * np.cumsum(worth[::-1])[::-1]
     stop = np.where(off_target, 0, expected.argmax(axis=1))[:, None]
     first_novel = np.take_along_axis(novel, stop.clip(max=ranks[-1]), axis=1)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+
+intrinsic: Any = extending.intrinsic
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
@@ -15,8 +16,8 @@ class _Lanes(types.Type):
     pass
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):
+@extending.register_model(_Lanes)
+class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
 

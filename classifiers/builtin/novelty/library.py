@@ -63,7 +63,7 @@ class Library:
         )
 
     def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Similarity, coverage, span and top score. The span is the overlap with the highest-scoring candidate."""
+        """Similarity, coverage, and the overlap and score of the highest-scoring candidate."""
         score, overlap = align(queries, self.sequences, found, offsets, SCORING[self.alphabet])
         span = (
             np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1).astype(np.float32).clip(min=1)

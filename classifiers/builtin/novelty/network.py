@@ -8,7 +8,7 @@ from taxbench.classifiers.builtin.kmers import compiled
 
 HIDDEN = 64
 BATCH = 256
-STEPS = 2000
+FEWEST_STEPS, MOST_STEPS = 500, 2000
 LEARNING_RATE = 0.01
 DECAY = 0.5
 
@@ -42,11 +42,12 @@ def fit_network(features: np.ndarray, possible: np.ndarray, outcomes: np.ndarray
     start = random.standard_normal((width, HIDDEN), np.float32) / width**0.5
     weights = [start, *(np.zeros(shape, np.float32) for shape in (HIDDEN, (HIDDEN, choices), choices))]
     moments = [np.zeros((2, array.size), np.float32) for array in weights]
+    steps = min(max(len(inputs) // 20, FEWEST_STEPS), MOST_STEPS)
     with threadpool_limits(1, "blas"):  # the order of sums must not depend on the machine's cores
-        for step, rows in enumerate(random.integers(len(inputs), size=(STEPS, BATCH))):
+        for step, rows in enumerate(random.integers(len(inputs), size=(steps, BATCH))):
             gradients = _gradients(weights, inputs[rows], possible[rows], truth[rows])
             for array, gradient, moment in zip(weights, gradients, moments, strict=True):
-                rate = LEARNING_RATE * (1 - step / STEPS)
+                rate = LEARNING_RATE * (1 - step / steps)
                 _adam(array.ravel(), gradient.ravel(), moment, step, rate, DECAY * (array.ndim - 1))
     return Network(features.min(axis=0), features.max(axis=0), mean, spread, *weights)
 

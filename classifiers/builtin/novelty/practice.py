@@ -5,14 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from taxbench.classifiers.builtin.kmers import LETTERS, Packed
+from taxbench.classifiers.builtin.model import in_batches
 from taxbench.classifiers.builtin.novelty.library import Hits, Library
 from taxbench.classifiers.builtin.novelty.tree import Tree
-from taxbench.classifiers.builtin.model import in_batches
 
 OFF_TARGET, REREAD, OWN_SEQUENCE = 0, 1, 2
 # The prior: off-target DNA; a reference read again with errors; then a reference with its own sequence
-# hidden, its lowest taxon, the taxon above that, and so on. The last share serves all higher ranks.
+# hidden, its species, the taxon above that, and so on. The last share serves all higher ranks.
 SHARES = np.array([0.03, 0.08, 0.25, 0.30, 0.20, 0.10, 0.05, 0.03, 0.02])
+# Where the ranks stop above species, each sequence stands for a species.
+SHARES_ABOVE_SPECIES = np.delete(SHARES, 3) + SHARES[3] * (np.arange(len(SHARES) - 1) == OWN_SEQUENCE)
 ERROR_RATE = 0.004  # the mean, in a reference that is read again
 FRAGMENTS = 0.4
 SHORTEST = 50
@@ -24,16 +26,19 @@ class Practice(NamedTuple):
     known: np.ndarray  # how many of its ranks were left in the reference
 
 
-def practise(library: Library, count: int, seed: int, threads: int) -> Practice:
+def practise(library: Library, to_species: bool, count: int, seed: int, threads: int) -> Practice:
     random = np.random.default_rng(seed)
     tree = library.tree
-    shares = SHARES[np.arange(library.lineages.shape[1] + OWN_SEQUENCE).clip(max=len(SHARES) - 1)]
+    prior = SHARES if to_species else SHARES_ABOVE_SPECIES
+    shares = prior.take(np.arange(library.lineages.shape[1] + OWN_SEQUENCE + 1), mode="clip")
+    if tree.last[0, 1] == len(tree.last):
+        shares = shares[:-1]  # hiding the only top taxon would leave nothing
     kinds = random.choice(len(shares), count, p=shares / shares.sum())
     source, hidden = np.zeros(count, int), np.zeros((count, 2), np.int32)
     for kind in range(len(shares)):
         chosen = kinds == kind
         depth = tree.first.shape[1] - 1 - max(kind - OWN_SEQUENCE, 0)
-        source[chosen] = random.choice(len(tree.first), chosen.sum(), p=_chances(tree, depth))
+        source[chosen] = random.choice(len(tree.first), chosen.sum(), p=_chances(tree, depth, to_species))
         if kind >= OWN_SEQUENCE:
             hidden[chosen] = np.column_stack(
                 [tree.first[source[chosen], depth], tree.last[source[chosen], depth]]
@@ -49,14 +54,14 @@ def practise(library: Library, count: int, seed: int, threads: int) -> Practice:
     return Practice(hits, source, np.where(kinds == OFF_TARGET, 0, known))
 
 
-def _chances(tree: Tree, depth: int) -> np.ndarray:
+def _chances(tree: Tree, depth: int, to_species: bool) -> np.ndarray:
     """Each reference's chance of being drawn when its taxon at this depth is to be hidden.
 
     Taxa are drawn alike whatever their size, because what a library lacks is like its rare taxa.
     """
     size = (tree.last - tree.first)[:, -2]
     if depth == tree.first.shape[1] - 1:
-        chances = size**-0.5
+        chances = size ** (-0.5 * to_species)
     else:
         taxon = tree.first[:, depth]
         chances = np.where(tree.named[:, depth], 1, 1e-9) / size / np.bincount(taxon, 1 / size)[taxon]

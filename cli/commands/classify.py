@@ -1,0 +1,46 @@
+"""`taxbench classify`."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from taxbench.cli.commands.run import _as_options
+from taxbench.cli.libraries import library_options
+from taxbench.cli.options import cli
+
+
+@cli.command()
+@click.argument("fasta")
+@click.option("--reference", metavar="FILE", help="The labelled sequences to learn from.")
+@click.option("--reference-taxonomy", metavar="FILE", help="The lineages, if the reference is a bare FASTA.")
+@library_options
+@click.option("--classifier", metavar="NAME", help="A built-in classifier.  [default: novelty]")
+@click.option(
+    "--option",
+    "options",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_as_options,
+    help="A setting of the classifier; may be repeated.",
+)
+@click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores to use.")
+@click.option("--save-model", metavar="DIR", help="Keep the trained model in this folder.")
+@click.option("--model", metavar="DIR", help="Use a saved model instead of a reference.")
+def classify(fasta: str, reference: str | None, **settings: Any) -> None:
+    """Classify unlabelled reads, and print the long table.
+
+    \b
+    taxbench classify reads.fasta --reference unite.fasta --threads 8 --save-model its > calls.tsv
+    taxbench classify more.fasta --model its > more.tsv
+    """
+    if (reference is None) == (settings["model"] is None):
+        raise click.UsageError("Give either --reference or --model.")
+    from taxbench.classifiers.classify import classify_in_batches
+    from taxbench.ingest.convert import write_long
+
+    for number, table in enumerate(classify_in_batches(fasta, reference, **settings)):
+        text = io.BytesIO()
+        write_long(table, text)
+        sys.stdout.buffer.write(text.getvalue().split(b"\n", 1)[1] if number else text.getvalue())
