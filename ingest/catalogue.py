@@ -37,8 +37,8 @@ RANKS = """\
 | No rank names | By `--ranks`, from the top down. Otherwise by the benchmark's taxonomy or \
 `--reference-taxonomy`, which also finds skipped ranks and extra nodes. With neither, by the names' endings \
 (-mycota, -ales, -idae), and only if no name contradicts them. |
-| Letters or labels in its lineages | By those. Where the taxonomy has a label's names at another rank, as when \
-seven letters were used for class to species, they go to that rank. |
+| Letters or labels in its lineages | By those. Where the taxonomy has a label's names at another rank, \
+as when seven letters were used for class to species, they go to that rank. |
 | A header of ranks | By the header. One that the names contradict is refused. |
 
 For a file with rank names, `--ranks` picks some of them, or renames all of them in order. `domain` and
@@ -88,7 +88,7 @@ def formats_page() -> str:
         *map(_section, predictions.FORMATS),
         RANKS,
         HITS,
-        "## References and queries\n\n`benchmark add`, `benchmark split`, `audit` and `classify` read these.\n",
+        "## References and queries\n\nThe `benchmark` commands, `audit` and `classify` read these.\n",
         _list(references.FORMATS),
         "## Resource traces\n\n`submit --trace` reads these.\n",
         _list(traces.FORMATS),

@@ -60,9 +60,10 @@ def long_table(predictions: Predictions) -> pd.DataFrame:
     return pd.DataFrame(table | scores, copy=False)
 
 
-def write_long(table: pd.DataFrame, stream: IO[bytes]) -> None:
+def write_long(table: pd.DataFrame, stream: IO[bytes], *, header: bool = True) -> None:
     """Write a table as tab-separated UTF-8. Text is left as it is, and quoted only where it must be."""
-    stream.write(("\t".join(table.columns) + "\n").encode())
+    if header:
+        stream.write(("\t".join(table.columns) + "\n").encode())
     for batch in pa.Table.from_pandas(table, preserve_index=False).to_batches(BATCH_ROWS):
         lines = pc.binary_join_element_wise(*map(_cells, batch.columns), "\t")
         whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")

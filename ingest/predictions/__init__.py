@@ -87,7 +87,7 @@ def _refuse_cut_name(predictions: Predictions, taxonomy: Taxonomy, source: Sourc
     end = cells.last_bytes(source, 200).decode(errors="ignore")
     for name, known in zip(predictions.names.tail(1).to_numpy().ravel(), taxonomy.by_key, strict=False):
         if isinstance(name, str) and end.endswith(name) and (key := name_key(name)) not in known:
-            cells.refuse_cut_end(source, predictions.lines[-1], any(each.startswith(key) for each in known))
+            cells.refuse_cut_end(source, any(each.startswith(key) for each in known))
 
 
 def _format(source: Source, options: ReadOptions) -> Format[Reader]:

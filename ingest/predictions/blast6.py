@@ -3,15 +3,16 @@
 import re
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import blast7, cells
+from taxbench.ingest.predictions import blast7, cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.hits import STANDARD, Layout, column_names, hit_calls, split_hit
+from taxbench.ingest.predictions.lineages import LABEL
 from taxbench.ingest.source import Source
 
 SHORT = STANDARD[:3]
 
 
-def _columns(row: list[str]) -> list[str]:
+def _columns(row: list[str], is_first: bool) -> list[str]:
     """The columns of a file that has this row, or none if it is not a row of hits."""
     if set(SHORT) <= set(named := column_names(row)):
         return named
@@ -19,7 +20,13 @@ def _columns(row: list[str]) -> list[str]:
         rf"{cells.NUMBER}(\t[0-9]+(\.0)?){{7}}", "\t".join(row[2:10])
     ):
         return STANDARD
-    is_short = len(row) == len(SHORT) and re.fullmatch(r"(100|[0-9]{2})[.,][0-9]{1,3}", row[2])
+    # Three columns say little, so they must open the file, and the second must not be a bare lineage.
+    is_short = (
+        is_first
+        and len(row) == len(SHORT)
+        and not LABEL.match(row[1])
+        and re.fullmatch(r"(100|[0-9]{2})[.,][0-9]{1,3}", row[2])
+    )
     return SHORT if is_short else []
 
 
@@ -27,7 +34,7 @@ def _layout(source: Source, given: list[str]) -> Layout | None:
     for number, line in source.head:
         for delimiter in "\t" if "\t" in line else ";,":
             row = split_hit(line, delimiter)
-            columns = _columns(row)
+            columns = _columns(row, number == source.head[0][0])
             is_header = columns == column_names(row)
             if not line.startswith("#") and (len(row) >= len(given) if given else columns):
                 return Layout(given or columns, delimiter, number if is_header else 0)
@@ -35,7 +42,9 @@ def _layout(source: Source, given: list[str]) -> Layout | None:
 
 
 def fits(source: Source) -> bool:
-    return not blast7.fits(source) and _layout(source, []) is not None
+    layout = None if blast7.fits(source) else _layout(source, [])
+    # Under a header of ranks, the many integers are read counts.
+    return layout is not None and (layout.header_line > 0 or not wide.ranked_header(source))
 
 
 def read(source: Source, context: Context) -> RawCalls:

@@ -62,13 +62,9 @@ def plain_rows(source: Source, fits: RowTest, *, quotes: bool = True) -> Rows:
         cells = split_line(line, delimiter)
         if fits(cells):
             break
-        if (
-            column_key(cells[0]) in ("", "x", "name", *ID_KEYS)
-            and any(cells[1:])
-            or cells[0] == "x"
-            and len(cells) <= 2
-        ):
-            keep &= rows.lines > number
+        # R heads a single column with x.
+        if column_key(cells[0]) in (("", "name", *ID_KEYS) if any(cells[1:]) else ("x",)):
+            keep &= (rows.lines > number) | ((rows.lines < number) & (rows.column(1) != "").to_numpy())
     return rows.where(keep)
 
 
@@ -86,14 +82,19 @@ def any_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | No
 def whole_table(source: Source, header: Header | None) -> Table:
     """The table under a header that is known to be there."""
     assert header
+    rows = split_rows(source, header.delimiter, quoted=True)
+    rows = without_empty_ends(rows) if header.delimiter == " " else rows
     try:
-        table = Table(source, header)
+        table = Table(source, header, rows=rows)
     except InputError:
         # A last row that is cut short also hides that the other rows start with R's row names.
-        rows = split_rows(source, header.delimiter, quoted=True)
-        refuse_short_end(rows.where(rows.lines > header.line))
+        rows.where(rows.lines > header.line).refuse_cut_end()
         raise
-    refuse_short_end(table.rows)
+    if not len(table.rows):
+        raise source.error(
+            header.line, "there are no rows under the header.", "Check that the file is whole."
+        )
+    table.rows.refuse_cut_end()
     return table
 
 
@@ -144,23 +145,17 @@ def last_bytes(source: Source, count: int) -> bytes:
         return text.read()
 
 
-def refuse_cut_end(source: Source, line: int | None, incomplete: bool) -> None:
+def refuse_cut_end(source: Source, incomplete: bool) -> None:
     """Refuse a last row that lacks what all others have, if no line end shows that it is meant so."""
-    if incomplete and last_bytes(source, 1) != b"\n":
-        advice = "Copy or write the file again. If the row is whole, end it with a line break."
-        raise source.error(line, "the file stops in the middle of its last row.", advice)
-
-
-def refuse_short_end(rows: Rows) -> None:
-    if len(widths := rows.widths) > 1:
-        refuse_cut_end(rows.source, rows.lines[-1], widths[-1] < widths[:-1].min())
+    if incomplete and source.unended_line:
+        advice = "If the file is whole, add a line end. If not, copy it again."
+        raise source.error(source.unended_line, "the last row is cut short.", advice)
 
 
 def refuse_open_end(source: Source) -> None:
     """Refuse a file that stops inside a number or inside quotes."""
     last = last_bytes(source, 1 << 16).rpartition(b"\n")[2]
-    if re.search(rb"[\t ,;][0-9]\.$", last) or last.count(b'"') % 2:
-        refuse_cut_end(source, max(source.lines())[0], True)
+    refuse_cut_end(source, bool(re.search(rb"[\t ,;][0-9]\.$", last) or last.count(b'"') % 2))
 
 
 def refuse_repeats(source_name: str, lines: np.ndarray, keys: np.ndarray, ids: pd.Series, rule: str) -> None:

@@ -24,7 +24,7 @@ def read(source: Source, context: Context) -> RawCalls:
     cells.refuse_extra_cells(rows, 2)
     text = rows.column(1)
     cells.refuse(rows, text == "", 'the row of "{}" has no lineage.', "Check that the file is whole.")
-    cells.refuse_cut_end(source, rows.lines[-1], text.iloc[-1].endswith(";"))
+    cells.refuse_cut_end(source, text.iloc[-1].endswith(";"))
     items = plain_items(*split_names(text.mask(text == NO_HITS, ""), ";"))
     names = items["taxon"].cat.categories.str.replace(RANK_SUFFIX, "", regex=True)
     items["taxon"] = categorical(names.to_series())[items["taxon"].cat.codes]

@@ -37,7 +37,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 FORMAT = Format[Reader](
     "dada2",
-    "DADA2's table: the sequence, then Kingdom to Species, or with bootstraps `tax.<rank>` and `boot.<rank>`.",
+    "DADA2's table: the sequence, then Kingdom to Species, or `tax.<rank>` and `boot.<rank>`.",
     fits=lambda source: _header(source) is not None,
     read=read,
     command='write.csv(assignTaxonomy(seqs, "ref.fa", minBoot=0, tryRC=TRUE, outputBootstraps=TRUE), '

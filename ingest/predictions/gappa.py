@@ -41,7 +41,7 @@ def read(source: Source, context: Context) -> RawCalls:
         and len(ids) < len(rows)
         and row[-1] == row[-2]
     ):
-        cells.refuse_cut_end(source, rows.lines[-1], True)  # The last taxon's children are missing.
+        cells.refuse_cut_end(source, True)  # The last taxon's children are missing.
     both = pd.Series(paths.append(paths + f";{DISTANT}"))
     tree = build_tree(*split_names(both, ";"), source)
     stays = (own > 0) & (text != DISTANT).to_numpy()

@@ -26,7 +26,7 @@ def read(source: Source, context: Context) -> RawCalls:
     rows = cells.plain_rows(source, _column)
     at = max(map(_column, cells.head_cells(source, cells.find_delimiter(source, _column) or "\t")))
     cells.refuse_extra_cells(rows, at + 1)
-    cells.refuse_cut_end(source, rows.lines[-1], rows.column(at).iloc[-1].endswith(";"))
+    cells.refuse_cut_end(source, rows.column(at).iloc[-1].endswith(";"))
     row, parts = split_names(rows.column(at), ";")
     names, tails = split_last(parts, " [")
     codes, distinct = pd.factorize(tails)

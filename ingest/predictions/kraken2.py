@@ -23,7 +23,7 @@ def read(source: Source, context: Context) -> RawCalls:
     from taxbench.ingest.references.taxdump import read_taxdump
 
     rows = cells.plain_rows(source, _fits)
-    cells.refuse_short_end(rows)
+    rows.refuse_cut_end()
     codes, written = pd.factorize(rows.column(2))
     bad = ~rows.column(0).isin(["C", "U"]) | ~written.str.match(TAXID)[codes]
     cells.refuse(rows, bad, 'the row of "{}" is not C or U, an ID and a taxid.', "Check the file.", 1)

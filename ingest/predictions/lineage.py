@@ -37,7 +37,7 @@ def read(source: Source, context: Context) -> RawCalls:
         table = cells.whole_table(source, header)
         return string_calls(table.rows, context, *columns(table))
     rows = cells.plain_rows(source, _fits)
-    cells.refuse_short_end(rows)
+    rows.refuse_cut_end()
     scored = bool(rows.column(2).str.fullmatch(cells.NUMBER).any())
     if cells.find_delimiter(source, _fits) != "\t":
         cells.refuse_extra_cells(rows, 2 + scored)  # They would be parts of a lineage that lacks its quotes.

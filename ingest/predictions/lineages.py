@@ -86,8 +86,7 @@ def scored_items(source: Source, lines: np.ndarray, row: np.ndarray, parts: pd.S
     codes, distinct = pd.factorize(tails)
     bad = ~distinct.str.fullmatch(rf"{NUMBER}\)")[codes] & (parts != "").to_numpy()
     for index in np.flatnonzero(bad):
-        last = row[index] == row[-1]
-        refuse_cut_end(source, lines[row[index]], last)
+        refuse_cut_end(source, row[index] == row[-1])
         if name_key(parts.iloc[index]):
             cause = f'"{parts.iloc[index]}" does not end in a score in brackets.'
             raise source.error(lines[row[index]], cause, "Correct the row, or write the file again.")

@@ -40,7 +40,7 @@ def read(source: Source, context: Context) -> RawCalls:
             calls[score] = rows.numbers(index, score)
             scored = calls[score].notna().to_numpy()
             lost = index == len(table.keys) - 1 and len(rows) > 2 and scored[:-1].all() and not scored[-1]
-            cells.refuse_cut_end(source, rows.lines[-1], lost and call.iloc[-1] == "named")
+            cells.refuse_cut_end(source, lost and call.iloc[-1] == "named")
     return RawCalls(calls, several_lines=True)
 
 

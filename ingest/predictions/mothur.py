@@ -37,9 +37,7 @@ def read(source: Source, context: Context) -> RawCalls:
     cells.refuse(rows, ~text.str.endswith(";"), cause, "Check that the file is whole.")
     parts = split_names(text, ";")
     depths = np.bincount(parts[0])  # mothur pads every lineage to one depth.
-    cells.refuse_cut_end(
-        source, rows.lines[-1], len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max()
-    )
+    cells.refuse_cut_end(source, len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max())
     items = (
         scored_items(source, rows.lines, *parts)
         if cells.find_delimiter(source, _scored)

@@ -48,8 +48,7 @@ def name_keys(items: pd.DataFrame) -> list[str]:
 
 def known_depths(keys: list[str], taxonomy: Taxonomy) -> np.ndarray:
     """Whether the taxonomy has each name (a row) at each rank (a column)."""
-    index = pd.Index(keys, dtype="str")
-    return np.column_stack([index.isin(list(names)) for names in taxonomy.by_key])
+    return np.column_stack([[key in names for key in keys] for names in taxonomy.by_key])
 
 
 def _guess(

@@ -22,10 +22,10 @@ def read(source: Source, context: Context) -> RawCalls:
     ids, text, scores = lineage.columns(table)
     rows = table.rows.where(~table.rows.column(ids).str.startswith("#q2:").to_numpy())
     if not len(rows):
-        raise source.error(table.header.line, "there are no rows under the header.", "Check the file.")
+        raise source.error(table.header.line, "the table has no features.", "Check that the file is whole.")
     for index in scores.values():
         given = (rows.column(index) != "").to_numpy()
-        cells.refuse_cut_end(source, rows.lines[-1], not given[-1] and given[:-1].any())
+        cells.refuse_cut_end(source, not given[-1] and given[:-1].any())
     raw = lineage.string_calls(rows, context, ids, text, scores)
     calls = raw.table
     if "confidence" in calls:

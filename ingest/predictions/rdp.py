@@ -28,7 +28,7 @@ def read(source: Source, context: Context) -> RawCalls:
     rows = _rows(source)
     items = _items(rows)
     ends = items["rank"][np.diff(items["row"], append=len(rows)) > 0]
-    cells.refuse_cut_end(source, rows.lines[-1], len(ends) > 1 and ends.iloc[-1] not in set(ends[:-1]))
+    cells.refuse_cut_end(source, len(ends) > 1 and ends.iloc[-1] not in set(ends[:-1]))
     notes = []
     if "rootrank" in items["rank"].cat.categories:
         items["rank"] = items["rank"].mask(items["rank"] == "rootrank")

@@ -24,7 +24,7 @@ def fits(source: Source) -> bool:
 
 def read(source: Source, context: Context) -> RawCalls:
     rows = cells.plain_rows(source, _answered)
-    cells.refuse_short_end(rows)
+    rows.refuse_cut_end()
     advice = "Correct the row, or write the file again."
     cells.refuse(rows, ~rows.column(2).isin(STRANDS), 'the strand "{}" is neither + nor -.', advice, 2)
     text = rows.column(1).str.removeprefix("*")

@@ -188,7 +188,7 @@ def test_files_that_are_not_what_they_should_be(refusal, tmp_path):
     assert 'line 1: the file is not in the format "rdp".\nIt looks like sintax' in refusal(text, format="rdp")
     assert "not recognised" in refusal(">a\nACGT\n")
     assert "PROTAX" in refusal(tmp_path)
-    assert "stops in the middle" in refusal("id,genus,Prob_genus\na,Aus,0.5\nb,Aus,0.")
+    assert "cut short" in refusal("id,genus,Prob_genus\na,Aus,0.5\nb,Aus,0.")
 
 
 @pytest.mark.parametrize("output", ["tsv", "csv"])
@@ -224,7 +224,7 @@ def test_convert_exits_with_1_for_bad_data_and_2_for_bad_usage(cli, write):
 
 def test_a_file_that_stops_inside_a_name(refusal, calls, taxonomy):
     known = taxonomy("family,genus", "F;Bacillus")
-    assert "line 2: the file stops in the middle" in refusal("a | F;Bacillus\nb | F;Bacil", known)
+    assert "line 2: the last row is cut short" in refusal("a | F;Bacillus\nb | F;Bacil", known)
     assert calls("a | F;Bacillus\nb | F;Bacil\n", known)["b"] == ["family F", "genus Bacil"]
 
 
