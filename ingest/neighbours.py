@@ -1,6 +1,7 @@
 """Each sequence's nearest references: picked by shared k-mers, and then aligned."""
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import NamedTuple
 
 import edlib
@@ -23,8 +24,9 @@ from taxbench.classifiers.builtin.strands import pack_queries, pack_references
 
 K = {"nt": 10, "aa": 4}
 INDEXED_LETTERS = 60_000_000  # a larger library is indexed by a sample of the k-mers
-VOTES = 6_000  # a query's rarest k-mers vote for their holders, until there are this many votes
-SHORTLIST = 24  # the references with most votes, which are then compared by all k-mers
+# The votes that a query's rarest k-mers cast for their holders, and how many of those are then compared by
+# all k-mers. The search is repeated thoroughly if the best has less than FAR of them, at about 93% identity.
+QUICK, THOROUGH, FAR = (3_000, 16), (60_000, 48), 0.5
 BATCH = 8_192
 ANY_LETTER = [(chr(UNKNOWN), chr(code)) for code in range(20)]
 
@@ -34,6 +36,16 @@ class Hits(NamedTuple):
 
     rows: np.ndarray
     identity: np.ndarray
+
+
+class Work(NamedTuple):
+    """The shortlists, with a spare last place, and the arrays that they are counted in."""
+
+    rows: np.ndarray
+    votes: np.ndarray
+    voted: np.ndarray
+    counts: np.ndarray
+    costs: np.ndarray
 
 
 class Neighbours:
@@ -64,7 +76,10 @@ class Neighbours:
         ):
             batch = slice(start, start + BATCH)
             packed = pack_queries(sequences[batch], self.alphabet, self.strand)
-            _find(self._kmers(packed), self.kmers, self.holders, hidden, own[batch], rows[batch])
+            rows[batch], merit = self._candidates(packed, hidden, own[batch], places, *QUICK)
+            if len(far := np.flatnonzero(merit < FAR)):
+                again = pack_queries([sequences[start + each] for each in far], self.alphabet, self.strand)
+                rows[start + far] = self._candidates(again, hidden, own[start + far], places, *THOROUGH)[0]
             identity[batch] = self._identities(packed, rows[batch])
         order = np.argsort(-identity, axis=1, kind="stable")
         return Hits(np.take_along_axis(rows, order, 1), np.take_along_axis(identity, order, 1))
@@ -98,114 +113,160 @@ class Neighbours:
         joined = np.concatenate(columns)
         return Counts(np.ones(len(joined), bool), joined, np.concatenate(sizes).cumsum())
 
+    def _candidates(
+        self, queries: Packed, hidden: np.ndarray, own: np.ndarray, places: int, votes: int, shortlist: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The best references by shared k-mers, and the first one's share."""
+        kmers, size = self._kmers(queries), len(hidden)
+        rows = np.full((len(own), shortlist + 1), -1, np.int32)
+        work = Work(rows, *(np.zeros(n, np.int32) for n in (size, size + 1, shortlist + 1, isqrt(size) + 1)))
+        # The votes for hidden references are wasted.
+        _shortlist(kmers, self.holders, hidden, own, votes * size // max(size - hidden.sum(), 1), work)
+        merit = np.zeros(rows.shape)
+        _merits(kmers, self.kmers, rows, np.zeros(len(self.holders.starts), np.uint8), merit)
+        best = np.argsort(-merit, axis=1, kind="stable")[:, :places]
+        return np.take_along_axis(rows, best, 1), merit.max(axis=1)
+
     def _identities(self, queries: Packed, rows: np.ndarray) -> np.ndarray:
         """In percent, over the stretch where the two overlap. It counts as at least half of the query."""
-        spans = _overlaps(queries, self.packed, rows, self.k, len(LETTERS[self.alphabet]))
+        spans, place = np.zeros((*rows.shape, 2), int), np.full(len(self.holders.starts), -1, np.int32)
+        _overlaps(queries, self.packed, rows, self.k, len(LETTERS[self.alphabet]), place, spans)
+        found, starts = rows[rows >= 0], self.packed.starts
         letters, others = queries.codes.tobytes(), self.packed.codes.data
-        matches = []
-        for first, last, start, end in spans[rows >= 0].tolist():
-            query, reference = letters[first:last], others[start:end].tobytes()
-            vague = ANY_LETTER if UNKNOWN in query or UNKNOWN in reference else None
-            same = query == reference
-            matches.append(
-                len(query)
-                - (0 if same else edlib.align(query, reference, "HW", "distance", -1, vague)["editDistance"])
-            )
+        matches = [
+            _matches(letters[first:last], others[start:end].tobytes())
+            for first, last, start, end in np.column_stack(
+                [spans[rows >= 0], starts[found], starts[found + 1]]
+            ).tolist()
+        ]
         matched = np.zeros(rows.shape)
         matched[rows >= 0] = matches
         compared = np.maximum(spans[..., 1] - spans[..., 0], np.diff(queries.starts)[:, None] / 2)
         return (100 * matched / compared.clip(1)).round(2)
 
 
+def _matches(query: bytes, reference: bytes) -> int:
+    """The query's letters, less the edits that it takes to find it in the reference."""
+    if query == reference:
+        return len(query)
+    vague = ANY_LETTER if UNKNOWN in query or UNKNOWN in reference else None
+    return len(query) - edlib.align(query, reference, "HW", "distance", -1, vague)["editDistance"]
+
+
+# These are plain loops, since numba takes seconds to compile NumPy's sorting and indexing.
+
+
 @compiled
-def _find(
-    queries: Counts, kmers: Counts, holders: Counts, hidden: np.ndarray, own: np.ndarray, rows: np.ndarray
+def _shortlist(
+    queries: Counts, holders: Counts, hidden: np.ndarray, own: np.ndarray, budget: int, work: Work
 ) -> None:
-    votes, voted = np.zeros(len(hidden), np.int32), np.empty(len(hidden) + 1, np.int32)
-    in_query = np.zeros(len(holders.starts) - 1, np.uint8)
+    """Fill `work.rows` with the references that have most of each query's rarest k-mers."""
+    votes, voted, counts = work.votes, work.voted, work.counts
+    for query in range(len(own)):
+        words = queries.columns[queries.starts[query] : queries.starts[query + 1]]
+        rows, listed = work.rows[query], 0
+        most = _most_holders(words, holders.starts, budget, work.costs)
+        for word in words:
+            if holders.starts[word + 1] - holders.starts[word] <= most:
+                for row in holders.columns[holders.starts[word] : holders.starts[word + 1]]:
+                    voted[listed] = row
+                    listed += votes[np.uint32(row)] == 0
+                    votes[np.uint32(row)] += 1
+        counts[:] = 0
+        for row in voted[:listed]:
+            if votes[row] > counts[-2] and row != own[query] and not hidden[row]:
+                place = len(rows) - 1
+                while place and counts[place - 1] < votes[row]:
+                    rows[place], counts[place] = rows[place - 1], counts[place - 1]
+                    place -= 1
+                rows[place], counts[place] = row, votes[row]
+            votes[row] = 0
+
+
+@compiled
+def _most_holders(words: np.ndarray, starts: np.ndarray, budget: int, costs: np.ndarray) -> int:
+    """How many references may hold a k-mer that votes, for there to be about `budget` votes."""
+    costs[:] = 0
+    for word in words:
+        holders = starts[word + 1] - starts[word]
+        costs[int(np.sqrt(holders))] += holders
+    step = spent = 0
+    while spent < budget and step < len(costs):
+        spent, step = spent + costs[step], step + 1
+    return step * step - 1
+
+
+@compiled
+def _merits(
+    queries: Counts, kmers: Counts, rows: np.ndarray, in_query: np.ndarray, merit: np.ndarray
+) -> None:
+    """The share of k-mers in common. A shorter reference can be the closer one, but a fragment should not win."""
     for query in range(len(rows)):
         words = queries.columns[queries.starts[query] : queries.starts[query + 1]]
-        shortlist = _most_voted(votes, voted[: _vote(words, holders, hidden, own[query], votes, voted)])
-        merit = np.zeros(len(shortlist))
-        in_query[words] = 1
-        for place, row in enumerate(shortlist):
-            other, shared = kmers.columns[kmers.starts[row] : kmers.starts[row + 1]], 0
-            for word in other:
-                shared += in_query[np.uint32(word)]
-            # A shorter reference can be the closer one, but a fragment should not win.
-            merit[place] = shared / max(min(len(other), len(words)), 0.7 * len(words)) + shared * 1e-7
-        in_query[words] = 0
-        best = shortlist[np.argsort(-merit, kind="mergesort")][: rows.shape[1]]
-        rows[query, : len(best)] = best
+        for word in words:
+            in_query[word] = 1
+        for place in range(rows.shape[1]):
+            row = rows[query, place]
+            if row >= 0:
+                other = kmers.columns[kmers.starts[row] : kmers.starts[row + 1]]
+                shared = 0
+                for i in range(len(other)):
+                    shared += in_query[np.uint32(other[i])]
+                merit[query, place] = (
+                    shared / max(min(len(other), len(words)), 0.7 * len(words)) + shared * 1e-7
+                )
+        for word in words:
+            in_query[word] = 0
 
 
 @compiled
-def _vote(
-    words: np.ndarray, holders: Counts, hidden: np.ndarray, own: int, votes: np.ndarray, voted: np.ndarray
-) -> int:
-    """Add up the votes, list the references that got any in `voted`, and give their number."""
-    cast = listed = 0
-    for word in words[np.argsort(holders.starts[words + 1] - holders.starts[words])]:
-        if cast > VOTES:
-            break
-        for row in holders.columns[holders.starts[word] : holders.starts[word + 1]]:
-            seen = (row != own) & ~hidden[row]
-            voted[listed] = row
-            listed += seen & (votes[row] == 0)
-            votes[row] += seen
-            cast += seen
-    return listed
-
-
-@compiled
-def _most_voted(votes: np.ndarray, voted: np.ndarray) -> np.ndarray:
-    """The shortlist, by insertion. This clears the votes."""
-    rows, counts = np.zeros(SHORTLIST + 1, np.int32), np.zeros(SHORTLIST + 1, np.int32)
-    for row in voted:
-        place = SHORTLIST
-        while place and counts[place - 1] < votes[row]:
-            rows[place], counts[place] = rows[place - 1], counts[place - 1]
-            place -= 1
-        rows[place], counts[place], votes[row] = row, votes[row], 0
-    return rows[: min(SHORTLIST, len(voted))]
-
-
-@compiled
-def _overlaps(queries: Packed, references: Packed, rows: np.ndarray, k: int, base: int) -> np.ndarray:
-    """For each hit, where the query's overlapping letters start and end, and where the reference's do."""
-    spans = np.zeros((*rows.shape, 4), np.int64)
-    place = np.full(base**k + 1, -1, np.int32)
+def _overlaps(
+    queries: Packed,
+    references: Packed,
+    rows: np.ndarray,
+    k: int,
+    base: int,
+    place: np.ndarray,
+    spans: np.ndarray,
+) -> None:
+    """For each hit, where the query's overlapping letters start and end. `place` is -1 for every k-mer."""
     for query in range(len(rows)):
         first, last = queries.starts[query], queries.starts[query + 1]
         words = np.empty(last - first, np.int32)
         list_kmers(queries.codes[first:last], k, base, words)
-        for i, word in enumerate(words):
-            place[word] = i
+        for i in range(len(words)):
+            place[words[i]] = i
         place[-1] = -1
-        for hit, row in enumerate(rows[query]):
+        for hit in range(rows.shape[1]):
+            row = rows[query, hit]
             if row >= 0:
-                start, end = references.starts[row], references.starts[row + 1]
-                others = np.empty(end - start, np.int32)
-                list_kmers(references.codes[start:end], k, base, others)
-                left, right = _diagonals(place, others, last - first)
-                span = spans[query, hit]
-                span[0], span[1] = first + max(0, -left), min(last, first + end - start - right)
-                span[2], span[3] = start, end
-        place[words] = -1
-    return spans
+                codes = references.codes[references.starts[row] : references.starts[row + 1]]
+                others = np.empty(len(codes), np.int32)
+                list_kmers(codes, k, base, others)
+                left, right = _diagonals(place, others, len(words))
+                spans[query, hit, 0] = first + max(0, -left)
+                spans[query, hit, 1] = min(last, first + len(codes) - right)
+        for word in words:
+            place[word] = -1
 
 
 @compiled
 def _diagonals(place: np.ndarray, words: np.ndarray, length: int) -> tuple[int, int]:
     """How far the query is shifted in the reference, at its first and its last well-supported stretch."""
-    support = np.zeros(length + len(words), np.int32)
-    for j, word in enumerate(words):
-        if place[word] >= 0:
-            support[j - place[word] + length] += 1
-    main, enough = support.argmax(), min(support.max(), 6)
+    support = np.empty(length + len(words), np.int32)
+    support[:] = main = 0
+    for j in range(len(words)):
+        if place[words[j]] >= 0:
+            diagonal = j - place[words[j]] + length
+            support[diagonal] += 1
+            main = diagonal if support[diagonal] > support[main] else main
     left = right = -1
-    for j, word in enumerate(words):
-        diagonal = j - place[word] + length
-        if place[word] >= 0 and support[diagonal] >= enough and abs(diagonal - main) <= length // 5:
+    for j in range(len(words)):
+        diagonal = j - place[words[j]] + length
+        if (
+            place[words[j]] >= 0
+            and support[diagonal] >= min(support[main], 6)
+            and abs(diagonal - main) <= length // 5
+        ):
             left, right = diagonal if left < 0 else left, diagonal
     return left - length, right - length

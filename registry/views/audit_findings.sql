@@ -4,7 +4,7 @@ SELECT benchmark, finding, id, taxon, detail FROM store.name_findings
 UNION ALL
 SELECT benchmark, finding, id, taxon, detail FROM store.sequence_findings
 UNION ALL
-SELECT benchmarks.name, finding, id, if(ref_no IS NULL, detail, taxa.name), if(ref_no IS NULL, NULL, detail)
+SELECT benchmarks.name, finding, id, CASE WHEN ref_no IS NULL THEN detail ELSE taxa.name END, CASE WHEN ref_no IS NULL THEN NULL ELSE detail END
 FROM store.findings
 JOIN store.benchmarks USING (benchmark_id)
 LEFT JOIN store.refs USING (benchmark_id, ref_no)

@@ -16,13 +16,13 @@ WITH kinds (finding, needs, meaning) AS (VALUES
 given AS (
     SELECT name AS benchmark, [
         '',
-        if(benchmark_id IN (SELECT benchmark_id FROM store.ref_sequences), 'sequences', ''),
-        if(benchmark_id IN (SELECT benchmark_id FROM store.audits), 'audit', ''),
-        if(benchmark_id IN (SELECT benchmark_id FROM store.audits WHERE checklist_species > 0), 'checklist', '')
+        CASE WHEN benchmark_id IN (SELECT benchmark_id FROM store.ref_sequences) THEN 'sequences' ELSE '' END,
+        CASE WHEN benchmark_id IN (SELECT benchmark_id FROM store.audits) THEN 'audit' ELSE '' END,
+        CASE WHEN benchmark_id IN (SELECT benchmark_id FROM store.audits WHERE checklist_species > 0) THEN 'checklist' ELSE '' END
     ] AS has
     FROM store.benchmarks
 )
-SELECT benchmark, finding, if(list_has_all(has, string_split(needs, ' ')), coalesce(found, 0), NULL) AS flagged, meaning
+SELECT benchmark, finding, CASE WHEN list_has_all(has, string_split(needs, ' ')) THEN coalesce(found, 0) END AS flagged, meaning
 FROM given
 CROSS JOIN kinds
 LEFT JOIN (SELECT benchmark, finding, count(*) AS found FROM audit_findings GROUP BY ALL) USING (benchmark, finding);

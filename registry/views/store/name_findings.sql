@@ -10,7 +10,7 @@ WITH taxa AS (
     WHERE own.in_reference
 )
 SELECT benchmark, 'repeated-id' AS finding, id, min(taxon) AS taxon,
-    count(*) || ' records' || if(min(taxon_id) < max(taxon_id), ', with different lineages', '') AS detail
+    count(*) || ' records' || CASE WHEN min(taxon_id) < max(taxon_id) THEN ', with different lineages' ELSE '' END AS detail
 FROM store.reference_records
 GROUP BY benchmark, id
 HAVING count(*) > 1
@@ -21,7 +21,7 @@ WHERE NOT placeholder
 GROUP BY benchmark, rank, key
 HAVING count(*) > 1
 UNION ALL
-SELECT benchmark, 'placeholder', NULL, taxon, if(placeholder, 'fills a gap at ', 'stands in for a name at ') || rank
+SELECT benchmark, 'placeholder', NULL, taxon, CASE WHEN placeholder THEN 'fills a gap at ' ELSE 'stands in for a name at ' END || rank
 FROM taxa
 WHERE placeholder OR regexp_matches(key, '(^| )(incertae sedis|dummy|undef|x{2,})( |$)')
 UNION ALL

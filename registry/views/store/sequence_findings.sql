@@ -24,7 +24,7 @@ usual AS (
     GROUP BY ALL
 )
 SELECT benchmark, 'same-sequence' AS finding, id, taxon,
-    'shared by ' || array_to_string(names[:4], ', ') || if(len(names) > 4, ' and ' || len(names) - 4 || ' more', '') AS detail
+    'shared by ' || array_to_string(names[:4], ', ') || CASE WHEN len(names) > 4 THEN ' and ' || len(names) - 4 || ' more' ELSE '' END AS detail
 FROM records
 JOIN shared USING (benchmark, digest)
 UNION ALL
