@@ -1,7 +1,7 @@
 """Predictions matched to a benchmark: IDs become queries, and names become taxa."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from taxbench.ingest.ids import find_ids
 from taxbench.ingest.names import column_keys
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.stored import Target
+from taxbench.ingest.synonyms import Synonyms, rename
 from taxbench.ingest.taxonomy import NONE, Taxonomy
 from taxbench.registry.errors import InputError
 
@@ -22,12 +23,16 @@ class Calls:
     table: pa.Table
     checksum: str
     matched: int
-    unknown_names: list[str]  # that the reference lacks, commonest first
-    unknown_calls: int
-    stops_early: bool
+    unknown_names: list[str] = field(default_factory=list)  # that the reference lacks, commonest first
+    unknown_calls: int = 0
+    stops_early: bool = False
+    renamed: int = 0  # by a synonym table
 
 
-def resolve_calls(predictions: Predictions, target: Target, outside_taxonomy: bool = False) -> Calls:
+def resolve_calls(
+    predictions: Predictions, target: Target, outside_taxonomy: bool = False, synonyms: Synonyms | None = None
+) -> Calls:
+    predictions, renamed = rename(predictions, synonyms) if synonyms else (predictions, None)
     if not predictions.ranks_given:
         _refuse_shifted_ranks(predictions, target.taxonomy)
     rows, queries = _match_queries(predictions, target)
@@ -40,20 +45,36 @@ def resolve_calls(predictions: Predictions, target: Target, outside_taxonomy: bo
     unknown = named & ~target.observed[queries[["fold"]].to_numpy(), taxa]
     _fill_gaps(named, taxa, unknown, scores, target.taxonomy)
     if outside_taxonomy:
-        novel |= np.logical_or.accumulate(unknown, axis=1)
+        novel |= unknown
+    return replace(
+        calls_from_grids(queries["query_no"].to_numpy(), names, named, novel, taxa, scores),
+        unknown_names=_names_of(names, unknown),
+        unknown_calls=int(unknown.sum()),
+        renamed=0 if renamed is None else int((renamed[rows] & named).sum()),
+    )
+
+
+def calls_from_grids(
+    query_nos: np.ndarray,
+    names: pd.DataFrame,
+    named: np.ndarray,
+    novel: np.ndarray,
+    taxa: np.ndarray,
+    scores: dict[str, np.ndarray],
+) -> Calls:
+    """Calls from arrays that have a row per query and a column per rank."""
+    novel = np.logical_or.accumulate(novel, axis=1)
     _carry_down(novel, scores)
     taxa[novel] = NONE
-
-    table = _as_rows(queries["query_no"].to_numpy(), names, named | novel, novel, taxa, scores)
-    stops_early = not (named | novel).all()
-    return Calls(
-        table, _checksum(table), len(rows), _names_of(names, unknown), int(unknown.sum()), stops_early
-    )
+    table = _as_rows(query_nos, names, named | novel, novel, taxa, scores)
+    return Calls(table, _checksum(table), len(query_nos), stops_early=not (named | novel).all())
 
 
 def _match_queries(predictions: Predictions, target: Target) -> tuple[np.ndarray, pd.DataFrame]:
     """The queries that the file mentions, in order, and the file's row for each."""
     found = find_ids(predictions.ids, target.queries.index)
+    if (missing := found < 0).any() and "alias" in target.queries:
+        found[missing] = find_ids(predictions.ids[missing], pd.Index(target.queries["alias"]))
     pairs = pd.DataFrame({"row": np.arange(len(found)), "query": found})
     if (found < 0).any():
         pairs = pd.concat(
@@ -157,5 +178,8 @@ def _checksum(table: pa.Table) -> str:
     """The same for the same calls, in whatever format and order they came."""
     digest = hashlib.sha256()
     for name in sorted(set(table.column_names) - {"name"}):
-        digest.update(table[name].fill_null(-1 if name != "novel" else False).to_numpy().tobytes())
+        if table[name].null_count < len(table):
+            digest.update(
+                name.encode() + table[name].fill_null(-1 if name != "novel" else False).to_numpy().tobytes()
+            )
     return digest.hexdigest()

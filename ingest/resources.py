@@ -25,33 +25,43 @@ def store_traces(tx: Transaction, traces: Sequence[Trace], replace: bool = False
     """Store one classifier's traces for one benchmark. False if all were there already."""
     if not traces:
         return False
-    stored = _by_stage(
+    stored = by_stage(
         tx.find(Trace, benchmark_id=traces[0].benchmark_id, classifier=traces[0].classifier, withdrawn=False)
     )
     changed = {
-        stage: new for stage, new in _by_stage(traces).items() if _figures(new) != _figures(stored[stage])
+        stage: new for stage, new in by_stage(traces).items() if figures(new) != figures(stored[stage])
     }
     for stage in changed:
-        if stored[stage] and not replace:
+        if (old := stored[stage]) and not replace:
             raise TaxbenchError(
-                f'"{traces[0].classifier}" already has another {stored[stage][0].stage} trace on this hardware.\n'
+                f'"{old[0].classifier}" already has another {old[0].stage} trace on this hardware.\n'
                 "Add --replace to replace it, or say how this one differs with --cores, --gpu or --hardware."
             )
-        for old in stored[stage]:
-            old.withdrawn = True
+        for trace in old:
+            trace.withdrawn = True
     added = [trace for new in changed.values() for trace in new]
-    for trace_id, trace in enumerate(added, tx.next_id("traces", "trace_id")):
-        trace.trace_id = trace_id
-    tx.add_all(added)
+    add_traces(tx, added)
     return bool(added)
+
+
+def add_traces(tx: Transaction, traces: Sequence[Trace]) -> None:
+    for trace_id, trace in enumerate(traces, tx.next_id("traces", "trace_id")):
+        trace.trace_id = trace_id
+    tx.add_all(traces)
+
+
+def model_sizes(traces: Sequence[Trace], size: int) -> list[ModelSize]:
+    """A model of this size on each allocation of the traces."""
+    distinct = {allocation(each): each.model_dump(include=set(Allocation.model_fields)) for each in traces}
+    return [ModelSize(**each, bytes=size) for each in distinct.values()]
 
 
 def store_model_sizes(tx: Transaction, sizes: Sequence[ModelSize]) -> None:
     """Store the size of each model, in place of any size that it had."""
-    stored = {_allocation(each): each for each in tx.find(ModelSize)}
+    stored = {allocation(each): each for each in tx.find(ModelSize)}
     added = []
     for size in sizes:
-        if old := stored.get(_allocation(size)):
+        if old := stored.get(allocation(size)):
             old.bytes = size.bytes
         else:
             added.append(size)
@@ -68,16 +78,16 @@ def withdraw_traces(tx: Transaction, owner: Allocation, reads: str | None) -> No
     tx.session.flush()
 
 
-def _allocation(record: Allocation) -> tuple:
+def allocation(record: Allocation) -> tuple:
     return tuple(getattr(record, key) for key in Allocation.model_fields)
 
 
-def _by_stage(traces: Sequence[Trace]) -> dict[tuple, list[Trace]]:
+def by_stage(traces: Sequence[Trace]) -> dict[tuple, list[Trace]]:
     stages = defaultdict(list)
     for trace in traces:
         stages[tuple(getattr(trace, key) for key in STAGE)].append(trace)
     return stages
 
 
-def _figures(traces: Sequence[Trace]) -> list[tuple]:
+def figures(traces: Sequence[Trace]) -> list[tuple]:
     return [(each.command, each.wall_seconds, each.cpu_percent, each.peak_rss_bytes) for each in traces]

@@ -1,22 +1,42 @@
 """Storing a run with its classifier. Every run reaches the registry through here."""
 
+import json
+import logging
 from pathlib import PurePath
-from typing import TypedDict
+from typing import TypedDict, Unpack
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxbench.ingest.calls import Calls
+from taxbench.ingest.calls import Calls, resolve_calls
 from taxbench.ingest.labels import check_label
+from taxbench.ingest.predictions import read_predictions
+from taxbench.ingest.predictions.common import ReadOptions
 from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.ingest.resources import withdraw_traces
 from taxbench.ingest.stored import Target
+from taxbench.ingest.synonyms import read_synonyms
 from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.records import Classifier, Run
+from taxbench.registry.paths import PathLike
+from taxbench.registry.records import Allocation, Classifier, ReadSet, Run
 from taxbench.registry.scoring import drop_scores
 from taxbench.registry.transaction import Transaction
 
-SAME_RUN = {"file_checksum", "calls_checksum", "threshold", "parameters", "outside_taxonomy", "arrived_cut"}
+SAME_RUN = {
+    "file_checksum",
+    "calls_checksum",
+    "threshold",
+    "parameters",
+    "outside_taxonomy",
+    "arrived_cut",
+    "derived_from",
+}
+VOTING = ("method", "identities", "max_hits", "near_best")
+CHILDREN = """
+SELECT child_id FROM store.parents JOIN store.run_names USING (benchmark, reads, alphabet, classifier)
+WHERE run_id = ?
+"""
 
 
 class About(TypedDict, total=False):
@@ -42,9 +62,23 @@ def store_classifier(tx: Transaction, name: str, about: About) -> None:
         stored = getattr(record, key)
         if stored and given.get(key, stored) != stored and tx.find(Run, classifier=name, status="active"):
             raise TaxbenchError(
-                f'"{name}" has runs with the {key} "{stored}".\nGive another {key} its own name with --classifier.'
+                f'"{name}" has runs with the {key} "{stored}".\n'
+                f"Give another {key} its own name with --classifier."
             )
     tx.add(record.sqlmodel_update(given))
+
+
+def read_run(
+    run: Run, file: PathLike, target: Target, synonyms: PathLike | None = None, **options: Unpack[ReadOptions]
+) -> tuple[Calls, list[str]]:
+    """Read a run's file and complete its record. Gives its calls, and notes for the user."""
+    table = read_synonyms(synonyms, target.taxonomy.ranks) if synonyms else None
+    predictions = read_predictions(file, target.taxonomy, **options)
+    calls = resolve_calls(predictions, target, run.outside_taxonomy, table)
+    describe_run(run, predictions, calls, target)
+    if voting := {key: value for key, value in options.items() if key in VOTING and value is not None}:
+        run.details = json.dumps(json.loads(run.details or "{}") | {"read": voting})
+    return calls, predictions.notes + [f"The synonym table changed {calls.renamed:,} calls."] * bool(table)
 
 
 def describe_run(run: Run, predictions: Predictions, calls: Calls, target: Target) -> Run:
@@ -56,6 +90,7 @@ def describe_run(run: Run, predictions: Predictions, calls: Calls, target: Targe
     run.file_checksum, run.calls_checksum = predictions.checksum, calls.checksum
     run.queries_matched, run.queries_left_out = calls.matched, len(target.queries) - calls.matched
     run.names_not_in_reference, run.calls_not_in_reference = len(calls.unknown_names), calls.unknown_calls
+    run.calls_renamed = calls.renamed
     run.score = next((score for score in ("confidence", "identity") if score in predictions.scores), None)
     run.arrived_cut = run.arrived_cut or predictions.cut or _looks_cut(run, calls)
     return run
@@ -79,22 +114,51 @@ def retire_other_run(tx: Transaction, run: Run, replace: bool) -> bool:
         old.status = "replaced"
         tx.add(old)
         tx.sql.execute("DELETE FROM store.calls WHERE run_id = ?", [old.run_id])
+        tx.score()  # It may be of this transaction, and still waiting for its counts.
         drop_scores(tx.sql, old.run_id)
+        _withdraw_derived(tx, old)
     return True
 
 
-def store_run(tx: Transaction, run: Run, calls: Calls, about: About, replace: bool = False) -> bool:
-    """Store a described run and its calls. False if it was already there."""
-    new = retire_other_run(tx, run, replace)
+def store_run(tx: Transaction, run: Run, calls: Calls | None, about: About, replace: bool = False) -> bool:
+    """Store a described run and its calls, of which a failed one has none. False if it was already there."""
+    new = run.status != "active" or retire_other_run(tx, run, replace)
     store_classifier(tx, run.classifier, about)
     if new:
         run.run_id = tx.next_id("runs", "run_id")
         tx.add(run)
+    if new and calls:
         tx.insert(
             "calls", calls.table.append_column("run_id", pa.array(np.full(len(calls.table), run.run_id)))
         )
         tx.score_later(run.run_id, len(calls.table))
     return new
+
+
+def withdraw_run(tx: Transaction, run: Run, reason: str | None) -> None:
+    """Take a run off the board with its traces, and with those of training if no other run shares them."""
+    run.status, run.log = "withdrawn", reason
+    tx.add(run)
+    [on] = tx.find(ReadSet, read_set_id=run.read_set_id)
+    owner = Allocation(benchmark_id=on.benchmark_id, classifier=run.classifier, alphabet=on.alphabet)
+    withdraw_traces(tx, owner, on.reads)
+    sharing = {
+        each.read_set_id for each in tx.find(ReadSet, benchmark_id=on.benchmark_id, alphabet=on.alphabet)
+    }
+    if not any(
+        each.read_set_id in sharing for each in tx.find(Run, classifier=run.classifier, status="active")
+    ):
+        withdraw_traces(tx, owner, None)
+    _withdraw_derived(tx, run)
+
+
+def _withdraw_derived(tx: Transaction, parent: Run) -> None:
+    """A run that was made from another leaves the board with it."""
+    for (run_id,) in tx.sql.execute(CHILDREN, [parent.run_id]).fetchall():
+        for child in tx.find(Run, run_id=run_id, status="active"):
+            reason = f'Its parent "{parent.classifier}" was {parent.status}.'
+            logging.getLogger("taxbench").info('Withdrew "%s". %s', child.classifier, reason)
+            withdraw_run(tx, child, reason)
 
 
 def _looks_cut(run: Run, calls: Calls) -> bool:

@@ -6,17 +6,15 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from taxbench.ingest.calls import resolve_calls
-from taxbench.ingest.predictions import read_predictions
 from taxbench.ingest.predictions.common import ReadOptions
-from taxbench.ingest.resources import HARDWARE, as_traces, store_model_sizes, store_traces, withdraw_traces
-from taxbench.ingest.runs import About, describe_run, store_run
+from taxbench.ingest.resources import as_traces, model_sizes, store_model_sizes, store_traces
+from taxbench.ingest.runs import About, read_run, store_run, withdraw_run
 from taxbench.ingest.stored import frame, load_target
 from taxbench.ingest.traces import TraceOptions, read_traces
 from taxbench.registry.errors import TaxbenchError
 from taxbench.registry.lookup import Board, find_benchmark, find_board, one_of
 from taxbench.registry.paths import PathLike
-from taxbench.registry.records import Allocation, ModelSize, ReadSet, Run
+from taxbench.registry.records import Allocation, ReadSet, Run
 from taxbench.registry.transaction import Transaction, transaction
 
 STANDING = """
@@ -64,6 +62,7 @@ def submit(
     parameters: str | None = None,
     outside_taxonomy: bool = False,
     cut: bool = False,
+    synonyms: PathLike | None = None,
     traces: PathLike | Sequence[PathLike] = (),
     replace: bool = False,
     dry_run: bool = False,
@@ -74,6 +73,7 @@ def submit(
 
     `threshold` is the classifier's recommended confidence, from 0 to 1, and `cut` says that the file has
     already lost its calls under one. With `outside_taxonomy`, names that the reference lacks are novel calls.
+    `synonyms` is a table that turns its names into the benchmark's.
     The same file again changes nothing; another one needs `replace`.
     """
     if unknown := options.keys() - SubmitOptions.__annotations__:
@@ -87,16 +87,12 @@ def submit(
     )
     with transaction(db, dry_run=dry_run) as tx:
         target = load_target(tx.sql, board := find_board(tx.sql, benchmark, reads, alphabet))
-        predictions = read_predictions(file, target.taxonomy, **_only(options, ReadOptions))
-        calls = resolve_calls(predictions, target, outside_taxonomy)
-        describe_run(run, predictions, calls, target)
+        calls, notes = read_run(run, file, target, synonyms, **_only(options, ReadOptions))
         changed = store_run(tx, run, calls, _only(options, About), replace)
         changed |= _store_costs(tx, board, classifier, traces, _only(options, TraceOptions), replace)
         tx.score()
         standing = frame(tx.sql, STANDING.format(board=board.where), [classifier, board.ranks])
-        return Submission(
-            board, Run(**run.model_dump()), changed, calls.unknown_names, predictions.notes, standing
-        )
+        return Submission(board, Run(**run.model_dump()), changed, calls.unknown_names, notes, standing)
 
 
 def withdraw(
@@ -121,12 +117,8 @@ def withdraw(
         if not chosen:
             listed = ", ".join(f"{on.reads} ({on.alphabet})" for _, on in own)
             raise TaxbenchError(f'"{classifier}" has no run on that read set.\nIt has runs on: {listed}.')
-        for run, read_set in chosen:
-            run.status, run.log = "withdrawn", reason
-            owner = Allocation(benchmark_id=benchmark_id, classifier=classifier, alphabet=read_set.alphabet)
-            withdraw_traces(tx, owner, read_set.reads)
-            if not any(other.status == "active" and on.alphabet == read_set.alphabet for other, on in own):
-                withdraw_traces(tx, owner, None)
+        for run, _ in chosen:
+            withdraw_run(tx, run, reason)
         return len(chosen)
 
 
@@ -143,11 +135,7 @@ def _store_costs(
     if (size := options.get("model_bytes")) is not None:
         if not traces:
             raise TaxbenchError("A model's size is shown beside its traces.\nGive one with --trace.")
-        allocations = {tuple(getattr(each, key) for key in HARDWARE): each for each in traces}.values()
-        fields = set(Allocation.model_fields)
-        store_model_sizes(
-            tx, [ModelSize(**each.model_dump(include=fields), bytes=size) for each in allocations]
-        )
+        store_model_sizes(tx, model_sizes(traces, size))
     return store_traces(tx, traces, replace)
 
 

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from taxbench.registry.database import FORMAT_VERSION, literal
 from taxbench.registry.paths import PACKAGE
+from taxbench.registry.scoring import DERIVED_TABLES
 
 VIEWS = PACKAGE / "registry" / "views"
 
@@ -16,6 +17,16 @@ def create_schema(connection: DuckDBPyConnection) -> None:
     connection.execute((PACKAGE / "schema.sql").read_text("utf-8"))
     connection.execute("INSERT INTO store.format VALUES (?)", [FORMAT_VERSION])
     create_views(connection)
+
+
+def create_derived_tables(connection: DuckDBPyConnection) -> None:
+    for statement in connection.extract_statements((PACKAGE / "schema.sql").read_text("utf-8")):
+        if any(f"CREATE TABLE store.{table} (" in statement.query for table in DERIVED_TABLES):
+            connection.execute(statement)
+
+
+def public_views() -> list[str]:
+    return sorted(path.stem for path in VIEWS.glob("*.sql"))
 
 
 def create_views(connection: DuckDBPyConnection) -> None:

@@ -32,6 +32,7 @@ about_options = options.together(
 @click.option("--threshold", type=float, metavar="X", help="The recommended confidence, from 0 to 1.")
 @click.option("--cut", is_flag=True, help="The file has already lost its calls under a threshold.")
 @click.option("--outside-taxonomy", is_flag=True, help="Read names that the reference lacks as novel calls.")
+@click.option("--synonyms", metavar="FILE", help="A table that turns its names into the benchmark's.")
 @click.option("--parameters", metavar="TEXT", help="The settings that the run was made with.")
 @prediction_options
 @trace_options
@@ -51,9 +52,8 @@ def submit(file: str, output: str, **arguments: Any) -> None:
     if arguments["dry_run"]:
         say(f"Dry run: nothing was stored. On {submission.board} it would stand, under AR:")
     else:
-        say(
-            f"{'Stored' if submission.changed else 'Already there, unchanged'}. On {submission.board} it stands, under AR:"
-        )
+        done = "Stored" if submission.changed else "Already there, unchanged"
+        say(f"{done}. On {submission.board} it stands, under AR:")
     show(submission.standing, output)
 
 

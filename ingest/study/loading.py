@@ -1,0 +1,151 @@
+"""Finding a study's manifests and reading their entries, with every problem kept for one report."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import ValidationError
+
+from taxbench.ingest.limits import MIB
+from taxbench.ingest.source import Source
+from taxbench.ingest.study.files import is_within
+from taxbench.ingest.study.manifest import AboutBenchmark, Entry, Manifest, PublicBenchmark
+from taxbench.registry.errors import InputError, TaxbenchError
+
+Kind = TypeVar("Kind", bound=Entry)
+
+KINDS: dict[str, type[Entry]] = {
+    key: get_args(each.annotation)[0] for key, each in Manifest.model_fields.items()
+}
+OTHER_TOML = ("pyproject.toml", "pixi.toml", "uv.toml", "ruff.toml")
+MAX_MANIFEST_BYTES = 16 * MIB
+
+
+class StudyError(TaxbenchError):
+    """Every problem of a study."""
+
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        count = f"{len(self.problems)} problem{'s' * (len(self.problems) > 1)}"
+        return "\n\n".join([f"the study has {count}. Nothing was stored.", *self.problems])
+
+
+@dataclass
+class Study:
+    entries: list[Entry] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    broken_benchmarks: set[str] = field(default_factory=set)  # whose runs cannot be checked
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        return [entry for entry in self.entries if isinstance(entry, kind)]
+
+    @contextmanager
+    def checking(self, entry: Entry) -> Iterator[None]:
+        """Note a problem with this entry, and carry on."""
+        try:
+            yield
+        except TaxbenchError as error:
+            own = isinstance(error, InputError) and str(error).startswith(entry.place)
+            self.problems.append(str(error) if own else f"{entry.place}: {error}")
+
+
+def load_study(paths: Sequence[Path]) -> Study:
+    study = Study()
+    found = {os.path.realpath(file): file for path in paths for file in _manifests(path, study)}
+    for file in found.values():
+        try:
+            _load(file, study)
+        except InputError as error:
+            study.problems.append(str(error))
+    return study
+
+
+def _manifests(path: Path, study: Study) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for folder, subfolders, names in os.walk(path, onerror=lambda error: study.problems.append(str(error))):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        manifests = sorted(name for name in names if _is_manifest(name))
+        for each in (Path(folder, name) for name in (*manifests, *subfolders)):
+            if not is_within(each.parent, each):
+                study.problems.append(
+                    f"{each}: it links outside its folder.\nPut the files themselves there."
+                )
+            elif each.is_file():
+                yield each
+
+
+def _is_manifest(name: str) -> bool:
+    return name.lower().endswith(".toml") and not name.startswith(".") and name not in OTHER_TOML
+
+
+def _load(file: Path, study: Study) -> None:
+    text, tables = _parse(file)
+    if "read_sets" in tables:
+        _add(study, PublicBenchmark, tables, file, None)
+        return
+    for key, written in tables.items():
+        headers = re.finditer(rf"^[ \t]*\[\[?[ \t]*{re.escape(key)}[ \t]*\]", text, re.MULTILINE)
+        lines = [text.count("\n", 0, header.start()) + 1 for header in headers]
+        if key not in KINDS or not isinstance(written, list):
+            cause = f'"{key}" is not part of a manifest.' if key not in KINDS else f"write [[{key}]]."
+            advice = f"Each entry starts with one of: {', '.join(f'[[{kind}]]' for kind in KINDS)}."
+            study.problems.append(str(InputError(file, next(iter(lines), None), cause, advice)))
+            continue
+        for index, table in enumerate(written):
+            _add(study, KINDS[key], table, file, lines[index] if len(lines) == len(written) else None)
+
+
+def _parse(file: Path) -> tuple[str, dict[str, Any]]:
+    source = Source(file)
+    if source.path.stat().st_size > MAX_MANIFEST_BYTES:
+        raise source.error(None, f"a manifest may hold {MAX_MANIFEST_BYTES // MIB} MiB.", "Split it.")
+    text = source.path.read_text("utf-8")
+    try:
+        return text, tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise source.error(None, f"this is not TOML: {error}.", "Name a manifest, or correct it.") from error
+
+
+def _add(study: Study, kind: type[Entry], table: Any, file: Path, line: int | None) -> None:
+    try:
+        entry = kind.model_validate(table, context=file.parent)
+    except ValidationError as error:
+        # A key that takes text or a list fails once for each.
+        faults = {_key(fault): fault for fault in reversed(error.errors())}
+        study.problems += [
+            str(InputError(file, line, _cause(kind, each))) for each in reversed(faults.values())
+        ]
+        if issubclass(kind, AboutBenchmark) and isinstance(table, dict):
+            study.broken_benchmarks.add(str(table.get("name")))
+    else:
+        entry._manifest, entry._line = file, line
+        study.entries.append(entry)
+
+
+def _key(fault: Any) -> str:
+    """The dotted key at fault, with the tables of a list counted from 1."""
+    steps = [str(step + 1) if isinstance(step, int) else step for step in fault["loc"]]
+    return re.sub(r"\.(?:str|(?:list|dict)\[.*)$", "", ".".join(steps))
+
+
+def _cause(kind: type[Entry], fault: Any) -> str:
+    key = _key(fault)
+    table = next((f"[[{name}]]" for name, each in KINDS.items() if each is kind), "the file")
+    if fault["type"] == "missing":
+        return f'{table} lacks the key "{key}".'
+    if fault["type"] == "extra_forbidden":
+        close = get_close_matches(key, kind.model_fields, 1, 0.75)
+        return f'{table} has no key "{key}".' + "".join(f' Is it "{each}"?' for each in close)
+    message = fault["msg"].removeprefix("Value error, ").replace("Input", "it", 1).rstrip(".")
+    return f"{key or table}: {message}."

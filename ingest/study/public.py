@@ -1,0 +1,103 @@
+"""Checking runs against a benchmark whose truth is private, from the files that contributors are given."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from taxbench.ingest.names import tidy_names
+from taxbench.ingest.predictions.common import taxonomy_of
+from taxbench.ingest.references import read_library
+from taxbench.ingest.source import Source
+from taxbench.ingest.stored import Target, board_checksum
+from taxbench.ingest.study import manifest
+from taxbench.ingest.study.costs import measurements
+from taxbench.ingest.study.files import inside
+from taxbench.ingest.study.progress import Import
+from taxbench.ingest.study.runs import check_made_for, read_entry
+from taxbench.registry.lookup import Board, find_board
+from taxbench.registry.records import Benchmark
+
+
+def check_public_benchmarks(job: Import) -> set[str]:
+    """Check each against the registry, or else check its runs. Gives those whose truth the registry lacks."""
+    targets: dict[str, list[Target]] = {}
+    for entry in job.study.of(manifest.PublicBenchmark):
+        with job.study.checking(entry):
+            if entry.benchmark in job.study.broken_benchmarks:
+                continue
+            if job.tx.find(Benchmark, name=entry.benchmark):
+                _check_current(job, entry)
+                continue
+            own = targets.setdefault(entry.benchmark, [])
+            if not job.report.dry_run:
+                raise entry.error(
+                    f'the truth of "{entry.benchmark}" is not here, so its runs cannot be scored.',
+                    "Check them with --dry-run. The maintainer imports the folder with the truth as well.",
+                )
+            own += _targets(entry)
+    _check_runs(job, targets)
+    return set(targets)
+
+
+def _check_current(job: Import, entry: manifest.PublicBenchmark) -> None:
+    for each in entry.read_sets:
+        board = find_board(job.tx.sql, entry.benchmark, each.reads, each.alphabet)
+        if board_checksum(job.tx.sql, board) != each.checksum:
+            raise entry.error(
+                f"these files are of another version of {board}.", "Export the benchmark again."
+            )
+
+
+def _check_runs(job: Import, targets: dict[str, list[Target]]) -> None:
+    places: dict[str, manifest.Run] = {}
+    for entry in job.study.entries:
+        if not isinstance(entry, manifest.Owned) or not targets.get(entry.benchmark):
+            continue
+        with job.study.checking(entry):
+            target = _choose(entry, targets[entry.benchmark])
+            if isinstance(entry, manifest.Trace):
+                measurements(entry)
+            if isinstance(entry, manifest.Run):
+                name = f"{entry.classifier} on {target.board}"
+                check_made_for(entry, target.board, target.checksum)
+                if entry.status == "active" and (first := places.setdefault(name, entry)) is not entry:
+                    raise entry.error(f"{first.place} has another run of {name}.", "Give each its own name.")
+                if not entry.record:  # An exported run's taxon ids need the truth.
+                    read_entry(entry, target)
+                for part in entry.trace:
+                    measurements(part)
+                job.report.unscored.append(name)
+
+
+def _choose(entry: manifest.Owned, targets: list[Target]) -> Target:
+    for target in sorted(targets, key=lambda each: (each.board.alphabet != "nt", each.board.reads != "full")):
+        board = target.board
+        if getattr(entry, "reads", None) in (None, board.reads) and entry.alphabet in (None, board.alphabet):
+            return target
+    listed = ", ".join(str(each.board) for each in targets)
+    raise entry.error("the benchmark has no such read set.", f"It has: {listed}.")
+
+
+def _targets(entry: manifest.PublicBenchmark) -> list[Target]:
+    libraries = [read_library(file, ranks=entry.ranks) for file in _files(entry, "reference.tsv")]
+    ids = pd.concat([each.records["id"] for each in libraries], ignore_index=True)
+    names = pd.concat([each.names.astype("str") for each in libraries], ignore_index=True)
+    taxonomy = taxonomy_of(ids[first := ~ids.duplicated()], tidy_names(names[first].reset_index(drop=True)))
+    observed = np.array([np.arange(len(taxonomy.lineages)) < len(taxonomy.taxa)] * 2)
+    targets = []
+    for each in entry.read_sets:
+        listed = [line for file in _files(entry, each.ids) for _, line in Source(file).lines()]
+        queries = pd.DataFrame({"fold": 1, "sequence": None}, index=pd.Index(listed, dtype="str").unique())
+        board = Board(0, 0, entry.benchmark, each.reads, each.alphabet, entry.ranks)
+        targets.append(
+            Target(board, taxonomy, queries.assign(query_no=range(len(queries))), observed, each.checksum)
+        )
+    return targets
+
+
+def _files(entry: manifest.PublicBenchmark, name: str) -> list[Path]:
+    try:
+        return [inside(entry._manifest.parent, f"{folder}/{name}") for folder in entry.folders]
+    except ValueError as error:
+        raise entry.error(f"{error}.", "Export the benchmark again, in the default dialect.") from error

@@ -1,0 +1,7 @@
+-- One row per run on the board and reason to look at it twice. A flag changes no score.
+CREATE VIEW run_flags AS
+SELECT benchmark, marker, alphabet, reads, classifier, flag, detail
+FROM (FROM store.too_good UNION ALL BY NAME FROM store.copies)
+JOIN store.run_names USING (run_id)
+UNION ALL BY NAME
+FROM store.odd_traces;

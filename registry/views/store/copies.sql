@@ -1,0 +1,49 @@
+-- One row per active run and other run of the same read set that it may be a copy of. Both are listed,
+-- since dates can be written by hand. Derived runs share their parents' calls by design.
+CREATE VIEW store.copies AS
+WITH active AS (
+    SELECT run_id, read_set_id, classifier, calls_checksum
+    FROM store.runs
+    WHERE status = 'active' AND derived_from IS NULL
+),
+sample AS (
+    SELECT read_set_id, unnest(arg_min(query_no, md5(query_no::VARCHAR), 400)) AS query_no
+    FROM store.reads
+    GROUP BY read_set_id
+),
+-- Scores are left out, since they are easily changed.
+sampled AS (
+    SELECT run_id, query_no, bit_xor(hash(depth, novel, taxon_id, lower(name))) AS answer
+    FROM store.calls
+    SEMI JOIN (FROM active JOIN sample USING (read_set_id)) USING (run_id, query_no)
+    GROUP BY ALL
+),
+judged AS (
+    SELECT read_set_id, run_id, query_no, answer,
+        (named & ~matched & ((1 << observed_ranks) - 1)) > 0 AS mistaken,
+        count(*) OVER (PARTITION BY run_id) AS answered
+    FROM sampled
+    JOIN active USING (run_id)
+    JOIN store.answers USING (run_id, query_no)
+    JOIN store.patterns USING (run_id, pattern_id)
+),
+-- Good classifiers agree when they are right. Copies also make the same mistakes.
+alike AS (
+    SELECT own.run_id, other.run_id AS other_id, count(*) AS same,
+        greatest(any_value(own.answered), any_value(other.answered)) AS sampled
+    FROM judged AS own
+    JOIN judged AS other USING (read_set_id, query_no, answer)
+    WHERE own.run_id <> other.run_id
+    GROUP BY own.run_id, other.run_id
+    HAVING same >= 0.99 * sampled AND count(*) FILTER (own.mistaken) >= 10
+),
+identical AS (
+    SELECT own.run_id, other.run_id AS other_id
+    FROM active AS own
+    JOIN active AS other USING (read_set_id, calls_checksum)
+    WHERE own.run_id <> other.run_id
+)
+SELECT pairs.run_id, 'copy' AS flag,
+    CASE WHEN exact THEN format('Its calls and scores are exactly those of {}.', classifier) ELSE format('It answers {} of {} sampled queries as {} does, mistakes included.', same, sampled, classifier) END AS detail
+FROM (FROM alike FULL JOIN (SELECT *, true AS exact FROM identical) USING (run_id, other_id)) AS pairs
+JOIN active ON active.run_id = other_id;
