@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "predictions"))
@@ -50,16 +52,16 @@ def main() -> None:
     parser.add_argument("--formats", nargs="*", default=simulated.FORMATS)
     parser.add_argument("--methods", nargs="*", default=METHODS)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    # Another process holds the simulated results, since a command inherits its parent's peak memory.
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as writer:
         folder = Path(scratch)
         simulated.write_reference(folder, SPECIES)
         tiny = simulated.write("sintax", folder, list(simulated.queries(20)))
         start_up = min(measure(*tiny) for _ in range(3))
         print(f"Start-up: {start_up[0]:.2f} s\n{'':32}  wall s   CPU s  of limit  peak MB")
         for count in args.queries:
-            results = list(simulated.queries(count, species=SPECIES))
             for format in args.formats:
-                file, options = simulated.write(format, folder, results)
+                file, options = writer.submit(write, format, folder, count).result()
                 report(f"{format}, {count:,} queries", file, options, start_up, 3 * count / 100_000)
                 file.unlink()
         if args.blast_rows:
@@ -68,6 +70,15 @@ def main() -> None:
             for method in args.methods:
                 options = {"reference_taxonomy": str(folder / "reference.tsv"), "method": method}
                 report(f"{method}, {args.blast_rows:,} rows", file, options, start_up, 3e-6 * args.blast_rows)
+
+
+@lru_cache(1)
+def results(count: int) -> list[simulated.Query]:
+    return list(simulated.queries(count, species=SPECIES))
+
+
+def write(format: str, folder: Path, count: int) -> tuple[Path, dict[str, str]]:
+    return simulated.write(format, folder, results(count))
 
 
 def mixed_hits(query: simulated.Query) -> str:

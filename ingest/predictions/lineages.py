@@ -49,10 +49,10 @@ def split_lineages(text: pd.Series) -> tuple[np.ndarray, pd.Series]:
     separator = next((each for each in ";|" if text.str.contains(each, regex=False).any()), ",")
     if separator == "," and text.str.match("[a-z]:").any():
         return split_lettered(text)
-    # One name can hold a comma, but a prefix such as g__ shows where each starts.
-    return split_names(
-        text, ";" if separator == "," and not text.str.contains(r",\S|, \w__").any() else separator
-    )
+    if separator == "," and text.str.contains(", ?[0-9]{4}").any():
+        # The comma before an author's year is part of the name.
+        return split_names(text.str.replace(r", ?([^0-9 ]|$)", MARK + r"\1", regex=True), MARK)
+    return split_names(text, separator)
 
 
 def split_lettered(text: pd.Series) -> tuple[np.ndarray, pd.Series]:

@@ -242,6 +242,16 @@ def test_an_id_with_a_lineage(calls, text):
     assert calls(text) == {"a": ["family F", "genus Aus"]}
 
 
+def test_a_lineage_parted_by_commas(calls):
+    assert calls("a | F, Aus\n", ranks=FGS) == {"a": ["family F", "genus Aus"]}
+    assert calls("a | F,Aus,Aus bus (L., 1758)\n", ranks=FGS)["a"][2] == "species Aus bus (L., 1758)"
+
+
+def test_a_file_in_which_nothing_was_assigned(calls):
+    assert calls("Feature ID | Taxon | Confidence\na | Unassigned | 0.4\n") == {}
+    assert calls("a | No hits\n") == calls("a | unknown(100);unknown_unclassified(100);\n") == {}
+
+
 def test_a_lineage_with_scores(calls):
     assert calls("a | F(0.9);unk(0.5)\n", ranks=FGS) == {
         "a": ["family F 0.9", "genus * 0.5", "species * 0.5"]
