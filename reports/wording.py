@@ -1,19 +1,17 @@
 """Numbers and the registry's terms, as the site writes them."""
 
+import json
 from collections.abc import Callable, Sequence
+from typing import Any
 
 FEW_QUERIES = 30  # a share of fewer is marked
 NONE = "–"
 
-SETTINGS = {"AR": "As recommended", "FP": "Forced", "MP": "May abstain"}
+SETTINGS = {"AR": "As recommended (AR)", "FP": "Forced (FP)", "MP": "May abstain (MP)"}
 ALPHABETS = {"nt": "nucleotides", "aa": "amino acids"}
-PARTITIONS = {
-    "all": "All queries",
-    "observed_everywhere": "Known queries",
-    "novel_anywhere": "Novel queries",
-    "observed_taxa": "Known at this rank",
-    "novel_taxa": "First novel at this rank",
-}
+# The partitions, by whole lineage and by one rank.
+QUERIES = {"all": "All queries", "observed_everywhere": "Known queries", "novel_anywhere": "Novel queries"}
+TAXA = {"observed_taxa": "Known at this rank", "novel_taxa": "First novel at this rank"}
 
 
 def percent(share: float | None, decimals: int = 1) -> str:
@@ -64,6 +62,27 @@ def allocation(cores: int | None, gpu: bool) -> str:
     return (plural(cores, "core") if cores else "an unrecorded number of cores") + (
         " and a GPU" if gpu else ""
     )
+
+
+def settings(text: str | None) -> str:
+    """Parameters as words, whether they were stored as JSON or typed."""
+    try:
+        found = json.loads(text or "")
+    except ValueError:
+        return text or ""
+    return _words(found) if isinstance(found, dict | list) else text or ""
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        given = {key.replace("_", " "): each for key, each in value.items() if each not in (None, {}, [])}
+        return "; ".join(
+            f"{key}: ({_words(each)})" if isinstance(each, dict) else f"{key}: {_words(each)}"
+            for key, each in given.items()
+        )
+    if isinstance(value, list):
+        return ", ".join(map(_words, value))
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 FILTERS: dict[str, Callable] = {

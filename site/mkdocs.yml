@@ -45,6 +45,11 @@ extra_javascript:
 
 nav:
   - Home: index.md
+  - Benchmarks: benchmarks/index.md
+  - Classifiers: classifiers/index.md
+  - Methods: methods.md
+  - Submit: submit.md
+  - Downloads: downloads.md
 
 validation:
   nav:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from taxbench.reports.figures.marks import Mark
+from taxbench.reports.wording import duration, size
 
 Point = tuple[float, float | None]
 WIDTH, HEIGHT = 380, 320  # in CSS pixels: a phone's width, and a third of a desktop's
@@ -29,7 +30,7 @@ class Series(NamedTuple):
     points: Sequence[Point]
     line: bool = True
     marked: Sequence[Point] | None = None  # where its marker goes, if not on every point
-    label: str = ""  # written beside its last point, where there is room
+    label: str = ""  # written beside its last marker, where there is room
 
 
 class Bars(NamedTuple):
@@ -74,7 +75,7 @@ def share_axis(label: str, values: Iterable[float | None] = (0, 1)) -> Axis:
 def count_axis(label: str, highest: float) -> Axis:
     step = next(m * 10**e for e in range(20) for m in (1, 2, 5) if highest <= m * 10**e * 5)
     ticks = [n * step for n in range(max(math.ceil(highest / step), 1) + 1)]
-    return _padded(label, [(n, f"{n / 1000:g}k" if step >= 1000 else str(n)) for n in ticks])
+    return _padded(label, [(n, f"{n / 1000:g}k" if n and step >= 1000 else str(n)) for n in ticks])
 
 
 def _padded(label: str, ticks: list[tuple[float, str]]) -> Axis:
@@ -86,10 +87,18 @@ def named_axis(label: str, names: Sequence[str], margin: float = 0.3) -> Axis:
     return Axis(label, -margin, len(names) - 1 + margin, list(enumerate(names)))
 
 
-def log_axis(
+def time_axis(label: str, seconds: Sequence[float]) -> Axis:
+    return _log_axis(label, seconds, [0.01, 0.1, 1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400], duration)
+
+
+def memory_axis(label: str, sizes: Sequence[float]) -> Axis:
+    return _log_axis(label, sizes, [10**power for power in range(3, 14)], size)
+
+
+def _log_axis(
     label: str, values: Sequence[float], steps: Sequence[float], text: Callable[[float], str]
 ) -> Axis:
-    """A logarithmic axis, with a tick at each of the steps that falls on it."""
-    low = min(min(values) / 1.3, max((step for step in steps if step <= min(values)), default=math.inf) / 1.1)
-    high = max(max(values) * 1.3, min((step for step in steps if step >= max(values)), default=0) * 1.1)
+    """From the step under the values to the one over them."""
+    low = max((step for step in steps if step <= min(values)), default=min(values)) / 1.2
+    high = min((step for step in steps if step >= max(values)), default=max(values)) * 1.2
     return Axis(label, low, high, [(step, text(step)) for step in steps if low <= step <= high], log=True)

@@ -1,27 +1,30 @@
 """Room for names beside the points of a scatter plot. Everything is in pixels."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
-LETTER_WIDTH, LINE_HEIGHT, GAP = 6.1, 12, 8
+Label = tuple[float, float, str]
+Align = Literal["left", "center", "right"]
+
+LETTER_WIDTH, LINE_HEIGHT = 6.4, 11
+PLACES: list[tuple[int, int, Align]] = [
+    *((8, 0, "left"), (-8, 0, "right"), (0, 12, "center"), (0, -12, "center")),
+    *((2, 11, "left"), (-2, 11, "right"), (2, -11, "left"), (-2, -11, "right")),
+]
 
 
-def place_labels(
-    points: Sequence[tuple[float, float, str]], frame: Box
-) -> Iterator[tuple[float, float, str]]:
-    """The centre of each label that fits. One that would cover a point or another label is left out."""
+def place_labels(points: Sequence[Label], frame: Box) -> Iterator[tuple[int, Label, Align]]:
+    """The number and place of each label that fits. One that would cover a point or a label is left out."""
     taken = [(x - 5, y - 5, x + 5, y + 5) for x, y, _ in points]
-    for x, y, text in points:
-        across, up = len(text) * LETTER_WIDTH / 2, LINE_HEIGHT / 2
-        side, above = across + GAP, up + GAP - 1
-        corner = across + GAP / 2
-        places = [(side, 0), (-side, 0), (0, above), (0, -above)]
-        places += [(dx, dy) for dx in (corner, -corner) for dy in (above - 2, 2 - above)]
-        for dx, dy in places if text else []:
-            box = (x + dx - across, y + dy - up, x + dx + across, y + dy + up)
+    for number, (x, y, text) in enumerate(points):
+        width = len(text) * LETTER_WIDTH
+        for dx, dy, align in PLACES if text else []:
+            left = x + dx - width * {"left": 0, "center": 0.5, "right": 1}[align]
+            box = (left, y + dy - LINE_HEIGHT / 2, left + width, y + dy + LINE_HEIGHT / 2)
             if _inside(box, frame) and not any(_overlap(box, other) for other in taken):
                 taken.append(box)
-                yield x + dx, y + dy, text
+                yield number, (x + dx, y + dy, text), align
                 break
 
 

@@ -1,11 +1,12 @@
 """Charts with the words that go around them on a page."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from taxbench.reports.figures.chart import Chart, Series, named_axis, share_axis
 from taxbench.reports.site.contents import Board, Row, Site
-from taxbench.reports.wording import FEW_QUERIES, percent, plural
+from taxbench.reports.site.table import Table
+from taxbench.reports.wording import FEW_QUERIES, percent
 
 
 class Panel(NamedTuple):
@@ -15,12 +16,15 @@ class Panel(NamedTuple):
     note: str = ""
 
 
+View = Sequence[Panel | Table]
+
+
 class Figure(NamedTuple):
     """Panels side by side. Where there are several views, such as one per rank, the reader picks one."""
 
     title: str
     text: str
-    views: Mapping[str, Sequence[Panel]]
+    views: Mapping[str, View]
     choice: str = ""  # what the views differ in
     first: str = ""  # the view shown at first, if not the first listed
     forced: bool = False  # it shows FP results, which flatter a run that arrived cut
@@ -28,42 +32,30 @@ class Figure(NamedTuple):
 
     @property
     def marks(self) -> set[str]:
-        panels = (panel for view in self.views.values() for panel in view)
+        panels = (each for view in self.views.values() for each in view if isinstance(each, Panel))
         return {series.mark.key for panel in panels for series in panel.chart.series}
 
 
-def extremes(values: Mapping[str, float | None]) -> str:
-    """The highest and lowest of some shares, for alt text."""
-    known = sorted((value, name) for name, value in values.items() if value is not None)
-    ends = [f"{name} {percent(value)}" for value, name in known]
-    return f"from {ends[0]} to {ends[-1]}" if len(ends) > 1 else "".join(ends) or "no values"
+def by_rank(board: Board, title: str, text: str, view: Callable[[str], View], **rest: Any) -> Figure:
+    return Figure(title, text, {rank: view(rank) for rank in board.ranks}, "Rank", board.ranks[-1], **rest)
 
 
 def across(
-    site: Site,
-    title: str,
-    label: str,
-    steps: Mapping[str, Mapping[str, Row]],
-    *,
-    x_label: str = "",
-    sizes: bool = True,
+    site: Site, title: str, label: str, steps: Mapping[str, Mapping[str, Row]], x_label: str = ""
 ) -> Panel:
     """A line per classifier through some steps, each of which has its rows of a metrics view by classifier."""
+    values = {step: {name: row.value for name, row in rows.items()} for step, rows in steps.items()}
+    lines = {name: [_rounded(found.get(name)) for found in values.values()] for name in site.classifiers}
     series = [
-        Series(each.mark, [(at, _value(rows.get(name))) for at, rows in enumerate(steps.values())])
-        for name, each in site.classifiers.items()
-        if any(_value(rows.get(name)) is not None for rows in steps.values())
+        Series(site.classifiers[name].mark, list(enumerate(line)))
+        for name, line in lines.items()
+        if any(value is not None for value in line)
     ]
-    values = [y for each in series for _, y in each.points]
-    chart = Chart(named_axis(x_label, list(steps)), share_axis(label, values), series)
-    ranges = (
-        f"{step}: {extremes({name: row.value for name, row in rows.items()})}" for step, rows in steps.items()
-    )
+    y = share_axis(label, (value for line in lines.values() for value in line))
+    ranges = "; ".join(f"{step}: {extremes(found)}" for step, found in values.items())
+    note = few({step: [row.denominator for row in rows.values()] for step, rows in steps.items()})
     return Panel(
-        title,
-        chart,
-        f"{title}. {label} of each classifier. {'; '.join(ranges)}.",
-        _few(steps) if sizes else "",
+        title, Chart(named_axis(x_label, list(steps)), y, series), f"{title}. {label}. {ranges}.", note
     )
 
 
@@ -77,17 +69,19 @@ def drawn(panels: Iterable[Panel]) -> list[Panel]:
     return [panel for panel in panels if panel.chart.series]
 
 
-def _value(row: Row | None) -> float | None:
-    return None if row is None or row.value is None else round(row.value, 4)
+def extremes(values: Mapping[str, float | None]) -> str:
+    """The lowest and highest of some shares, for alt text."""
+    known = sorted((value, name) for name, value in values.items() if value is not None)
+    ends = [f"{name} {percent(value)}" for value, name in known[:1] + known[1:][-1:]]
+    return "from " * (len(ends) > 1) + " to ".join(ends) or "no values"
 
 
-def _few(steps: Mapping[str, Mapping[str, Row]]) -> str:
+def few(denominators: Mapping[str, Iterable[float]]) -> str:
     """A warning of the steps where some classifier's share rests on few queries."""
-    fewest = {
-        step: min((row.denominator for row in rows.values() if row.denominator), default=FEW_QUERIES)
-        for step, rows in steps.items()
-    }
-    few = [
-        f"{plural(size, 'query', 'queries')} at {step}" for step, size in fewest.items() if size < FEW_QUERIES
-    ]
-    return f"Small counts: as few as {', '.join(few)}." if few else ""
+    fewest = {step: min(filter(None, sizes), default=FEW_QUERIES) for step, sizes in denominators.items()}
+    small = [f"{size:g} at {step}" for step, size in fewest.items() if size < FEW_QUERIES]
+    return f"Some points rest on few queries: {', '.join(small)}." if small else ""
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 4)

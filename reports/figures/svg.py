@@ -22,10 +22,10 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 
 from taxbench.reports.figures.chart import Axis, Chart, Point, Series
-from taxbench.reports.figures.labels import LETTER_WIDTH, place_labels
+from taxbench.reports.figures.labels import LETTER_WIDTH, Align, place_labels
 from taxbench.reports.figures.marks import SHAPES
 
-INK, GRID, FONT_SIZE = "#4a5360", "#e2e5ea", 12
+INK, GRID, FONT_SIZE = "#3c4450", "#e2e5ea", 12
 SETTINGS: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "taxbench",
@@ -36,9 +36,10 @@ NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 # The figure follows the page's theme, and a link to #c3 fades every classifier but that one.
 STYLE = """<style>
 text{font-family:system-ui,-apple-system,"Segoe UI",Roboto,Helvetica,Arial,sans-serif!important}
-svg:has(:target) .series:not(:target){opacity:.13}
-@media(prefers-color-scheme:dark){text{fill:#c3c9d4!important}#grid path{stroke:#3a3f4b!important}
-#guide path{stroke:#aab1bd!important}}
+.series text{paint-order:stroke;stroke:#fff;stroke-width:3px}
+svg:has(:target) .series:not(:target){opacity:.18}
+@media(prefers-color-scheme:dark){text{fill:#d3d8e0!important}.series text{stroke:#1e2129}
+#grid path{stroke:#3a3f4b!important}#guide path{stroke:#aab1bd!important}}
 </style>"""
 
 
@@ -78,7 +79,8 @@ class Plot:
 
     def __init__(self, chart: Chart) -> None:
         self.chart = chart
-        self.left, self.right, self.top = 56, chart.width - 12, chart.height - 8
+        self.left = 26 + 8 * max(4, *(len(text) for _, text in chart.y.ticks))
+        self.right, self.top = chart.width - 20, chart.height - 8
         widest = max((len(text) for _, text in chart.x.ticks), default=0) * LETTER_WIDTH
         self.slanted = widest * len(chart.x.ticks) > self.right - self.left
         self.bottom = (16 + min(widest, 110) * 0.6 if self.slanted else 26) + (20 if chart.x.label else 0)
@@ -92,8 +94,9 @@ class Plot:
         groups: dict[str, list[Artist]] = {}
         for series in self.chart.series:
             groups.setdefault(series.mark.key, []).extend(self._series(series))
+        for key, name in self._names():
+            groups[key].append(name)
         yield from groups.items()
-        yield "names", list(self._names())
 
     def x(self, value: float) -> float:
         return _scale(value, self.chart.x, self.left, self.right)
@@ -134,20 +137,23 @@ class Plot:
             series.points if series.marked is None else series.marked,
             linestyle="none",
             marker=_marker(mark.shape),
-            markersize=(8.5 if series.line and series.marked is None else 10.5)
+            markersize=(9.5 if series.line and series.marked is None else 11.5)
             * max(map(max, SHAPES[mark.shape])),
             color=mark.colour,
             markerfacecolor="none" if mark.hollow else mark.colour,
             markeredgewidth=1.4 if mark.hollow else 0,
         )
 
-    def _names(self) -> Iterator[Text]:
-        ends = [(each.points[-1], _short(each.label)) for each in self.chart.series if each.points]
-        points = [(self.x(x), self.y(y), label) for (x, y), label in ends if y is not None]
-        for x, y, label in place_labels(
-            points, (self.left, self.bottom, self.chart.width, self.chart.height)
-        ):
-            yield _text(x, y - 4, label, fontsize=11)
+    def _names(self) -> Iterator[tuple[str, Text]]:
+        ends = [
+            (each, point)
+            for each in self.chart.series
+            for point in (each.points if each.marked is None else each.marked)[-1:]
+        ]
+        points = [(self.x(x), self.y(y), _short(each.label)) for each, (x, y) in ends]
+        frame = (self.left, self.bottom, self.chart.width, self.chart.height)
+        for number, (x, y, label), align in place_labels(points, frame):
+            yield ends[number][0].mark.key, _text(x, y - 4, label, align, fontsize=11)
 
     def _bars(self) -> Iterator[Artist]:
         floors = [0.0] * len(self.chart.x.ticks)
@@ -179,7 +185,7 @@ def _short(text: str) -> str:
 
 
 def _text(
-    x: float, y: float, text: str, align: str = "center", fontsize: int = FONT_SIZE, rotation: int = 0
+    x: float, y: float, text: str, align: Align = "center", fontsize: int = FONT_SIZE, rotation: int = 0
 ) -> Text:
     return Text(
         x,

@@ -2,10 +2,25 @@
 
 from collections.abc import Callable, Iterable
 
-from taxbench.reports.pages import home, leaderboards
+from taxbench.reports.pages import (
+    benchmarks,
+    classifiers,
+    downloads,
+    figures,
+    guides,
+    home,
+    leaderboards,
+    library,
+)
 from taxbench.reports.site.contents import Page, Site
 
 PAGES: list[Callable[[Site], Iterable[Page]]] = [
     home.pages,
     leaderboards.pages,
+    figures.pages,
+    benchmarks.pages,
+    library.pages,
+    classifiers.pages,
+    guides.pages,
+    downloads.pages,
 ]

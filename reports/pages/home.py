@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from taxbench.reports.figures.errors import ERRORS
 from taxbench.reports.site import costs
 from taxbench.reports.site.caveats import caveats
 from taxbench.reports.site.contents import Board, Page, Row, Site
 
 NEAR = 0.05  # a near-leader shares first place, or is at most this far behind in accuracy
-ERRORS = {
-    "misclassification": "observed_taxa",
-    "underclassification": "observed_taxa",
-    "overclassification": "novel_taxa",
-}
 
 
 class Lead(NamedTuple):
@@ -42,7 +38,7 @@ def advice(board: Board, rank: str) -> dict[str, Any] | None:
         "novel": _lead(board, "novel_anywhere", rank),
         "cheapest": _cheapest(board, rows),
         "errors": {
-            name: board.metric(name, "MP", partition, rank)[first] for name, partition in ERRORS.items()
+            name: board.metric(name, "MP", partition, rank)[first] for name, (partition, _) in ERRORS.items()
         },
     }
 
@@ -71,10 +67,13 @@ def _cheapest(board: Board, rows: list[Row]) -> dict[str, Any] | None:
     allocation, measured = max(known, key=lambda each: len(near.keys() & each[1]))
     timed = [measured[name] for name in near if name in measured]
     fastest = min(timed, key=lambda row: row.wall_seconds)
+    trainings = board.benchmark.find(
+        "resources", classifier=fastest.classifier, alphabet=board.alphabet, stage="train"
+    )
     return {
         "cost": fastest,
+        "training": next((row for row in trainings if costs.Allocation.of(row) == allocation), None),
         "row": near[fastest.classifier],
-        "allocation": allocation,
         "among": len(timed),
         "near": len(near),
     }

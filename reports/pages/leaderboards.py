@@ -9,7 +9,7 @@ from taxbench.reports.leaderboard import COLUMNS, leaderboard_sql
 from taxbench.reports.site import costs
 from taxbench.reports.site.caveats import caveats
 from taxbench.reports.site.contents import Board, Page, Site
-from taxbench.reports.wording import PARTITIONS
+from taxbench.reports.wording import QUERIES
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -26,8 +26,8 @@ def _page(board: Board, rank: str, setting: str) -> Page:
         "rank": rank,
         "setting": setting,
         "rows": rows,
-        "accuracy": {each: board.intervals("accuracy", setting, each, rank) for each in list(PARTITIONS)[:3]},
-        "coverage": {each: board.metric("coverage", "MP", each, rank) for each in list(PARTITIONS)[:3]},
+        "accuracy": {each: board.intervals("accuracy", setting, each, rank) for each in QUERIES},
+        "coverage": {each: board.metric("coverage", "MP", each, rank) for each in QUERIES},
         "caveats": {name: caveats(board, name, forced=setting == "FP") for name in board.runs},
         "allocation": allocation,
         "costs": measured,

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from taxbench.registry.database import reading
 from taxbench.registry.paths import PathLike
+from taxbench.reports.figures.chart import Chart
 from taxbench.reports.site.contents import Site
-from taxbench.reports.site.drawing import drawing
 from taxbench.reports.site.material import run_mkdocs
 from taxbench.reports.site.output import Output
 from taxbench.reports.site.render import render
@@ -33,8 +33,18 @@ def build_site(
     with reading(db) as connection:
         site = Site(connection, title, publish_truth)
         pages = render(site, [page for pages in PAGES for page in pages(site)])
-    with TemporaryDirectory(prefix="taxbench-") as scratch, drawing(site.charts, output) as figures:
-        files = run_mkdocs(title, pages, Path(scratch)) | site.files | figures()
+    with TemporaryDirectory(prefix="taxbench-") as scratch:
+        files = run_mkdocs(title, pages, Path(scratch)) | site.files | _figures(site.charts, output)
     output.replace(files)
     log.info("Built %d pages and %d figures. Open %s", len(pages), len(site.charts), output.home)
     return output.home
+
+
+def _figures(charts: dict[str, Chart], earlier: Output) -> dict[str, bytes]:
+    """Only charts that the earlier site lacks are drawn."""
+    figures = {path: kept for path in charts if (kept := earlier.kept(path))}
+    if new := [path for path in charts if path not in figures]:
+        from taxbench.reports.figures.svg import draw
+
+        figures |= zip(new, draw([charts[path] for path in new]), strict=True)
+    return figures

@@ -20,6 +20,8 @@ def caveats(board: Board, classifier: str, forced: bool = False) -> list[Caveat]
 
 def _caveats(board: Board, classifier: str, forced: bool) -> Iterator[Caveat]:
     run = board.runs[classifier]
+    for flag in board.find("run_flags", classifier=classifier):
+        yield Caveat("flagged", flag.detail, grave=True)
     if run.outside_information or run.outside_taxonomy:
         given = run.outside_information or "An outside taxonomy"
         yield Caveat("outside data", f"It was given more than the reference. {given.rstrip('.')}.")

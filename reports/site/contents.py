@@ -7,6 +7,7 @@ from io import StringIO
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from taxbench.registry import lookup
@@ -23,7 +24,8 @@ CLASSIFIERS = """
     SELECT classifiers.* FROM classifiers
     LEFT JOIN (SELECT classifier, min(run_id) AS first_run FROM store.runs GROUP BY ALL) USING (classifier)
     WHERE classifier IN (
-        SELECT classifier FROM run_history WHERE status IN ('active', 'failed') UNION SELECT classifier FROM resources
+        SELECT classifier FROM run_history WHERE status IN ('active', 'failed')
+        UNION SELECT classifier FROM resources
     )
     ORDER BY first_run NULLS LAST, classifier
 """
@@ -64,7 +66,10 @@ class Site:
         """The rows of a view or a query that have these values. Each source is read only once."""
         if source not in self._sources:
             table = source if source.isidentifier() else f"({source})"
-            self._sources[source] = self.rows(f"FROM {table} ORDER BY ALL")
+            try:
+                self._sources[source] = self.rows(f"FROM {table} ORDER BY ALL")
+            except duckdb.CatalogException:  # a view that this registry was made without
+                self._sources[source] = []
         if not where:
             return self._sources[source]
         if (source, *where) not in self._indexes:
@@ -75,7 +80,7 @@ class Site:
         return self._indexes[source, *where].get(values if len(values) > 1 else values[0], [])
 
     def figure(self, chart: Chart) -> str:
-        """The path that a chart will be drawn to. It follows from the content, so a rebuild can keep the file."""
+        """Where a chart will be drawn. The path follows from its content, so a rebuild can keep the file."""
         path = f"figures/{chart.digest()}.svg"
         self.charts[path] = chart
         return path
@@ -102,6 +107,16 @@ class Benchmark:
         self.read_sets = [Board(self, row, f"{folder}/{names[row.reads]}-{row.alphabet}") for row in rows]
         self.boards = [board for board in self.read_sets if board.runs]
 
+    @cached_property
+    def siblings(self) -> list["Benchmark"]:
+        """The other benchmarks of its series that have runs."""
+        others = (each for each in self.site.benchmarks if each is not self and each.boards)
+        return [each for each in others if self.about.series and each.about.series == self.about.series]
+
+    @property
+    def page(self) -> str:
+        return self.boards[0].leaderboard() if self.boards else f"{self.folder}/index"
+
     def find(self, source: str, **where: Any) -> list[Row]:
         return self.site.find(source, benchmark=self.name, **where)
 
@@ -115,6 +130,10 @@ class Board:
         self.alphabet: str = about.alphabet
         self.label = wording.read_set(self.reads, self.alphabet)
         self.runs = {run.classifier: run for run in self.find("runs")}
+        failed = sorted(self.find("run_history", status="failed"), key=attrgetter("submitted_at"))
+        self.failures = list(
+            {run.classifier: run for run in failed if run.classifier not in self.runs}.values()
+        )
 
     def find(self, source: str, **where: Any) -> list[Row]:
         return self.benchmark.find(source, reads=self.reads, alphabet=self.alphabet, **where)

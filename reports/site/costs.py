@@ -17,8 +17,8 @@ class Allocation(NamedTuple):
         return cls(row.hardware, row.cores, row.gpu)
 
     def __str__(self) -> str:
-        machine = f"of {self.hardware}" if self.hardware else "of an unrecorded machine"
-        return f"{wording.allocation(self.cores, self.gpu)} {machine}"
+        machine = f"machine: {self.hardware}" if self.hardware else "machine not recorded"
+        return f"{wording.allocation(self.cores, self.gpu)}{'' if self.gpu else ', no GPU'} ({machine})"
 
 
 def allocations(board: Board) -> dict[Allocation, dict[str, Row]]:

@@ -22,7 +22,8 @@ def run_mkdocs(title: str, pages: Mapping[str, str], scratch: Path) -> dict[str,
     settings = templates().get_template("mkdocs.yml").render(title=title, theme=SITE / "theme", quote=_quote)
     (scratch / "mkdocs.yml").write_text(settings, "utf-8")
     config = load_config(str(scratch / "mkdocs.yml"))
-    config.theme.static_templates.clear()  # The sitemap holds the date, and the 404 page needs a server's root.
+    # The sitemap holds the date, and the 404 page works only at a server's root.
+    config.theme.static_templates.clear()
     config.plugins.on_startup(command="build", dirty=False)
     build(config)
     built = _read(scratch / "built") | {

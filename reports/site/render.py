@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Sequence
 from functools import cache
 
@@ -28,7 +29,7 @@ def templates() -> Environment:
         extensions=["jinja2.ext.do"],
         auto_reload=False,
     )
-    environment.filters |= wording.FILTERS
+    environment.filters |= wording.FILTERS | {"shell": shlex.quote}
     environment.globals |= {"wording": wording, "shapes": SHAPES}
     return environment
 
@@ -42,7 +43,7 @@ def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
 
 
 def _source(site: Site, page: Page) -> str:
-    """The HTML goes in the front matter, where Markdown cannot misread a name. The text is only for search."""
+    """The HTML goes in the front matter, where Markdown cannot misread a name. The text is for search."""
     context = {"site": site, "page": page, "root": "../" * page.path.count("/")} | page.context
     body = templates().get_template("frame.html").render(context)
     meta = {

@@ -1,0 +1,176 @@
+"""One classifier on one benchmark: its results, its weak spots, its costs and where its runs came from."""
+
+from typing import NamedTuple
+
+from taxbench.registry.database import literal
+from taxbench.reports import wording
+from taxbench.reports.figures.clades import clade_rank, clades
+from taxbench.reports.figures.errors import ERRORS
+from taxbench.reports.figures.scaling import STAGES
+from taxbench.reports.site.caveats import caveats
+from taxbench.reports.site.contents import Benchmark, Board, Row
+from taxbench.reports.site.table import Cell, Table, number, share
+from taxbench.reports.wording import FEW_QUERIES, QUERIES, count, percent
+
+SHOWN = 8
+CONFUSIONS = f"""
+    SELECT classifier, true_taxon, called_taxon, in_reference, queries FROM confusions
+    WHERE {{where}} AND setting = 'AR' AND rank = {{rank}}
+    QUALIFY row_number() OVER (PARTITION BY classifier ORDER BY queries DESC, true_taxon, called_taxon, in_reference) <= {SHOWN}
+"""
+
+
+class Section(NamedTuple):
+    benchmark: Benchmark
+    boards: list[Board]
+    results: list[Table]
+    weak_spots: list[Table]
+    resources: Table
+    failures: list[Row]
+    provenance: list[tuple[Board, dict[str, str], list]]
+
+
+def section(benchmark: Benchmark, name: str) -> Section | None:
+    boards = [board for board in benchmark.boards if name in board.runs]
+    failures = [row for board in benchmark.read_sets for row in board.failures if row.classifier == name]
+    resources = _resources(benchmark, name)
+    if not (boards or failures or resources.rows):
+        return None
+    results = [_everywhere(boards, name), _by_rank(boards[0], name)] if boards else []
+    named = boards and not benchmark.about.private_truth
+    weak_spots = [_worst_clades(boards[0], name), _confusions(boards[0], name)] if named else []
+    provenance = [
+        (board, _provenance(board.runs[name]), caveats(board, name, forced=True)) for board in boards
+    ]
+    return Section(
+        benchmark,
+        boards,
+        results,
+        [each for each in weak_spots if each.rows],
+        resources,
+        failures,
+        provenance,
+    )
+
+
+def _everywhere(boards: list[Board], name: str) -> Table:
+    def cell(board: Board, rank: str) -> Cell:
+        row = board.each("leaderboard", rank=rank, setting="AR").get(name)
+        if row is None or row.accuracy is None:
+            return number(None)
+        place = f"place {row.place} of {len(board.runs)}"
+        return number(
+            row.accuracy, percent, below=place, link=board.leaderboard(rank), denominator=row.queries
+        )
+
+    ranks = boards[0].ranks
+    rows = [
+        [Cell(board.label, badges=caveats(board, name)), *(cell(board, rank) for rank in ranks)]
+        for board in boards
+    ]
+    return Table(["Read set", *ranks], rows, "Accuracy on all queries, as recommended", sortable=False)
+
+
+def _by_rank(board: Board, name: str) -> Table:
+    columns = [(Cell(QUERIES[each], below="accuracy"), "accuracy", "AR", each) for each in list(QUERIES)[1:]]
+    columns += [(Cell(label, below=metric), metric, "MP", each) for metric, (each, label) in ERRORS.items()]
+    rows = [
+        [rank, *(share(board.metric(*key, rank).get(name)) for _, *key in columns)] for rank in board.ranks
+    ]  # type: ignore[call-arg]
+    return Table(
+        ["Rank", *(column[0] for column in columns)],
+        rows,
+        f"Right and wrong on {board.label}",
+        sortable=False,
+    )
+
+
+def _worst_clades(board: Board, name: str) -> Table:
+    rank = board.ranks[-1]
+    found = [row for row in clades(board, rank=rank, classifier=name) if row.correct < row.queries]
+    found = [row for row in found if row.queries >= FEW_QUERIES] or found
+    rows = [
+        [
+            Cell(row.taxon, below=row.parent or ""),
+            number(
+                row.accuracy,
+                percent,
+                below=f"{count(row.correct)} of {count(row.queries)}",
+                denominator=row.queries,
+            ),
+            number(row.observed / row.queries, percent),
+        ]
+        for row in sorted(found, key=lambda row: (row.accuracy, -row.queries))[:SHOWN]
+    ]
+    columns = [clade_rank(board.benchmark).capitalize(), "Accuracy", f"Known at {rank}"]
+    return Table(columns, rows, f"Worst clades, at {rank}")
+
+
+def _confusions(board: Board, name: str) -> Table:
+    rank = board.ranks[-1]
+    found = board.site.find(CONFUSIONS.format(where=board.lookup.where, rank=literal(rank)), classifier=name)
+    rows = [
+        [
+            Cell(row.true_taxon, below="known" if row.in_reference else "novel"),
+            row.called_taxon or "",
+            number(row.queries),
+        ]
+        for row in sorted(found, key=lambda row: -row.queries)
+    ]
+    return Table([f"True {rank}", "Called", "Queries"], rows, "Commonest confusions")
+
+
+def _resources(benchmark: Benchmark, name: str) -> Table:
+    def order(row: Row) -> tuple:
+        return (
+            row.alphabet != "nt",
+            row.reads is not None,
+            row.reads or "",
+            row.hardware or "",
+            row.gpu,
+            row.cores or 0,
+        )
+
+    found = sorted(benchmark.find("resources", classifier=name), key=order)
+    machines = list(dict.fromkeys(row.hardware or "an unrecorded machine" for row in found))
+    rows = [
+        [
+            f"{STAGES[row.stage]} "
+            + (
+                wording.read_set(row.reads, row.alphabet)
+                if row.reads
+                else f"on {wording.ALPHABETS[row.alphabet]}"
+            ),
+            Cell(
+                wording.allocation(row.cores, row.gpu),
+                below=(row.hardware or "an unrecorded machine") * (len(machines) > 1),
+            ),
+            number(row.wall_seconds, wording.duration),
+            number(row.speedup, lambda times: f"{times:.1f}×" if times else wording.NONE),
+            number(row.cpu_percent, lambda use: f"{use:,.0f}%" if use else wording.NONE),
+            number(row.peak_rss_bytes, wording.size),
+            number(row.model_bytes, wording.size),
+        ]
+        for row in found
+    ]
+    columns = ["Job", "On", "Time", "Speed-up", "CPU use", "Peak memory", "Model size"]
+    return Table(
+        columns, rows, note=f"Measured on {wording.listed(machines)}. CPU use of 100% is one busy core."
+    )
+
+
+def _provenance(run: Row) -> dict[str, str]:
+    facts = {
+        "Stored": f"{run.submitted_at:%Y-%m-%d}",
+        "File": run.file and f"{run.file}, read as {run.format}",
+        "Queries in the file": count(run.queries_matched),
+        "Names that the reference lacks": run.names_not_in_reference
+        and f"{count(run.names_not_in_reference)}, in {wording.plural(run.calls_not_in_reference, 'call')}",
+        "Threshold": run.threshold and f"{run.threshold:g}",
+        "Parameters": wording.settings(run.parameters),
+        "Derived from": wording.settings(run.derived_from),
+        "Model": wording.settings(run.details),
+        "File's SHA-256": run.file_checksum,
+        "Benchmark's SHA-256": run.benchmark_checksum,
+    }
+    return {label: fact for label, fact in facts.items() if fact}

@@ -1,0 +1,71 @@
+"""A copy of the registry with its results, and nothing about any single query or taxon."""
+
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from taxbench.registry.database import OFFLINE, literal
+from taxbench.registry.definitions import create_schema
+
+# Only what is listed leaves the registry. The rest of `store` stays empty, and other views are dropped.
+TABLES = {
+    **dict.fromkeys(
+        ("markers", "benchmarks", "ranks", "read_sets", "classifiers", "models", "tallies", "score_tallies"),
+        "*",
+    ),
+    "runs": "* REPLACE (NULL AS log)",  # A log or a command can hold paths and query IDs.
+    "traces": "* REPLACE ('' AS command)",
+}
+VIEWS = {
+    *(
+        "calibration",
+        "calibration_error",
+        "classifiers",
+        "coverage_curve",
+        "fold_metrics",
+        "group_metrics",
+        "metrics",
+    ),
+    *("novelty_counts", "reliability", "resources", "run_history", "runs", "weighted_metrics"),
+}
+# These read what is left out, so their rows are stored.
+FROZEN = ("benchmarks", "differences", "intervals", "leaderboard", "novelty_ranks", "overlap", "read_sets")
+
+
+def write_summary(source: DuckDBPyConnection, file: Path) -> None:
+    # Small blocks keep the file small, and one thread keeps its bytes the same.
+    config = OFFLINE | {"storage_compatibility_version": "v1.4.0", "default_block_size": 16384, "threads": 1}
+    with duckdb.connect(file, config=config) as copy:
+        copy.begin()
+        create_schema(copy)
+        for table, columns in TABLES.items():
+            _transfer(
+                source, f"SELECT {columns} FROM store.{table}", copy, f"INSERT INTO store.{table} BY NAME"
+            )
+        views = copy.execute(
+            "SELECT view_name, comment FROM duckdb_views WHERE schema_name = 'main' ORDER BY 1"
+        )
+        for view, grain in views.fetchall():
+            if view in FROZEN:
+                _freeze(source, copy, view, grain)
+            elif view not in VIEWS:
+                copy.execute(f"DROP VIEW {view}")
+        copy.commit()
+        copy.execute("CHECKPOINT")
+
+
+def _freeze(source: DuckDBPyConnection, copy: DuckDBPyConnection, view: str, grain: str) -> None:
+    meanings = copy.execute(
+        f"SELECT column_name, comment FROM duckdb_columns WHERE schema_name = 'main' AND table_name = '{view}'"
+    ).fetchall()
+    copy.execute(f"DROP VIEW {view}")
+    _transfer(source, f"FROM {view}", copy, f"CREATE TABLE {view} AS")
+    comments = [f'COMMENT ON COLUMN {view}."{column}" IS {literal(meaning)}' for column, meaning in meanings]
+    copy.execute(";".join([f"COMMENT ON TABLE {view} IS {literal(grain)}", *comments]))
+
+
+def _transfer(source: DuckDBPyConnection, query: str, copy: DuckDBPyConnection, statement: str) -> None:
+    copy.register("arriving", source.sql(f"{query} ORDER BY ALL").to_arrow_table())
+    copy.execute(f"{statement} FROM arriving")
+    copy.unregister("arriving")
