@@ -121,7 +121,7 @@ def _read(path: Path, entry: Entry, target: Target) -> tuple[Run, Calls]:
 def _read_ahead(jobs: list[Job]) -> Iterator[tuple[Entry, tuple[Run, Calls]]]:
     """Read the next few files while the registry stores the last."""
     pending: deque[tuple[Entry, Future]] = deque()
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(1) as pool:
         for job in jobs:
             pending.append((job[1], pool.submit(_read, *job)))
             while len(pending) > READ_AHEAD or (pending and job is jobs[-1]):

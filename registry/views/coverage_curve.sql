@@ -3,8 +3,8 @@ CREATE VIEW coverage_curve AS
 WITH passing AS (
     SELECT benchmark, marker, alphabet, reads, classifier, rank, partition, score, hundredth,
         sum(tallies.queries)::BIGINT AS queries,
-        sum(if(step >= hundredth, tallies.queries, 0))::BIGINT AS calls,
-        sum(if(correct_step >= hundredth, tallies.queries, 0))::BIGINT AS correct
+        sum(CASE WHEN step >= hundredth THEN tallies.queries ELSE 0 END)::BIGINT AS calls,
+        sum(CASE WHEN correct_step >= hundredth THEN tallies.queries ELSE 0 END)::BIGINT AS correct
     FROM store.board
     JOIN store.score_tallies AS tallies USING (run_id, depth)
     JOIN store.partitions USING (truth)

@@ -14,8 +14,10 @@ WITH estimates AS (
 )
 SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, partition, metric,
     numerator, denominator, value,
-    CASE WHEN value = 1 THEN unanimous WHEN value = 0 THEN 0 WHEN enough THEN value / (value + (1 - value) * odds) END AS low,
-    CASE WHEN value = 1 THEN 1 WHEN value = 0 THEN 1 - unanimous WHEN enough THEN value / (value + (1 - value) / odds) END AS high,
-    if(enough, standard_error, NULL) AS standard_error,
+    CASE WHEN value = 1 THEN unanimous WHEN value = 0 THEN 0
+        WHEN enough THEN value / (value + (1 - value) * odds) END AS low,
+    CASE WHEN value = 1 THEN 1 WHEN value = 0 THEN 1 - unanimous
+        WHEN enough THEN value / (value + (1 - value) / odds) END AS high,
+    CASE WHEN enough THEN standard_error END AS standard_error,
     taxa
 FROM estimates;

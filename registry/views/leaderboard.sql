@@ -8,7 +8,7 @@ WITH scores AS (
         max(value) FILTER (partition = 'observed_everywhere') AS observed_accuracy,
         max(value) FILTER (partition = 'novel_anywhere') AS novel_accuracy,
         -- Under FP and AR every query has a call.
-        if(setting = 'MP', max(value) FILTER (metric = 'coverage'), 1) AS coverage,
+        CASE WHEN setting = 'MP' THEN max(value) FILTER (metric = 'coverage') ELSE 1 END AS coverage,
         max(denominator) AS queries
     FROM intervals
     GROUP BY benchmark, marker, alphabet, reads, classifier, setting, rank
@@ -20,7 +20,7 @@ beaten AS (
     GROUP BY ALL
 )
 SELECT benchmark, marker, alphabet, reads, setting, rank,
-    if(accuracy IS NULL, NULL, 1 + coalesce(better, 0)) AS place,
+    CASE WHEN accuracy IS NULL THEN NULL ELSE 1 + coalesce(better, 0) END AS place,
     classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries,
     derived_from IS NOT NULL AS derived
 FROM scores

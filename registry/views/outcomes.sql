@@ -2,7 +2,7 @@
 CREATE VIEW outcomes AS
 SELECT benchmark, marker, alphabet, reads, classifier, setting, queries.id AS query_id, fold, query_group, weight, rank,
     truth, true_taxa.name AS true_taxon, call,
-    if(call = 'named', coalesce(called_taxa.name, calls.name), NULL) AS called_taxon,
+    CASE WHEN call = 'named' THEN coalesce(called_taxa.name, calls.name) END AS called_taxon,
     correct, confidence, identity, consensus
 FROM store.board
 JOIN store.answers USING (run_id)

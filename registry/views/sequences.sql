@@ -6,7 +6,7 @@ WITH records AS (
     LEFT JOIN store.ref_sequences USING (benchmark_id, ref_no)
     UNION ALL BY NAME
     SELECT benchmark_id, 'query' AS role, alphabet, read_sets.reads, id, taxon_id, sequence, fold, query_group, weight,
-        if(observed_ranks < named_ranks, observed_ranks, NULL) AS depth
+        CASE WHEN observed_ranks < named_ranks THEN observed_ranks END AS depth
     FROM store.read_sets
     JOIN store.reads AS members USING (read_set_id)
     JOIN store.queries USING (benchmark_id, query_no)

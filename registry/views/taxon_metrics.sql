@@ -1,7 +1,8 @@
 -- One row per run, setting, true taxon, and rank at or below that taxon's. Filter it: it is computed when asked.
 CREATE VIEW taxon_metrics AS
 WITH counted AS (
-    SELECT benchmark_id, benchmark, marker, alphabet, reads, classifier, setting, rank, clades.name AS taxon_rank, clade_id,
+    SELECT benchmark_id, benchmark, marker, alphabet, reads, classifier, setting, rank,
+        clades.name AS taxon_rank, clade_id,
         count(*) AS queries,
         count(*) FILTER (truth IN ('observed', 'novel_below')) AS observed,
         count(*) FILTER (call <> 'none') AS calls,
@@ -9,7 +10,8 @@ WITH counted AS (
         count(*) FILTER (verdicts.correct) AS correct,
         count(*) FILTER (truth = 'novel_here' AND call = 'named') AS overclassified,
         count(*) FILTER (truth IN ('observed', 'novel_below') AND call <> 'named') AS underclassified,
-        count(*) FILTER (truth IN ('observed', 'novel_below') AND call = 'named' AND NOT verdicts.correct) AS misclassified
+        count(*) FILTER (truth IN ('observed', 'novel_below') AND call = 'named' AND NOT verdicts.correct)
+            AS misclassified
     FROM store.board
     JOIN store.answers USING (run_id)
     JOIN store.verdicts USING (run_id, pattern_id, depth)

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -81,6 +82,18 @@ def test_every_view_works_in_a_plain_client_and_is_described(db):
         assert not connection.execute(f"{bare} AND comment IS NULL").fetchall()
         [(tags,)] = connection.execute("SELECT tags FROM duckdb_databases() WHERE NOT internal").fetchall()
     assert tags["storage_version"].startswith("v1.4")
+
+
+@pytest.mark.skipif("OLD_DUCKDB" not in os.environ, reason="needs a folder that holds duckdb 1.4")
+def test_every_view_works_in_the_oldest_client(db):
+    code = (
+        "import duckdb, sys; client = duckdb.connect(sys.argv[1], read_only=True)\n"
+        "for (view,) in client.execute('SHOW TABLES').fetchall(): client.execute(f'FROM {view}').fetchall()\n"
+        "print(duckdb.__version__)"
+    )
+    env = os.environ | {"PYTHONPATH": os.environ["OLD_DUCKDB"]}
+    done = subprocess.run([sys.executable, "-c", code, db], env=env, capture_output=True, text=True)
+    assert done.stdout.startswith("1.4."), done.stderr
 
 
 def test_the_records_match_the_schema():

@@ -2,7 +2,7 @@
 CREATE VIEW store.confidence_steps AS
 SELECT benchmark, marker, alphabet, reads, classifier, rank, partition,
     -- Identity is no probability, and a call with no confidence counts as 1.
-    if(score = 'confidence' AND step >= 0, step, 100) AS hundredth,
+    CASE WHEN score = 'confidence' AND step >= 0 THEN step ELSE 100 END AS hundredth,
     sum(queries) AS calls,
     sum(correct) AS correct,
     fsum(confidence) AS confidence,

@@ -2,4 +2,4 @@
 -- degrees of freedom, approximated from z, times the factor by which a bootstrap of n units falls short.
 -- With fewer than three, nothing can be said.
 CREATE MACRO store.margin(tail, n) AS
-if(n >= 3, sqrt(n * (exp(pow(store.normal_quantile(tail) / (n - 2), 2) * (n - 2.5)) - 1)), NULL);
+CASE WHEN n >= 3 THEN sqrt(n * (exp(pow(store.normal_quantile(tail) / (n - 2), 2) * (n - 2.5)) - 1)) END;

@@ -41,7 +41,7 @@ by_partition AS (
     FROM by_setting
 )
 SELECT setting, truth, call, correct, correct_above, partition, metric,
-    if(member, above, 0) AS numerator,
-    if(member, below, 0) AS denominator
+    CASE WHEN member THEN above ELSE 0 END AS numerator,
+    CASE WHEN member THEN below ELSE 0 END AS denominator
 FROM by_partition
 LEFT JOIN (SELECT partition, truth, true AS member FROM store.partitions) USING (partition, truth);

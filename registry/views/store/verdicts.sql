@@ -3,11 +3,11 @@
 CREATE VIEW store.verdicts AS
 WITH thresholded AS (
     SELECT run_id, pattern_id, setting, named_ranks, observed_ranks, matched,
-        if(setting = 'FP', named, named & passed) AS kept_named,
-        if(setting = 'FP', novel, novel & passed) AS kept_novel,
+        CASE WHEN setting = 'FP' THEN named ELSE named & passed END AS kept_named,
+        CASE WHEN setting = 'FP' THEN novel ELSE novel & passed END AS kept_novel,
         kept_named | kept_novel AS kept,
         -- FP and AR call the query novel from its highest missing call down.
-        if(setting = 'MP', 0, -(~kept & (kept + 1))) AS forced
+        CASE WHEN setting = 'MP' THEN 0 ELSE -(~kept & (kept + 1)) END AS forced
     FROM store.patterns, (VALUES ('FP'), ('MP'), ('AR')) AS settings (setting)
 ),
 judged AS (
@@ -17,7 +17,8 @@ judged AS (
         (1 << observed_ranks) - 1 AS observed,
         named & matched & observed AS right_names,
         -- Novel is right when it starts at the query's first novel rank, under names that are all right.
-        right_names | if(right_names = observed AND (novel & -novel) = observed + 1, novel, 0) AS rights
+        right_names
+            | CASE WHEN right_names = observed AND (novel & -novel) = observed + 1 THEN novel ELSE 0 END AS rights
     FROM thresholded
 )
 SELECT run_id, pattern_id, setting, depth,
