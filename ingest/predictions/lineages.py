@@ -85,9 +85,9 @@ def scored_items(source: Source, lines: np.ndarray, row: np.ndarray, parts: pd.S
     names, tails = split_last(parts, "(")
     codes, distinct = pd.factorize(tails)
     bad = ~distinct.str.fullmatch(rf"{NUMBER}\)")[codes] & (parts != "").to_numpy()
-    for index in np.flatnonzero(bad):
-        refuse_cut_end(source, row[index] == row[-1])
+    for index in np.flatnonzero(bad)[~parts[bad].duplicated().to_numpy()]:
         if name_key(parts.iloc[index]):
+            refuse_cut_end(source, row[index] == row[-1])
             cause = f'"{parts.iloc[index]}" does not end in a score in brackets.'
             raise source.error(lines[row[index]], cause, "Correct the row, or write the file again.")
     scores = parse_numbers(tails.mask(bad, "").str.removesuffix(")"), lines[row], source, "score")
