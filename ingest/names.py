@@ -24,13 +24,13 @@ RANK_WORD = re.compile(
 SAMPLE = 300
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 17)
 def shown_name(text: str) -> str:
     """The name as written, without its rank prefix and outer blanks."""
     return PREFIX.sub("", " ".join(unicodedata.normalize("NFC", text).split()))
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 17)
 def name_key(text: str) -> str:
     """What a name is compared by. Empty when the text is no name."""
     key = " ".join(unicodedata.normalize("NFKC", shown_name(text)).casefold().replace("_", " ").split())

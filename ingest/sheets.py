@@ -33,7 +33,8 @@ def _rows(path: Path) -> Iterator[list]:
         with path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = [sheet for sheet in sheets if sheet.start]
     except CalamineError as error:
         raise InputError(path, None, f"the spreadsheet is damaged ({error}).", "Save it again.") from error
     # A sheet of notes has one column.

@@ -6,6 +6,7 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from taxbench.ingest.formats import choose, with_plugins
 from taxbench.ingest.ids import bare_ids, find_ids
@@ -95,6 +96,7 @@ def read_library(
     library = library if keep_repeats else without_repeats(library)
     if nameless := library.names.isna().all(axis=1).sum():
         request.notes.append(f"{library.file}: {nameless:,} records have no name at any rank.")
+    pa.default_memory_pool().release_unused()  # Else Arrow keeps a third as much again as the sequences take.
     return replace(library, notes=request.notes + library.notes)
 
 

@@ -104,4 +104,5 @@ FORMAT: LibraryFormat = Format(
     "sequence are left out.",
     lambda source: header(source) is not None,
     read,
+    details="The marker is that of `--bold-marker`, else the benchmark's, else the one that most rows have.",
 )

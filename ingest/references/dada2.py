@@ -27,6 +27,7 @@ DIALECT = Dialect(
     "FASTA whose headers are only a lineage, such as `>Bacteria;Bacillota;Bacilli;`. Records are given IDs.",
     r"^(?P<lineage>(?:[dk]__\w+;[^=\t]*|(?:[A-Z][a-z]+(?::[a-z]+)?|Eukaryota_2759);(?:[^a-z=\t][^=\t]*)?))$",
     ids=numbered,
+    origin="Made for DADA2's `assignTaxonomy`.",
 )
 SPECIES = Dialect(
     "dada2-species",
@@ -34,4 +35,5 @@ SPECIES = Dialect(
     r"^[^\s;|]+ (?P<lineage>\[?[A-Z][^\s;|,]+ [a-z][^\s;|,]+)$",
     place_species,
     generic=True,
+    origin="Made for DADA2's `assignSpecies`.",
 )

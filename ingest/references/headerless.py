@@ -46,4 +46,5 @@ FORMAT: LibraryFormat = Format(
     fits,
     read,
     generic=True,
+    command='write.table(lineages, "taxonomy.csv", sep = ",", col.names = FALSE)  # in R',
 )

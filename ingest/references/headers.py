@@ -31,10 +31,18 @@ class Dialect:
     place: Placer | None = None
     ids: Callable[[pd.DataFrame], pd.Index] = header_ids
     generic: bool = False
+    origin: str = ""
 
     @property
     def format(self) -> LibraryFormat:
-        return Format(self.name, self.description, self._fits_file, self._read, generic=self.generic)
+        return Format(
+            self.name,
+            self.description,
+            self._fits_file,
+            self._read,
+            generic=self.generic,
+            details=self.origin,
+        )
 
     def fits(self, headers: Iterable[str]) -> bool:
         found = [bool(re.search(self.pattern, header[:2000])) for header in headers]

@@ -26,4 +26,5 @@ DIALECT = Dialect(
     "The taxids are dropped from the names.",
     r"(?:\s|###)(?P<lineage>root_1;.*)",
     place,
+    origin="From MIDORI2's RAW, BLAST and RDP editions.",
 )

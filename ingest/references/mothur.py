@@ -49,4 +49,7 @@ FORMAT: LibraryFormat = Format(
     "An ID, a tab and a lineage on each line, with no header, as mothur, Greengenes, GTDB and PR2 write it.",
     fits,
     read,
+    details="Here and in any format without rank names, the ranks are told from the names (`Bacteria`, "
+    "-ales, -aceae, a binomial) and reported. Where they cannot be told, give `--ranks`. A short lineage "
+    "is read from the top down, unless its names show that it skips a rank.",
 )

@@ -20,4 +20,5 @@ DIALECT = Dialect(
     "FASTA with headers such as `>id|18S_rRNA|nucleus|strain|Eukaryota|TSAR|…`, with nine ranks or eight.",
     rf"^[^|]+{PR2_FIELDS}[^|]*\|(?P<lineage>.*)",
     place,
+    origin="From PR2's releases, `pr2_version_*_taxo_long.fasta.gz`.",
 )

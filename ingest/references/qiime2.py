@@ -34,4 +34,5 @@ FORMAT: LibraryFormat = Format(
     "A table with the columns `Feature ID` and `Taxon` (or `taxonomy`, or `lineage`), or its `.qza`.",
     lambda source: header(source) is not None,
     read,
+    command="qiime tools export --input-path taxonomy.qza --output-path taxonomy",
 )

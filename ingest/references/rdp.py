@@ -50,4 +50,5 @@ DIALECT = Dialect(
     "A training set's file of ranks (`id*name*parent*depth*rank`) can be given as the taxonomy.",
     r"\s(?:Lineage=)?(?P<lineage>Root;.*)",
     place,
+    origin="From the RDP Classifier's raw training data.",
 )

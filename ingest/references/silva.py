@@ -39,4 +39,5 @@ DIALECT = Dialect(
     "the species only if it is of the lineage's genus. Eukaryotes need the `tax_slv` file as the taxonomy.",
     r"^\S+\.\d+\.\d+ (?P<lineage>(?:Bacteria|Archaea|Eukaryota);.*[^;])$",
     place,
+    origin="From SILVA's exports, `SILVA_*_tax_silva.fasta.gz`.",
 )

@@ -53,4 +53,6 @@ FORMAT: LibraryFormat = Format(
     lambda source: bool(ranked_header(source) or id_header(source)),
     read,
     generic=True,
+    details="In every format, exact repeats of a record are dropped and counted, and an ID with two lineages "
+    "is refused. An ID with two sequences of one lineage is listed, and keeps both, as `ID` and `ID_2`.",
 )

@@ -65,4 +65,6 @@ FORMAT: LibraryFormat = Format(
     fits,
     read,
     generic=True,
+    details="The taxdump is NCBI's `taxdump.tar.gz` or `taxdmp.zip`, or its folder. "
+    "Merged taxids are followed.",
 )

@@ -1,12 +1,12 @@
 """The rows of a trace that is a table."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import NO_NUMBER, Table
+from taxbench.ingest.traces.measurement import TOO_LARGE
 
 Value = TypeVar("Value")
 
@@ -52,8 +52,12 @@ def rows_of(table: Table) -> list[Row]:
     ]
 
 
+def count(text: str) -> int:
+    return round(number(text))
+
+
 def number(text: str) -> float:
     value = float(text.removesuffix("%").replace(",", "."))
-    if not 0 <= value < math.inf:
+    if not 0 <= value < TOO_LARGE:
         raise ValueError(text)
     return value

@@ -10,12 +10,12 @@ from taxbench.ingest.traces.measurement import CLOCK, NUMBER, Measurement, Trace
 START = "Command being timed:"
 FAILED = re.compile(r"Command (exited with non-zero status \d+|terminated by signal \d+)")
 DEFAULT = re.compile(
-    rf"user {NUMBER}system (?P<wall>{CLOCK})elapsed (?P<cpu>\d+|\?)%CPU \([^)]*?(?P<kib>\d+)maxresident\)k"
+    rf"user {NUMBER}system (?P<wall>{CLOCK})elapsed (?P<cpu>\d+|\?)%CPU \([^)]*?(?<!\d)(?P<kib>\d{{1,12}})maxresident\)k"
 )
 VERBOSE = {
     "cpu": re.compile(r"Percent of CPU this job got:\s*(\d+|\?)%\s*$"),
     "wall": re.compile(rf"Elapsed \(wall clock\) time \(h:mm:ss or m:ss\):\s*({CLOCK})\s*$"),
-    "kib": re.compile(r"Maximum resident set size \(kbytes\):\s*(\d+)\s*$"),
+    "kib": re.compile(r"Maximum resident set size \(kbytes\):\s*(\d{1,12})\s*$"),
 }
 
 

@@ -9,7 +9,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.source import Source
 
 Stage = Literal["train", "classify"]
-NUMBER = r"\d+(?:\.\d+)?"
+TOO_LARGE = 2**31  # for milliseconds, percent, cores or MiB
+NUMBER = r"\d{1,15}(?:\.\d+)?"
 CLOCK = rf"(?:\d+-)?(?:\d+:){{1,2}}{NUMBER}"
 
 
@@ -43,4 +44,7 @@ def size_bytes(text: str) -> int:
     found = re.fullmatch(rf"({NUMBER}) ?([KMGTP]?)(?:i?B)?", text.replace(",", "."), re.IGNORECASE)
     if not found:
         raise ValueError(text)
-    return round(float(found[1]) * 1024 ** " KMGTP".index(found[2].upper() or " "))
+    size = round(float(found[1]) * 1024 ** " KMGTP".index(found[2].upper() or " "))
+    if size >> 20 >= TOO_LARGE:
+        raise ValueError(text)
+    return size

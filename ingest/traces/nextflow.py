@@ -6,7 +6,7 @@ import re
 from taxbench.ingest.formats import Format
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Table, find_header
-from taxbench.ingest.traces.cells import Row, number, rows_of
+from taxbench.ingest.traces.cells import Row, count, number, rows_of
 from taxbench.ingest.traces.measurement import NUMBER, Measurement, TraceFormat, size_bytes
 
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -42,7 +42,7 @@ def _measurement(row: Row) -> Measurement:
         row.seconds(_seconds, "realtime", "duration"),
         row.value(number, "cpu"),
         row.value(size_bytes, "peak_rss", "rss") or None,
-        row.value(int, "cpus"),
+        row.value(count, "cpus"),
         hardware=row.text("cpu_model") or None,
     )
 
@@ -51,7 +51,7 @@ def _seconds(text: str) -> float:
     text = text.replace(",", ".")
     if not re.fullmatch(f"(?:{PART})+", text):
         return number(text) / 1000  # With `trace.raw`, times are plain milliseconds.
-    return round(sum(float(count) * SECONDS[unit] for count, unit in re.findall(PART, text)), 3)
+    return round(sum(float(amount) * SECONDS[unit] for amount, unit in re.findall(PART, text)), 3)
 
 
 FORMAT: TraceFormat = Format(

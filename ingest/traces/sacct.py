@@ -6,7 +6,7 @@ import re
 from taxbench.ingest.formats import Format
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import DELIMITERS, Header, Table, find_header
-from taxbench.ingest.traces.cells import Row, number, rows_of
+from taxbench.ingest.traces.cells import Row, count, number, rows_of
 from taxbench.ingest.traces.measurement import CLOCK, Measurement, TraceFormat, clock_seconds, size_bytes
 
 
@@ -56,7 +56,7 @@ def _measurement(job: str, rows: list[Row]) -> Measurement:
         wall,
         100 * used / wall if used and wall else None,
         max(row.value(size_bytes, "maxrss") or 0 for row in rows) or None,
-        whole.value(int, "alloccpus", "ncpus", "reqcpus") or None,
+        whole.value(count, "alloccpus", "ncpus", "reqcpus") or None,
         "gpu" in whole.text("alloctres", "reqtres", "allocgres", "reqgres"),
     )
 

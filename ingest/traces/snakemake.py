@@ -6,7 +6,7 @@ from statistics import mean
 from taxbench.ingest.formats import Format
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Table, find_header
-from taxbench.ingest.traces.cells import Row, number, rows_of
+from taxbench.ingest.traces.cells import Row, count, number, rows_of
 from taxbench.ingest.traces.measurement import Measurement, TraceFormat
 
 MIB = 1 << 20
@@ -32,7 +32,7 @@ def _measurement(rule: str, repeats: list[Row]) -> Measurement:
     # Snakemake samples a job, so a zero means that it ended before it was seen.
     loads = [load for row in repeats if (load := _cpu_percent(row))]
     peak = max(row.value(number, "max_rss") or 0 for row in repeats)
-    cores = repeats[0].value(int, "threads")
+    cores = repeats[0].value(count, "threads")
     return Measurement(
         "classify", rule, wall, mean(loads) if loads else None, round(peak * MIB) or None, cores
     )

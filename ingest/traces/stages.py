@@ -9,12 +9,14 @@ from pathlib import PurePath
 from taxbench.ingest.traces.measurement import Stage
 
 TRAINING = re.compile(
-    r"(?:re|pre)?train\w*|fit|fitting|learn\w*|build|index|make\w*db|createdb|createindex|formatdb|makeudb|mkdb|hmmbuild|prepare"
+    r"(?:re|pre)?train\w*|fit|fitting|learn\w*|index|(?:make|create|format)\w*(?:db|index)|hmmbuild"
 )
+MAKING = {"make", "create", "build", "prepare"}
+MADE = {"db", "database", "model", "tree", "ref", "reference", "classifier"}
 CLASSIFYING = re.compile(r"classify\w*|predict\w*|assign\w*|test\w*|t?blast[npx]|sintax|search|query")
 SCRIPT = re.compile(r"\.(?:py|r|sh|pl|jl|jar|nf|smk)$", re.IGNORECASE)
-# Options that make a program train. Others, such as `--train FILE`, may only name its input.
-TRAINING_OPTION = re.compile(r"--?(?:makeudb\w*|build|only-db)")
+# Options and subcommands that make a program train. `--train FILE` may only name its input.
+TRAINING_OPTION = re.compile(r"--?(?:makeudb\w*|only-db)|(?:\S*-)?build|prepare")
 CLASSIFYING_OPTION = re.compile(r"--?(?:sintax|usearch_global|classify|predict)")
 MODE_OPTIONS = ("-c", "--mode", "--task", "--stage", "--step")
 
@@ -55,7 +57,7 @@ def _told_stage(words: list[str]) -> Stage | None:
             return "train"
         if CLASSIFYING.fullmatch(word):
             return "classify"
-    return "train" if {"make", "create"} & {*words} and {"db", "database", "model"} & {*words} else None
+    return "train" if MAKING & {*words} and MADE & {*words} else None
 
 
 def _verbs(command: str) -> list[str]:

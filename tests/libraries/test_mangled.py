@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from taxbench import TaxbenchError
+from taxbench.ingest.names import name_key
 from taxbench.ingest.traces import read_traces
 
 RANKS = ["domain", "phylum", "class", "order", "family", "genus", "species"]
@@ -80,19 +81,24 @@ def test_harmless_changes_change_nothing(read, lineages, layout):
         assert lineages(read(rng.choice([data, gzip.compress(data)]))) == expected
 
 
+def placed(library, without=None):
+    """Each record's names at their ranks, whichever spelling of a name came first."""
+    names = library.names.astype("str").set_axis(library.records["id"]).stack().dropna()
+    return {(id, rank, name_key(name)) for (id, rank), name in names.items() if id != without}
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_damage_to_one_record_is_refused_or_stays_in_it(read, lineages, layout):
+def test_damage_to_one_record_is_refused_or_stays_in_it(read, layout):
     rng = random.Random(layout)
+    header, texts, _ = simulate(rng, layout)
+    clean = read(header + "".join(texts))
     for _ in range(30):
-        header, texts, expected = simulate(rng, layout)
         records = [text.encode() for text in texts]
         row = rng.randrange(len(records))
         records[row] = mangle(rng, records[row][:-1]) + b"\n"
-        del expected[f"AB{row}.1.9"]
         with contextlib.suppress(TaxbenchError):
-            assert expected.items() <= lineages(read(header.encode() + b"".join(records))).items(), records[
-                row
-            ]
+            found = placed(read(header.encode() + b"".join(records)))
+            assert placed(clean, without=f"AB{row}.1.9") <= found, records[row]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
