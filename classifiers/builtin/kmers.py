@@ -14,6 +14,8 @@ MAX_K = {"nt": 12, "aa": 5}
 UNKNOWN = 31  # the code of an ambiguous letter
 
 compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
+# For inner loops that allocate nothing: no reference counts, over which threads would contend.
+lean: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 
 
 class Packed(NamedTuple):

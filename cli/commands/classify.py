@@ -1,6 +1,5 @@
 """`taxbench classify`."""
 
-import io
 import sys
 from typing import Any
 
@@ -41,6 +40,4 @@ def classify(fasta: str, reference: str | None, **settings: Any) -> None:
     from taxbench.ingest.convert import write_long
 
     for number, table in enumerate(classify_in_batches(fasta, reference, **settings)):
-        text = io.BytesIO()
-        write_long(table, text)
-        sys.stdout.buffer.write(text.getvalue().split(b"\n", 1)[1] if number else text.getvalue())
+        write_long(table, sys.stdout.buffer, header=number == 0)

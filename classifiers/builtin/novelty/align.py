@@ -2,15 +2,26 @@
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import UNKNOWN, Packed, compiled, list_kmers
-from taxbench.classifiers.builtin.novelty.lanes import WIDTH, add, fill, if_equal, larger, load, store
+from taxbench.classifiers.builtin.kmers import UNKNOWN, Packed, compiled, lean, list_kmers
+from taxbench.classifiers.builtin.novelty.lanes import (
+    WIDTH,
+    add,
+    fill,
+    if_equal,
+    larger,
+    load,
+    store,
+    vectors,
+)
 
 MATCH = 4
-# A transition, any other mismatch, the first place of a gap, each further place.
-SCORING = {"nt": np.array([-2, -4, -9, -2]), "aa": np.array([-2, -2, -10, -2])}
-REACH = 40  # how far an alignment may stray from its main diagonal
-LONGEST = 32_000 // MATCH  # letters of a query that are compared; a perfect score must fit 16 bits
+GAP_OPEN, GAP_EXTEND = -9, -2
+# A transition, and any other mismatch. The codes of a transition differ in their second bit.
+MISMATCHES = {"nt": (-2, -4), "aa": (-2, -2)}
 SEED = {"nt": 7, "aa": 3}
+SEEDS_SAMPLED = 100
+LEAST_REACH, MOST_REACH = 20, 48  # how far an alignment may stray from its diagonal, by the query's length
+LONGEST = 32_000 // MATCH  # letters of a query that are compared; a perfect score must fit 16 bits
 OUTSIDE = UNKNOWN + 1  # the code of a place beyond a reference's ends
 
 
@@ -22,46 +33,59 @@ def list_words(references: Packed, k: int, base: int) -> Packed:
 
 
 @compiled
-def find_offsets(queries: Packed, references: Packed, found: np.ndarray, k: int, base: int) -> np.ndarray:
-    """Where each query starts in each candidate, by the diagonal with most shared words.
-
-    `references` holds the word that ends at each place, as `list_words` gives them.
-    """
+def find_offsets(queries: Packed, words: Packed, found: np.ndarray, k: int, base: int) -> np.ndarray:
+    """Where each query starts in each candidate, by the diagonal with most shared words."""
     offsets = np.zeros(found.shape, np.int32)
     place = np.full(base**k + 1, -1, np.int32)
+    longest = 0
+    for reference in found.ravel():
+        longest = max(longest, words.starts[reference + 1] - words.starts[reference])
+    diagonals = np.empty(longest + 1, np.uint32)
     for query in range(len(found)):
         codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
-        words = np.empty(len(codes), np.int32)
-        list_kmers(codes, k, base, words)
-        for i in range(len(words)):
-            place[words[i]] = i
+        own = np.empty(len(codes), np.int32)
+        list_kmers(codes, k, base, own)
+        for i in range(len(own)):
+            place[own[i]] = i
         place[-1] = -1
-        for lane in range(WIDTH):
-            reference = found[query, lane]
-            if reference >= 0:
-                other = references.codes[references.starts[reference] : references.starts[reference + 1]]
-                offsets[query, lane] = _offset(place, len(codes), other)
-        for word in words:
+        votes = np.zeros(len(codes) + longest, np.int32)
+        _vote(place, len(codes), words, found[query], diagonals, votes, offsets[query])
+        for word in own:
             place[word] = -1
     return offsets
 
 
-@compiled
-def _offset(place: np.ndarray, length: int, words: np.ndarray) -> int:
-    votes = np.zeros(length + len(words), np.int32)
-    best = most = 0
-    for j in range(len(words)):
-        i = place[words[j]]
-        diagonal = j - i + length if i >= 0 else 0
-        votes[diagonal] += i >= 0
-        if votes[diagonal] > most:
-            best, most = diagonal, votes[diagonal]
-    return best - length
+@lean
+def _vote(
+    place: np.ndarray,
+    length: int,
+    words: Packed,
+    found: np.ndarray,
+    diagonals: np.ndarray,
+    votes: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    for lane in range(WIDTH):
+        if found[lane] < 0:
+            return
+        other = words.codes[words.starts[found[lane]] : words.starts[found[lane] + 1]]
+        shared = np.uint64(0)
+        for j in range(0, len(other), 1 + min(length, len(other)) // SEEDS_SAMPLED):
+            i = place[other[np.uint64(j)]]
+            diagonals[shared] = j - i + length
+            shared += np.uint64(i >= 0)
+        best = 0
+        for diagonal in diagonals[:shared]:
+            votes[diagonal] += 1
+            best = max(best, np.int64(votes[diagonal]) << 32 | np.int64(diagonal))
+        for diagonal in diagonals[:shared]:
+            votes[diagonal] = 0
+        offsets[lane] = (best & 0xFFFFFFFF) - length if shared else 0
 
 
 @compiled
 def align(
-    queries: Packed, references: Packed, found: np.ndarray, offsets: np.ndarray, scoring: np.ndarray
+    queries: Packed, references: Packed, found: np.ndarray, offsets: np.ndarray, mismatches: tuple, base: int
 ) -> tuple:
     """Smith-Waterman scores with affine gaps, and the number of places where both have a known letter."""
     scores, overlaps = np.zeros(found.shape, np.int16), np.zeros(found.shape, np.int16)
@@ -69,43 +93,72 @@ def align(
         codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
         skip = max(0, min(-offsets[query, 0], len(codes) - LONGEST))
         codes = codes[skip : skip + LONGEST]
-        letters = np.full((len(codes) + 2 * REACH, WIDTH), OUTSIDE, np.int16)
-        for lane in range(WIDTH):
-            reference = found[query, lane]
-            if reference >= 0:
-                other = references.codes[references.starts[reference] : references.starts[reference + 1]]
-                start = offsets[query, lane] + skip - REACH
-                for j in range(max(0, -start), min(len(letters), len(other) - start)):
-                    letters[j, lane] = other[np.uint64(start + j)]
-        for i in range(len(codes)):
-            if codes[i] != UNKNOWN:
-                for lane in range(letters.shape[1]):
-                    overlaps[query, lane] += letters[i + REACH, lane] < UNKNOWN
-        _fill_band(codes, letters, scoring, scores[query])
+        reach = min(max(len(codes) // 10, LEAST_REACH), MOST_REACH)
+        letters = vectors(len(codes) + 2 * reach)
+        _interleave(references, found[query], offsets[query], skip - reach, letters)
+        _count_overlap(codes, letters[reach:], overlaps[query])
+        gains = vectors((base + 1) * len(letters))
+        _tabulate(letters, mismatches, base, gains)
+        _fill_band(codes, gains, base, vectors(2 * reach + 2), vectors(2 * reach + 2), scores[query])
     return scores, overlaps
 
 
-@compiled
-def _fill_band(codes: np.ndarray, letters: np.ndarray, scoring: np.ndarray, out: np.ndarray) -> None:
-    band = 2 * REACH + 1
-    above, gaps_above = np.zeros((band + 1, WIDTH), np.int16), np.zeros((band + 1, WIDTH), np.int16)
-    zero, unknown, opening, extending = fill(0), fill(UNKNOWN), fill(scoring[2]), fill(scoring[3])
+@lean
+def _interleave(
+    references: Packed, found: np.ndarray, offsets: np.ndarray, shift: int, letters: np.ndarray
+) -> None:
+    """Lay each reference down its lane, shifted so that its best diagonal is the band's middle."""
+    for row in range(len(letters)):
+        store(letters, row, fill(OUTSIDE))
+    for lane in range(WIDTH):
+        if found[lane] >= 0:
+            other = references.codes[references.starts[found[lane]] : references.starts[found[lane] + 1]]
+            start = offsets[lane] + shift
+            for row in range(max(0, -start), min(len(letters), len(other) - start)):
+                letters[np.uint64(row), lane] = other[np.uint64(start + row)]
+
+
+@lean
+def _count_overlap(codes: np.ndarray, letters: np.ndarray, out: np.ndarray) -> None:
+    total, known = fill(0), fill(UNKNOWN - 1)
+    for i in range(len(codes)):
+        if codes[i] != UNKNOWN:
+            total = if_equal(larger(load(letters, i), known), known, add(total, fill(1)), total)
+    store(out, 0, total)
+
+
+@lean
+def _tabulate(letters: np.ndarray, mismatches: tuple, base: int, gains: np.ndarray) -> None:
+    """The score of each letter against each row of `letters`. An unknown letter, last, scores nothing."""
+    for row in range(len(letters)):
+        letter = load(letters, row)
+        unlike = if_equal(letter, fill(UNKNOWN), fill(0), fill(mismatches[1]))
+        for code in range(base):
+            gain = if_equal(letter, fill(code ^ 2), fill(mismatches[0]), unlike)
+            store(gains, code * len(letters) + row, if_equal(letter, fill(code), fill(MATCH), gain))
+        store(gains, base * len(letters) + row, fill(0))
+
+
+@lean
+def _fill_band(
+    codes: np.ndarray,
+    gains: np.ndarray,
+    base: int,
+    above: np.ndarray,
+    gaps_above: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    zero, opening, extending = fill(0), fill(GAP_OPEN), fill(GAP_EXTEND)
+    for j in range(len(above)):
+        store(above, j, zero)
+        store(gaps_above, j, zero)
     best = zero
     for i in range(len(codes)):
-        known = codes[i] != UNKNOWN
-        same, similar = fill(codes[i]), fill(codes[i] ^ 2)
-        match, near, mismatch = fill(MATCH * known), fill(scoring[0] * known), fill(scoring[1] * known)
+        row = min(codes[i], base) * (len(gains) // (base + 1)) + i
         gap_left = zero
-        for j in range(band):
-            letter = load(letters, i + j)
-            gain = if_equal(
-                letter,
-                same,
-                match,
-                if_equal(letter, similar, near, if_equal(letter, unknown, zero, mismatch)),
-            )
+        for j in range(len(above) - 1):
             gap_above = load(gaps_above, j + 1)
-            cell = larger(larger(add(load(above, j), gain), zero), gap_above)
+            cell = larger(larger(add(load(above, j), load(gains, row + j)), zero), gap_above)
             opened = add(cell, opening)
             best = larger(best, cell)
             store(above, j, larger(cell, gap_left))

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numba.core.cgutils import get_or_insert_function
+
+from taxbench.classifiers.builtin.kmers import compiled
 
 intrinsic: Any = extending.intrinsic
 
@@ -23,6 +27,14 @@ class _LanesModel(extending.models.PrimitiveModel):
 
 
 _LANES = _Lanes("Lanes")
+
+
+@compiled
+def vectors(count: int) -> np.ndarray:
+    """Room for vectors, not cleared. Each fills one cache line, which doubles the speed of storing it."""
+    room = np.empty((count + 1) * WIDTH, np.int16)
+    start = -np.int64(room.ctypes.data) % (2 * WIDTH) // 2
+    return room[start : start + count * WIDTH].reshape(count, WIDTH)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -87,3 +99,24 @@ def if_equal(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.icmp_signed("==", *args[:2]), *args[2:])
 
     return _LANES(left, right, then, otherwise), emit
+
+
+@intrinsic
+def highest(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR.element, [_VECTOR])
+        return builder.call(
+            get_or_insert_function(builder.module, kind, "llvm.vector.reduce.smax.v32i16"), args
+        )
+
+    return types.int16(vector), emit
+
+
+@intrinsic
+def first_equal(_: Any, left: Any, right: Any) -> Any:
+    """The first lane in which two vectors agree, or WIDTH."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(builder.bitcast(builder.icmp_signed("==", *args), _LANE), ir.IntType(1)(0))
+
+    return types.int32(left, right), emit

@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from taxbench.classifiers.builtin.kmers import DEFAULT_K, LETTERS, Packed, count_kmers, kmer_space
-from taxbench.classifiers.builtin.novelty.align import MATCH, SCORING, SEED, align, find_offsets, list_words
+from taxbench.classifiers.builtin.novelty.align import (
+    MATCH,
+    MISMATCHES,
+    SEED,
+    align,
+    find_offsets,
+    list_words,
+)
 from taxbench.classifiers.builtin.novelty.search import build_index, find_candidates
 from taxbench.classifiers.builtin.novelty.tree import build_tree
 
@@ -58,13 +65,15 @@ class Library:
             np.take_along_axis(column, order, axis=1)
             for column in (found, offsets, similarity, coverage, shared)
         )
-        return Hits(
-            found, similarity, coverage, shared, self._yardstick(queries, found, offsets), span, score, hidden
-        )
+        columns = found.astype(int), similarity, coverage, shared, self._yardstick(queries, found, offsets)
+        # The evidence is summed over candidates, which is far quicker with the queries side by side.
+        return Hits._make([*map(np.asfortranarray, columns), span, score, hidden])
 
     def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
         """Similarity, coverage, and the overlap and score of the highest-scoring candidate."""
-        score, overlap = align(queries, self.sequences, found, offsets, SCORING[self.alphabet])
+        score, overlap = align(
+            queries, self.sequences, found, offsets, MISMATCHES[self.alphabet], self._seeds[1]
+        )
         span = (
             np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1).astype(np.float32).clip(min=1)
         )

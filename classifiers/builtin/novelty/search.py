@@ -4,12 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import Counts, compiled
-from taxbench.classifiers.builtin.novelty.lanes import WIDTH, add_where, fill, load, store
+from taxbench.classifiers.builtin.kmers import Counts, lean
+from taxbench.classifiers.builtin.novelty.lanes import (
+    WIDTH,
+    add_where,
+    fill,
+    first_equal,
+    highest,
+    larger,
+    load,
+    store,
+    vectors,
+)
 from taxbench.classifiers.builtin.novelty.tree import Tree
 
 FULL_SCORE = 32_000  # of a reference that has all of the query's k-mers: it must fit 16 bits
-BLOCK = 128
+BLOCK = 512
 COMMON = 1 / 48  # above this share of the references, a row of bits is faster than a list
 
 # The most candidates from one taxon, lowest rank first. The rest show what lies outside it.
@@ -52,13 +62,16 @@ def find_candidates(
     found = np.full((len(hidden), WIDTH), -1, np.int32)
     shared = np.zeros(found.shape, np.float32)
     blocks = -(-len(tree.first) // BLOCK)
-    scores, peaks = np.zeros(blocks * BLOCK, np.int16), np.zeros(blocks, np.int16)
+    scores, peaks = vectors(blocks * BLOCK // WIDTH).ravel(), vectors(blocks)
+    spare = np.empty((np.diff(queries.starts).max(initial=0) + 3, 2), np.int32)
     for_depth = QUOTAS[np.arange(tree.first.shape[1] - 2, -1, -1).clip(max=len(QUOTAS) - 1)]
-    _search(index, tree, queries.columns, queries.starts, hidden, for_depth, scores, peaks, found, shared)
+    _search(
+        index, tree, queries.columns, queries.starts, hidden, for_depth, scores, peaks, spare, found, shared
+    )
     return found, shared
 
 
-@compiled
+@lean
 def _fill_index(index: Index, kmers: np.ndarray, starts: np.ndarray, free: np.ndarray) -> None:
     for reference in range(len(starts) - 1):
         for kmer in kmers[starts[reference] : starts[reference + 1]]:
@@ -69,7 +82,7 @@ def _fill_index(index: Index, kmers: np.ndarray, starts: np.ndarray, free: np.nd
                 free[kmer] += 1
 
 
-@compiled
+@lean
 def _search(
     index: Index,
     tree: Tree,
@@ -79,54 +92,57 @@ def _search(
     quotas: np.ndarray,
     scores: np.ndarray,
     peaks: np.ndarray,
+    spare: np.ndarray,
     found: np.ndarray,
     shared: np.ndarray,
 ) -> None:
     for query in range(len(found)):
-        total = _score(index, kmers[starts[query] : starts[query + 1]], scores)
+        total = _score(index, kmers[starts[query] : starts[query + 1]], spare, scores)
         scores[hidden[query, 0] : hidden[query, 1]] = 0
         _find_peaks(scores, peaks, 0, len(scores))
         for place in range(WIDTH):
-            block = _first_largest(peaks)
-            if peaks[block] == 0:
+            best = _best(scores, peaks)
+            if scores[best] == 0:
                 break
-            best = block * BLOCK + _first_largest(scores[block * BLOCK : (block + 1) * BLOCK])
             found[query, place], shared[query, place] = best, scores[best] / total
             first, last = _spent(tree, found[query, : place + 1], quotas)
             scores[first:last] = 0
             _find_peaks(scores, peaks, first, last)
 
 
-@compiled
-def _score(index: Index, kmers: np.ndarray, scores: np.ndarray) -> int:
+@lean
+def _score(index: Index, kmers: np.ndarray, common: np.ndarray, scores: np.ndarray) -> int:
     """Sum the weights of the k-mers that each reference has. Returns the sum over all of them."""
-    rarity = 0.0
+    rarity = exact = 0.0
     for kmer in kmers:
         rarity += index.rarity[kmer]
     scores[:] = 0
-    rows, weights = np.zeros(len(kmers) + 3, np.int32), np.zeros(len(kmers) + 3, np.int16)
-    common = total = 0
-    exact = 0.0
+    count = total = 0
     for kmer in kmers:
-        exact += index.rarity[kmer] * FULL_SCORE / rarity
+        exact += index.rarity[kmer] * (FULL_SCORE / rarity)
         weight = int(exact) - total  # rounding errors are carried on, so that long reads keep their weight
         total += weight
-        if index.bit_row[kmer] >= 0:
-            rows[common], weights[common] = index.bit_row[kmer], weight
-            common += 1
+        common[count, 0], common[count, 1] = index.bit_row[kmer], weight
+        count += index.bit_row[kmer] >= 0
         for holder in index.holders[index.holder_starts[kmer] : index.holder_starts[kmer + 1]]:
             scores[holder] += weight
-    bits = index.bits
-    for i in range(0, common, 4):
-        a, b, c, d = bits[rows[i]], bits[rows[i + 1]], bits[rows[i + 2]], bits[rows[i + 3]]
-        wa, wb, wc, wd = fill(weights[i]), fill(weights[i + 1]), fill(weights[i + 2]), fill(weights[i + 3])
-        for word in range(len(a)):
-            sums = add_where(add_where(load(scores, word), a[word], wa), b[word], wb)
-            store(scores, word, add_where(add_where(sums, c[word], wc), d[word], wd))
+    common[count : count + 3] = 0
+    for i in range(0, count, 4):
+        _add_four(index.bits, common[i : i + 4], scores)
     return total
 
 
-@compiled
+@lean
+def _add_four(bits: np.ndarray, terms: np.ndarray, scores: np.ndarray) -> None:
+    """`terms` are four pairs of a row of bits and its weight."""
+    a, b, c, d = bits[terms[0, 0]], bits[terms[1, 0]], bits[terms[2, 0]], bits[terms[3, 0]]
+    wa, wb, wc, wd = fill(terms[0, 1]), fill(terms[1, 1]), fill(terms[2, 1]), fill(terms[3, 1])
+    for word in range(len(a)):
+        sums = add_where(add_where(load(scores, word), a[word], wa), b[word], wb)
+        store(scores, word, add_where(add_where(sums, c[word], wc), d[word], wd))
+
+
+@lean
 def _spent(tree: Tree, chosen: np.ndarray, quotas: np.ndarray) -> tuple[int, int]:
     """The rows that the latest candidate uses up: its highest taxon whose quota is full, or just itself."""
     latest = chosen[-1]
@@ -140,23 +156,26 @@ def _spent(tree: Tree, chosen: np.ndarray, quotas: np.ndarray) -> tuple[int, int
     return latest, latest + 1
 
 
-@compiled
+@lean
 def _find_peaks(scores: np.ndarray, peaks: np.ndarray, first: int, last: int) -> None:
+    """`peaks` has the highest score of each block, lane by lane."""
     for block in range(first // BLOCK, (last + BLOCK - 1) // BLOCK):
-        peaks[block] = _largest(scores[block * BLOCK : (block + 1) * BLOCK])
+        peak = fill(0)
+        for row in range(BLOCK // WIDTH):
+            peak = larger(peak, load(scores, block * (BLOCK // WIDTH) + row))
+        store(peaks, block, peak)
 
 
-@compiled
-def _largest(values: np.ndarray) -> np.int16:
-    largest = np.int16(0)
-    for i in range(len(values)):
-        largest = max(largest, values[i])
-    return largest
-
-
-@compiled
-def _first_largest(values: np.ndarray) -> int:
-    largest, place = _largest(values), 0
-    while values[place] != largest:
-        place += 1
-    return place
+@lean
+def _best(scores: np.ndarray, peaks: np.ndarray) -> int:
+    """The first place of the highest score."""
+    top = fill(0)
+    for block in range(len(peaks)):
+        top = larger(top, load(peaks, block))
+    top, block = fill(highest(top)), 0
+    while first_equal(load(peaks, block), top) == WIDTH:
+        block += 1
+    row = block * (BLOCK // WIDTH)
+    while first_equal(load(scores, row), top) == WIDTH:
+        row += 1
+    return row * WIDTH + first_equal(load(scores, row), top)
