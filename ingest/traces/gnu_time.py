@@ -10,7 +10,8 @@ from taxbench.ingest.traces.measurement import CLOCK, NUMBER, Measurement, Trace
 START = "Command being timed:"
 FAILED = re.compile(r"Command (exited with non-zero status \d+|terminated by signal \d+)")
 DEFAULT = re.compile(
-    rf"user {NUMBER}system (?P<wall>{CLOCK})elapsed (?P<cpu>\d+|\?)%CPU \([^)]*?(?<!\d)(?P<kib>\d{{1,12}})maxresident\)k"
+    rf"user {NUMBER}system (?P<wall>{CLOCK})elapsed (?P<cpu>\d+|\?)%CPU "
+    r"\([^)]*?(?<!\d)(?P<kib>\d{1,12})maxresident\)k"
 )
 VERBOSE = {
     "cpu": re.compile(r"Percent of CPU this job got:\s*(\d+|\?)%\s*$"),
