@@ -90,7 +90,9 @@ def _match_queries(predictions: Predictions, target: Target) -> tuple[np.ndarray
 
 def _match_sequences(predictions: Predictions, target: Target, rows: np.ndarray) -> pd.DataFrame:
     """DADA2 gives the sequence as the ID. It stands for every query that has that sequence."""
-    written = pd.DataFrame({"row": rows, "sequence": predictions.ids[rows].str.upper()})
+    bases = predictions.ids[rows].str.upper().str.replace(r"[-.]", "", regex=True)
+    bases = bases.str.replace("U", "T") if target.board.alphabet == "nt" else bases
+    written = pd.DataFrame({"row": rows, "sequence": bases})
     reads = pd.DataFrame(
         {"query": np.arange(len(target.queries)), "sequence": target.queries["sequence"].array}
     )

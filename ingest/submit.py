@@ -18,9 +18,10 @@ from taxbench.registry.records import Allocation, ReadSet, Run
 from taxbench.registry.transaction import Transaction, transaction
 
 STANDING = """
-SELECT rank, place, runs, accuracy, observed_accuracy, novel_accuracy
-FROM (SELECT *, count(*) OVER (PARTITION BY rank) AS runs FROM leaderboard WHERE {board} AND setting = 'AR')
-WHERE classifier = ?
+SELECT rank, place, (SELECT count(*) FROM runs WHERE {board}) AS runs,
+    accuracy, observed_accuracy, novel_accuracy
+FROM leaderboard
+WHERE {board} AND setting = 'AR' AND classifier = ?
 ORDER BY list_position(?, rank)
 """
 

@@ -33,7 +33,13 @@ LOCKED = (
     "used by another process",
     "already open in",
 )
-FOREIGN = ("not a valid DuckDB", "in-memory database", "sqlite_scanner", "Is a directory")
+FOREIGN = (
+    "not a valid DuckDB",
+    "in-memory database",
+    "external extensions",
+    "sqlite_scanner",
+    "Is a directory",
+)
 
 log = logging.getLogger("taxbench")
 current: ContextVar["Transaction | None"] = ContextVar("current", default=None)

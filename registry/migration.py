@@ -5,9 +5,12 @@ import shutil
 from itertools import count
 from pathlib import Path
 
+import duckdb
+
 from taxbench.registry import database
 from taxbench.registry.database import connect_to_read, format_version, log
 from taxbench.registry.definitions import create_derived_tables, create_views, public_views
+from taxbench.registry.errors import TaxbenchError
 from taxbench.registry.paths import PathLike, registry_path
 from taxbench.registry.scoring import DERIVED_TABLES
 from taxbench.registry.transaction import Transaction, begin, writing_errors
@@ -38,10 +41,13 @@ def migrate(db: PathLike | None = None) -> Path | None:
                 return None
             backup = _back_up(path.resolve(), version)
         log.info("Updating %s from format %d. The old one is kept as %s.", path, version, backup)
-        with begin(path, path) as tx:
-            # Another process may have come first.
-            if (version := format_version(tx.sql, path)) < database.FORMAT_VERSION:
-                _update(tx, version)
+        try:
+            with begin(path, path) as tx:
+                # Another process may have come first.
+                if (version := format_version(tx.sql, path)) < database.FORMAT_VERSION:
+                    _update(tx, version)
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError) as error:
+            raise TaxbenchError(f"{path} could not be updated: {error}\nIt is unchanged.") from error
     return backup
 
 

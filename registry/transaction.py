@@ -44,7 +44,7 @@ Record = TypeVar("Record", bound=SQLModel)
 
 # Older clients and DuckDB-WASM cannot open the default format.
 CONFIG = OFFLINE | {"storage_compatibility_version": "v1.4.0"}
-BATCH_CALLS = 1_000_000
+BATCH_CALLS = 500_000
 ROOM = 1 << 30
 
 

@@ -1,6 +1,7 @@
 """Importing a study's benchmarks."""
 
 from taxbench.ingest.benchmark import add_benchmark, drop_benchmark
+from taxbench.ingest.query_sets import add_queries
 from taxbench.ingest.reads import add_reads
 from taxbench.ingest.study import manifest
 from taxbench.ingest.study.exported_benchmark import store_exported
@@ -59,9 +60,11 @@ def _store(job: Import, entry: manifest.AboutBenchmark) -> None:
     if isinstance(entry, manifest.ExportedBenchmark):
         store_exported(job.tx, entry)
     elif isinstance(entry, manifest.Benchmark):
-        add_benchmark(**entry.model_dump(exclude={*ABOUT, "read_set"}), db=job.tx.path)
-        for more in entry.read_set:
-            add_reads(entry.name, reads=more.reads, fasta=more.file, db=job.tx.path)
+        add_benchmark(**entry.model_dump(exclude={*ABOUT, "query_set", "read_set"}), db=job.tx.path)
+        for queries in entry.query_set:
+            add_queries(entry.name, **queries.model_dump(), db=job.tx.path)
+        for reads in entry.read_set:
+            add_reads(entry.name, **reads.model_dump(), db=job.tx.path)
 
 
 def _describe(job: Import, entry: manifest.AboutBenchmark, is_new: bool) -> None:

@@ -209,10 +209,22 @@ class AboutBenchmark(Entry):
 
 
 class MoreReads(Part):
-    """Another version of the queries, as a FASTA file."""
+    """Another version of the queries."""
 
     reads: Label
-    file: File
+    fasta: File
+    source: str | None = None
+    """A read set of the same queries, if they are not the benchmark's first."""
+
+
+class MoreQueries(Part):
+    """Further labelled queries, scored apart as a read set of their own."""
+
+    reads: Label
+    queries: File | None = None
+    query_taxonomy: File | None = None
+    off_target: File | None = None
+    ambiguous: Literal["homonym", "same"] | None = None
 
 
 class Benchmark(AboutBenchmark):
@@ -228,6 +240,7 @@ class Benchmark(AboutBenchmark):
     format: str | None = None
     taxdump: File | None = None
     bold_marker: str | None = None
+    query_set: list[MoreQueries] = []
     read_set: list[MoreReads] = []
 
 
