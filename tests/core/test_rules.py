@@ -178,3 +178,12 @@ def test_abundance_weights(tmp_path):
         taxbench.sql(f"SELECT value FROM {view} {where}").iat[0, 0]
         for view in ("metrics", "weighted_metrics")
     ] == [0.5, 0.9]
+
+
+def test_as_many_ranks_as_the_limit_allows(tmp_path):
+    ranks = [f"level{i}" for i in range(30)]
+    lineage = [f"Taxon {i}" for i in range(30)]
+    add(tmp_path, [";".join(lineage[:29])], {"q": ";".join(lineage), "other": lineage[0]}, ranks)
+    submit(tmp_path, {"q": ";".join(lineage[:29]), "other": ";".join(lineage)}, ranks=ranks)
+    assert outcomes("correct") == [True] * 30
+    assert outcomes("call")[-2:] == ["named", "novel"]
