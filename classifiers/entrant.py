@@ -21,6 +21,7 @@ from taxbench.registry.lookup import one_of
 from taxbench.registry.paths import PathLike
 
 VERSION_SECONDS = 300
+KINDS = {bool: "true or false", int: "a number", float: "a number"}
 WITH_IDENTITIES = ("threshold", "top-n-plus")
 
 
@@ -134,21 +135,32 @@ def _missing(recipe: Recipe, fault: str) -> TaxbenchError:
     return TaxbenchError(f"{recipe.name} {fault}.{advice}")
 
 
+def default_options(recipe: Recipe) -> dict[str, Value]:
+    return builtin.options(recipe.name) if recipe.built_in else recipe.options
+
+
 def _share_out(options: Mapping[str, Value], recipes: list[Recipe]) -> list[dict[str, Value]]:
     """Give each option to the classifiers that have it. One left at its default is not given."""
-    if not options:
+    if not options:  # Finding a built-in's options loads its libraries.
         return [{} for _ in recipes]
-    known = [default_options(each) for each in recipes]
+    defaults = [default_options(each) for each in recipes]
     for name in options:
-        one_of(name, sorted({key for own in known for key in own}), "option of these classifiers")
-    return [
-        {key: value for key, value in sorted(options.items()) if own.get(key, value) != value}
-        for own in known
+        one_of(name, sorted({key for own in defaults for key in own}), "option of these classifiers")
+    shares = [
+        {key: new for key, new in sorted(options.items()) if own.get(key, new) != new} for own in defaults
     ]
+    for recipe, given in zip(recipes, shares, strict=True):
+        _check_options(recipe, given)
+    return shares
 
 
-def default_options(recipe: Recipe) -> dict[str, Value]:
-    return builtin._model_class(recipe.name).fit.__kwdefaults__ or {} if recipe.built_in else recipe.options
+def _check_options(recipe: Recipe, given: dict[str, Value]) -> None:
+    if recipe.built_in:
+        builtin.check_options(recipe.name, given)
+        return
+    for key, value in given.items():
+        if (kind := KINDS.get(type(recipe.options[key]))) and kind != KINDS.get(type(value)):
+            raise TaxbenchError(f'The option {key} of {recipe.name} is {kind}, and not "{value}".')
 
 
 def _variants(

@@ -127,6 +127,7 @@ class Job:
             if recipe.built_in:
                 own = self.entrant.model_dump(include={"alphabet", "options"})
                 request = files | own | {"classifier": recipe.name, "stage": stage, "threads": self.threads}
+                request["ranks"] = self.task.board.ranks
             else:
                 command = fill(written, values | {"recipe": recipe.folder})
                 trained = written[0].startswith("{model}")

@@ -5,8 +5,10 @@ import json
 import os
 import platform
 import re
+import select
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,12 +30,12 @@ class Usage(NamedTuple):
 
 
 class Meter:
-    """Supervisors, each started on first use. Closing it stops whatever they are running."""
+    """Supervisors, each started on first use. Closing it stops what they run. It ticks each second."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, tick: Callable[[], object] = lambda: None) -> None:
         if not hasattr(os, "fork"):
             raise TaxbenchError("Classifiers can be run only on Linux and macOS.\nOn Windows, use WSL.")
-        self.threads = threads
+        self.threads, self.tick = threads, tick
         self._supervisors: dict[str, subprocess.Popen[bytes]] = {}
         self._last: str | None = None  # built-in classifier
 
@@ -50,6 +52,8 @@ class Meter:
         with contextlib.suppress(BrokenPipeError):
             supervisor.stdin.write(json.dumps(request, default=os.fspath).encode() + b"\n")
             supervisor.stdin.flush()
+        while not select.select([supervisor.stdout], [], [], 1)[0]:
+            self.tick()
         if not (answer := supervisor.stdout.readline()):
             raise TaxbenchError("The process that measures classifiers was stopped.\nRun again to resume.")
         return json.loads(answer)

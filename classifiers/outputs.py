@@ -19,6 +19,8 @@ from taxbench.ingest.taxonomy import NONE, Taxonomy
 from taxbench.ingest.tool_names import tool_names
 from taxbench.registry.errors import InputError
 
+BUILT_IN = "built-in"  # as a format
+
 
 def read_output(job: Job, target: Target, variant: Variant) -> Predictions:
     """One fold's calls, under the queries' own IDs. Output that cannot be read fails its stage."""
@@ -44,7 +46,7 @@ def pool(parts: list[Predictions], ranks: list[str]) -> Predictions:
         for score in dict.fromkeys(score for part in parts for score in part.scores)
     }
     return Predictions(
-        file="",
+        file="its output",
         ids=parts[0].ids.append([part.ids for part in parts[1:]]),
         lines=np.concatenate([part.lines for part in parts]),
         names=pd.DataFrame({rank: tidy_column(names[rank]) for rank in ranks}),
@@ -53,7 +55,7 @@ def pool(parts: list[Predictions], ranks: list[str]) -> Predictions:
         format=parts[0].format,
         checksum=hashlib.sha256("".join(part.checksum for part in parts).encode()).hexdigest(),
         cut=any(part.cut for part in parts),
-        ranks_given=True,
+        ranks_given=parts[0].format == BUILT_IN,
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
 
@@ -65,7 +67,7 @@ def _from_arrays(taxa: np.ndarray, confidence: np.ndarray, ids: pd.Index, taxono
     )
     scores = {} if np.isnan(confidence).all() else {"confidence": confidence.round(DECIMALS)}
     checksum = hashlib.sha256(taxa.tobytes() + confidence.tobytes()).hexdigest()
-    return Predictions("", ids, np.arange(len(ids)), names, taxa == NOVEL, scores, "built-in", checksum)
+    return Predictions("", ids, np.arange(len(ids)), names, taxa == NOVEL, scores, BUILT_IN, checksum)
 
 
 def _from_text(file: Path, job: Job, variant: Variant) -> Predictions:

@@ -9,13 +9,19 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from taxbench.classifiers.builtin import BUILTINS
+from taxbench.ingest.export.dialects import DIALECTS
+from taxbench.ingest.formats import with_plugins
+from taxbench.ingest.predictions import FORMATS
+from taxbench.ingest.predictions.votes import METHODS
 from taxbench.ingest.source import Source
 from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.registry.lookup import one_of
 from taxbench.registry.paths import PACKAGE, PathLike
 
 SHIPPED = PACKAGE / "classifiers" / "recipes"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 ALWAYS = ("reference", "taxonomy", "files", "model", "threads", "ranks", "recipe")
+ONE_FILE = ("sintax", "dada2", "unite")  # dialects with the lineages in their headers
 ARRAYS = "arrays"  # the built-ins' dialect and format
 
 Value = bool | int | float | str
@@ -71,9 +77,12 @@ class Recipe(Strict):
             raise ValueError("it needs an [nt] or [aa] table with the commands")
         if taken := self.options.keys() & {*ALWAYS, "queries", "output"}:
             raise ValueError(f'"{min(taken)}" cannot name an option')
+        known = [name for name in ALWAYS if name != "taxonomy" or self.dialect not in ONE_FILE] + [
+            *self.options
+        ]
         for commands in filter(None, [self.nt, self.aa]):
-            _check_placeholders(commands.train, [*ALWAYS, *self.options])
-            _check_placeholders(commands.classify, [*ALWAYS, "queries", "output", *self.options])
+            _check_placeholders(commands.train, known)
+            _check_placeholders(commands.classify, [*known, "queries", "output"])
         return self
 
 
@@ -100,7 +109,7 @@ def read_recipe(file: Path) -> Recipe:
     source = Source(file)
     try:
         fields = tomllib.loads(source.path.read_text("utf-8"))
-        return Recipe.model_validate({"name": file.stem} | fields | {"folder": str(file.resolve().parent)})
+        recipe = Recipe.model_validate({"name": file.stem} | fields | {"folder": str(file.resolve().parent)})
     except tomllib.TOMLDecodeError as error:
         raise InputError(file, None, f"this is not TOML: {error}.", "Correct the recipe.") from None
     except ValidationError as error:
@@ -110,6 +119,15 @@ def read_recipe(file: Path) -> Recipe:
         advice = 'Commands are lists of argument lists, as in classify = [["tool", "{queries}", "{output}"]].'
         is_command = place.endswith((".train", ".classify"))
         raise InputError(file, None, cause, advice if is_command else "Correct the recipe.") from None
+    formats = [name for each in with_plugins("predictions", FORMATS) for name in (each.name, *each.aliases)]
+    try:
+        one_of(recipe.dialect, list(DIALECTS), "dialect")
+        one_of(recipe.format, formats, "format")
+        for method in recipe.methods:
+            one_of(method, METHODS, "method")
+    except TaxbenchError as error:
+        raise InputError(file, None, str(error)) from None
+    return recipe
 
 
 def fill(command: list[str], values: Mapping[str, object]) -> list[str]:

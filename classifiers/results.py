@@ -12,13 +12,13 @@ from taxbench.classifiers.entrant import Entrant, Variant
 from taxbench.classifiers.job import Job, Record, StageFailed
 from taxbench.classifiers.outputs import pool, read_output
 from taxbench.classifiers.task import Task
-from taxbench.ingest.calls import resolve_calls
+from taxbench.ingest.calls import Calls, resolve_calls
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.resources import as_traces, model_sizes, store_model_sizes, store_traces, withdraw_traces
 from taxbench.ingest.runs import describe_run, store_run
 from taxbench.ingest.stored import Target, board_checksum
 from taxbench.ingest.traces.measurement import Measurement
-from taxbench.registry.errors import TaxbenchError
+from taxbench.registry.errors import InputError, TaxbenchError
 from taxbench.registry.records import Allocation, Run
 from taxbench.registry.transaction import Transaction
 
@@ -47,6 +47,8 @@ class Result:
         self.model_bytes = max((each.model_bytes or 0 for each in training.values()), default=0) or None
         if details := {f"fold {fold}": each.details for fold, each in training.items() if each.details}:
             self.details = json.dumps(details if len(details) > 1 else details.popitem()[1])
+        elif voting := self.variant.model_dump(include={"method", "identities"}, exclude_none=True):
+            self.details = json.dumps({"read": voting})  # so that `apply` can vote in the same way
 
 
 def expected(entrant: Entrant, task: Task) -> list[Result]:
@@ -82,28 +84,25 @@ def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Targ
 def is_due(connection: DuckDBPyConnection, result: Result, threads: int, again: bool) -> bool:
     """Whether the registry lacks this run, or its cost on these cores. One that would clash is refused."""
     name, entrant, board = result.variant.name, result.entrant, result.target.board
-    rows = connection.execute(
-        "SELECT read_set_id, tool, version, parameters, threshold"
-        " FROM store.runs JOIN store.classifiers ON name = classifier WHERE name = ? AND status = 'active'",
-        [name],
-    ).fetchall()
-    for read_set_id, tool, version, *settings in rows:
-        for stored, own in [(tool, entrant.recipe.tool), (version, entrant.version)]:
-            if stored and own and stored != own:
+    query = "SELECT benchmark, alphabet, reads, tool, version, parameters, threshold FROM runs"
+    rows = connection.execute(f"{query} WHERE classifier = ?", [name]).fetchall()
+    stored = False
+    for benchmark, alphabet, reads, tool, version, *settings in rows:
+        for old, new in [(tool, entrant.recipe.tool), (version, entrant.version)]:
+            if old and new and old != new:
                 raise TaxbenchError(
-                    f'"{name}" has runs made with "{stored}", and this is "{own}".\n'
+                    f'"{name}" has runs made with "{old}", and this is "{new}".\n'
                     "Give it a name of its own with --name."
                 )
-        same = settings == [result.variant.parameters, entrant.recipe.threshold]
-        if read_set_id == board.read_set_id and not same and not again:
-            raise TaxbenchError(
-                f'"{name}" already has a run on {board}, with other settings.\n'
-                "Add --replace to replace it, or choose another name with --name."
-            )
-    measured = connection.execute(
-        f"SELECT 1 FROM resources WHERE {board.where} AND classifier = ? AND cores = ?", [name, threads]
-    ).fetchall()
-    return again or not measured or board.read_set_id not in [row[0] for row in rows]
+        if (benchmark, alphabet) == (board.benchmark, board.alphabet):
+            stored |= reads == board.reads
+            if settings != [result.variant.parameters, entrant.recipe.threshold] and not again:
+                raise TaxbenchError(
+                    f'"{name}" already has a run on {benchmark}, with other settings.\n'
+                    "Add --replace to replace it, or choose another name with --name."
+                )
+    query = f"SELECT 1 FROM resources WHERE {board.where} AND classifier = ? AND cores = ?"
+    return again or not stored or not connection.execute(query, [name, threads]).fetchall()
 
 
 def store_result(tx: Transaction, result: Result, again: bool) -> None:
@@ -114,26 +113,42 @@ def store_result(tx: Transaction, result: Result, again: bool) -> None:
     run = Run(
         classifier=variant.name,
         read_set_id=target.board.read_set_id,
+        benchmark_checksum=target.checksum,
         threshold=result.entrant.recipe.threshold,
         parameters=variant.parameters,
         details=result.details,
     )
-    if result.predictions is None:
-        run.status, run.log, run.benchmark_checksum = "failed", result.failure, target.checksum
-        store_run(tx, run, None, about)
+    if not (calls := _calls(result, run)):
+        store_run(tx, run.sqlmodel_update({"status": "failed", "log": result.failure}), None, about)
         return
-    owner = Allocation(
-        benchmark_id=target.board.benchmark_id, classifier=variant.name, alphabet=target.board.alphabet
-    )
     old = tx.find(Run, classifier=variant.name, read_set_id=run.read_set_id, status="active")
-    other = bool(old) and old[0].parameters != run.parameters
-    if again or other or not old:
-        calls = resolve_calls(result.predictions, target)
-        describe_run(run, result.predictions, calls, target).file = None
+    changed = any(each.parameters != run.parameters for each in old)
+    if again or changed or not old:
         store_run(tx, run, calls, about, replace=again)
-    for reads in (None, target.board.reads) if other else ():
-        withdraw_traces(tx, owner, reads)
-    traces = as_traces(owner, target.board.reads, result.measurements)
-    store_traces(tx, traces, replace=True)
+    _store_costs(tx, result, changed)
+
+
+def _calls(result: Result, run: Run) -> Calls | None:
+    if not result.predictions:
+        return None
+    try:
+        calls = resolve_calls(result.predictions, result.target)
+    except InputError as error:
+        result.failure = f"{result.variant.name} failed: in its output, {error.cause}"
+        return None
+    describe_run(run, result.predictions, calls, result.target).file = None
+    return calls
+
+
+def _store_costs(tx: Transaction, result: Result, changed: bool) -> None:
+    """Once the settings have `changed`, the costs on other hardware no longer hold."""
+    board = result.target.board
+    owner = Allocation(
+        benchmark_id=board.benchmark_id, classifier=result.variant.name, alphabet=board.alphabet
+    )
+    if changed:
+        withdraw_traces(tx, owner, None)
+        withdraw_traces(tx, owner, board.reads)
+    store_traces(tx, traces := as_traces(owner, board.reads, result.measurements), replace=True)
     if result.model_bytes:
         store_model_sizes(tx, model_sizes(traces, result.model_bytes))

@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -68,21 +68,25 @@ def run(
             for entrant in entrants
         ]
     root, failures = Path(work or f"{registry_path(db)}.work"), []
-    with closing(Meter(threads)) as meter, _progress(due, task) as advance:
+    with _classifier(due, threads, time_limit) as classify:
         for entrant, results in zip(entrants, due, strict=True):
             if not results:
                 log.info(f"{entrant.recipe.name} is on the board already. Add --replace to run it again.")
                 continue
             with _own_folder(root / entrant.checksum(task.checksum, threads)[:16]) as folder:
-                jobs = [Job(entrant, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds]
-                gather(jobs, results, lambda job, target: advance(job, target, meter, time_limit))
+                gather(
+                    [Job(entrant, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds],
+                    results,
+                    classify,
+                )
                 with transaction(db) as tx:
                     for result in results:
                         store_result(tx, result, replace)
                 if failed := dict.fromkeys(each.failure for each in results if each.failure):
-                    failures += [f"{_shortened(text)}\nIts files are in {folder}." for text in failed]
+                    failures += [_reported(text, folder) for text in failed]
                 else:
                     shutil.rmtree(folder)
+            results.clear()  # Their calls are large.
     if not work:
         with suppress(OSError):
             root.rmdir()
@@ -115,18 +119,25 @@ def prepare(
 
 
 @contextmanager
-def _progress(due: list[list[Result]], task: Task) -> Iterator[Callable[..., None]]:
-    total = sum(
-        len(target.queries) for own in due for target in task.targets if any(r.target is target for r in own)
-    )
-    with tqdm(total=total, unit=" queries", disable=None, leave=False) as bar, logging_redirect_tqdm([log]):
+def _classifier(
+    due: list[list[Result]], threads: int, seconds: float | None
+) -> Iterator[Callable[[Job, Target], None]]:
+    """A function that classifies a fold's queries, with one progress bar for all."""
+    sizes = [{each.target.board.reads: len(each.target.queries) for each in results} for results in due]
+    with (
+        tqdm(
+            total=sum(sum(each.values()) for each in sizes), unit=" queries", disable=None, leave=False
+        ) as bar,
+        nullcontext() if bar.disable else logging_redirect_tqdm([log]),
+        closing(Meter(threads, bar.refresh)) as meter,
+    ):
 
-        def advance(job: Job, target: Target, meter: Meter, seconds: float | None) -> None:
+        def classify(job: Job, target: Target) -> None:
             bar.set_description(str(job))
             job.classify(target, meter, seconds)
             bar.update((target.queries["fold"] == job.fold).sum())
 
-        yield advance
+        yield classify
 
 
 @contextmanager
@@ -139,9 +150,14 @@ def _own_folder(folder: Path) -> Iterator[Path]:
         raise TaxbenchError(f"Another process is making this very run, in {folder}.\nWait for it.") from None
 
 
-def _shortened(failure: str) -> str:
-    cause, *said = failure.splitlines()
-    return "\n  ".join([cause, *(line[:300] for line in said[-SHOWN_LINES:])])
+def _reported(failure: str, folder: Path) -> str:
+    cause, *said = filter(str.strip, failure.splitlines())
+    text = (
+        "\n  ".join([cause, *(line[:300] for line in said[-SHOWN_LINES:])]) + f"\nIts files are in {folder}."
+    )
+    if " " in str(folder.resolve()):
+        text += " Some tools fail in a path with blanks: choose another with --work."
+    return text
 
 
 def _summary(task: Task, entrants: list[Entrant], db: PathLike | None) -> pd.DataFrame:

@@ -24,6 +24,7 @@ def train(request: Request) -> None:
         np.load(request["taxonomy"]),
         alphabet=request["alphabet"],
         threads=request["threads"],
+        ranks=request["ranks"],
         **request["options"],
     )
     model.save(request["model"])

@@ -6,6 +6,7 @@ import os
 import runpy
 import shutil
 import sys
+from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -44,7 +45,8 @@ def train(reference: str, taxonomy: str, model: str, alignment: str, lowest: str
             call("prediction/predict", *common, "-rank", rank)
             if higher := [each for each in RANKS[:depth] if taxa[each] > 1]:
                 call("prediction/predict", *common, "-rank", rank, "-higherrank", ",".join(reversed(higher)))
-    call("prediction/computeBestCutoffs", "-i", "reference.cutoffs.json", "-c", taxonomy, "-o", ".")
+    with suppress(ZeroDivisionError):  # From its closing summary, if no clade has a cut-off of its own.
+        call("prediction/computeBestCutoffs", "-i", "reference.cutoffs.json", "-c", taxonomy, "-o", ".")
     shutil.copy("reference.cutoffs.best.json", Path(model, "cutoffs.json"))
 
 

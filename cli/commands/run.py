@@ -21,6 +21,14 @@ def _as_options(context: click.Context, parameter: click.Parameter, given: tuple
     return values
 
 
+classifier_option = click.option(
+    "--option",
+    "options",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_as_options,
+    help="A setting, for the classifiers that have it; may be repeated.",
+)
 run_options = options.together(
     click.argument("classifiers", nargs=-1, required=True),
     options.benchmark,
@@ -29,14 +37,7 @@ run_options = options.together(
     ),
     options.alphabet,
     click.option("--name", metavar="NAME", help="The classifier's name on the board."),
-    click.option(
-        "--option",
-        "options",
-        metavar="NAME=VALUE",
-        multiple=True,
-        callback=_as_options,
-        help="A setting, for the classifiers that have it; may be repeated.",
-    ),
+    classifier_option,
     click.option(
         "--method",
         "methods",
