@@ -161,7 +161,9 @@ def _names_given(
         cells[calls["cell"]] = np.ma.filled(values, absent)
         return cells.reshape(-1, size).take(queries.query_no, axis=1)
 
-    return grid(True, False), {each: grid(calls[each], np.nan) for each in SCORES if np.ma.count(calls[each])}
+    return grid(True, False), {
+        each: grid(calls[each], np.nan) for each in SCORES if each == run.score or np.ma.count(calls[each])
+    }
 
 
 def _find_clade(connection: DuckDBPyConnection, board: Board, clade: str) -> int:

@@ -64,7 +64,9 @@ def apply(
         first, *rest = (with_ranks(part, ranks) for part in parts)
         if layout == "passed-on":
             ids = _all_ids(first.ids, queries)
-            return pd.DataFrame({"query_id": ids[~ids.isin(first.ids[settled(first, saved.two_step)])]})
+            return pd.DataFrame(
+                {"query_id": bare_ids(ids[~ids.isin(first.ids[settled(first, saved.two_step)])])}
+            )
         ids = first.ids.append(rest[0].ids).unique()
         predictions = combine(first, rest[0], saved.two_step)
     else:
@@ -73,7 +75,8 @@ def apply(
     table = _qiime2(names, confidence) if layout == "qiime2" else names.rename(columns=str.capitalize)
     if not (ids := _all_ids(ids, queries)).equals(predictions.ids):
         table = table.set_axis(predictions.ids).reindex(ids).reset_index(drop=True)
-    table.insert(0, "Feature ID", ids)
+    # A feature table has its IDs without descriptions and sizes.
+    table.insert(0, "Feature ID", bare if (bare := bare_ids(ids)).is_unique else ids)
     return table.fillna({"Taxon": "Unassigned"})
 
 
@@ -165,4 +168,4 @@ def _all_ids(ids: pd.Index, fasta: PathLike | None) -> pd.Index:
         raise source.error(
             None, f'it lacks the query "{ids[strangers][0]}".', "Give the FASTA that was classified."
         )
-    return ids.append(bare_ids(headers.delete(found)).unique())
+    return ids.append(headers.delete(found))

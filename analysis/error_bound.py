@@ -17,7 +17,7 @@ TO_START, TO_GO_ON = (0.1, 0.5), (1, 1)
 
 def steps_of(score: str | None, scores: dict[str, np.ndarray], size: int) -> np.ndarray:
     """The position of the highest threshold that each call passes."""
-    if not score or score not in scores:
+    if not score:
         return np.full(size, len(THRESHOLDS) - 1)
     return np.searchsorted((THRESHOLDS * TOPS[score]).round(9), filled(scores, score), "right") - 1
 

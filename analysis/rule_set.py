@@ -68,7 +68,9 @@ class RuleSet:
         return kept, scores | ({"probability": probability} if self.calibration else {})
 
     def save(self, file: PathLike) -> None:
-        """Write the rules as TOML."""
+        Path(file).write_text(self.as_toml(), "utf-8")
+
+    def as_toml(self) -> str:
         tables = {
             "about": self.about,
             "read": self.read,
@@ -76,8 +78,7 @@ class RuleSet:
             "keep": {rank: str(condition) for rank, condition in self.keep.items()},
             "calibration": self.calibration,
         }
-        text = tomli_w.dumps({name: _given(table) for name, table in tables.items() if table})
-        Path(file).write_text(HEADING + text, "utf-8")
+        return HEADING + tomli_w.dumps({name: _given(table) for name, table in tables.items() if table})
 
 
 def predict(coefficients: Coefficients, scores: Scores) -> np.ndarray:

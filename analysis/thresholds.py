@@ -104,7 +104,7 @@ class Split:
         threshold = run.threshold
         if threshold is None and run.score == "identity":
             threshold = CUSTOMARY_IDENTITY.get(self.rank)
-        passes = Condition.at_least(run.score if scores else None, threshold).holds(pick(scores, held_out))
+        passes = Condition.at_least(run.score, threshold).holds(pick(scores, held_out))
         return Curve(
             run,
             Tally.of(self.queries.genus[fitted], step[fitted], kind[fitted]),

@@ -44,36 +44,41 @@ class Node:
 
 def fit_tree(fitted: Names, held_out: Names, depth: int, leaf_error: float) -> Node:
     """A leaf is kept if at most `leaf_error` of its fitted names are wrong. Splits that decide nothing go."""
-    from sklearn.tree import DecisionTreeClassifier
-
-    scores = list(fitted.scores)
-    # scikit-learn splits on 32-bit floats, which cannot tell near scores apart. Their order always can.
-    levels, codes = zip(
-        *(np.unique(each, return_inverse=True) for each in fitted.scores.values()), strict=True
-    )
     least = max(LEAST_LEAF, round(LEAST_LEAF_SHARE * len(fitted.right)))
-    model = DecisionTreeClassifier(max_depth=depth, min_samples_leaf=least, random_state=0)
-    tree = model.fit(np.column_stack(codes), fitted.right).tree_
 
-    def grow(index: int, seen: Names, unseen: Names) -> Node:
-        keep = round((~seen.right).mean(), 12) <= leaf_error
-        node = Node(bool(keep), len(unseen.right), int(unseen.right.sum()))
-        if (low := tree.children_left[index]) < 0:
-            return node
-        score = scores[tree.feature[index]]
-        values = seen.scores[score]
-        under = values <= levels[tree.feature[index]][int(tree.threshold[index])]
-        limit = _roundest(values[under].max(), values[~under].min())
-        passes = unseen.scores[score] >= limit
-        branches = (
-            grow(low, _some(seen, under), _some(unseen, ~passes)),
-            grow(tree.children_right[index], _some(seen, ~under), _some(unseen, passes)),
-        )
-        if any(branch.branches or branch.keep != node.keep for branch in branches):
-            node.score, node.limit, node.branches = score, limit, branches
+    def grow(seen: Names, unseen: Names, levels: int) -> Node:
+        keep = bool((~seen.right).mean() <= leaf_error)
+        node = Node(keep, len(unseen.right), int(unseen.right.sum()))
+        splits = {score: _best_split(values, seen.right, least) for score, values in seen.scores.items()}
+        gain, limit = splits[score := max(splits, key=lambda each: splits[each][0])]
+        if levels and gain:
+            passes = seen.scores[score] >= limit, unseen.scores[score] >= limit
+            branches = tuple(
+                grow(_some(seen, passes[0] == side), _some(unseen, passes[1] == side), levels - 1)
+                for side in (False, True)
+            )
+            if any(branch.branches or branch.keep != keep for branch in branches):
+                node.score, node.limit, node.branches = score, limit, branches
         return node
 
-    return grow(0, fitted, held_out)
+    return grow(fitted, held_out, depth)
+
+
+def _best_split(values: np.ndarray, right: np.ndarray, least: int) -> tuple[float, float]:
+    """The largest fall in Gini impurity, and the limit that gives it.
+
+    A split that trusts the lower scores more is taken for chance. scikit-learn can forbid those too, but its
+    constraint also forbids sound splits further down.
+    """
+    levels, level = np.unique(values, return_inverse=True)
+    under, right_under = np.bincount(level).cumsum()[:-1], np.bincount(level, right).cumsum()[:-1]
+    over = len(right) - under
+    rise = (right.sum() - right_under) / over - right_under / under
+    gains = rise.clip(0) ** 2 * under * over * (np.minimum(under, over) >= least)
+    if not gains.any():
+        return 0, 0
+    best = gains.argmax()
+    return gains[best], _roundest(levels[best], levels[best + 1])
 
 
 def _some(names: Names, chosen: np.ndarray) -> Names:

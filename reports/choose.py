@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from taxbench.analysis.answers import load_answers, load_queries, load_runs
+from taxbench.analysis.answers import RunFacts, load_answers, load_queries, load_runs
 from taxbench.analysis.costs import Cost, load_costs
 from taxbench.analysis.recommend import CONFIDENCE
+from taxbench.analysis.rule_set import RuleSet
 from taxbench.analysis.thresholds import Chooser, Curve, Split
 from taxbench.registry.errors import TaxbenchError
 from taxbench.reports import choose_steps, wording
@@ -69,12 +70,14 @@ class _Answered:
             "label": board.label,
             "queries": board.about.queries,
             "options": shlex.join(options if board.benchmark.read_sets[1:] else options[:2]),
-            "runs": [
-                {"score": run.score, **_cost(self.costs[run.classifier], run.derived_from)}
-                for run in self.runs
-            ],
+            "runs": [self._run(run) for run in self.runs],
             "ranks": [_rank(split, curves) for split, curves in zip(self.splits, self.curves, strict=True)],
         }
+
+    def _run(self, run: RunFacts) -> dict[str, Any]:
+        """`file` is the start of its rules file, which the page ends with the threshold."""
+        file = RuleSet({}).made_for(self.board.lookup, run).as_toml()
+        return {"score": run.score, "file": file, **_cost(self.costs[run.classifier], run.derived_from)}
 
 
 def _cost(costs: Sequence[Cost], estimated: object) -> dict[str, str]:

@@ -107,5 +107,6 @@ def _panels(board: Board, steps: Candidates) -> list[Panel]:
 
 
 def _percent_axis(label: str, lines: Sequence[np.ndarray]) -> Axis:
-    axis = count_axis(label, max(100, *(float(line.max()) for line in lines)))
-    return axis._replace(ticks=[(at, f"{at:,}%") for at, _ in axis.ticks])
+    high = round(max(100, *(float(line.max()) for line in lines)) * 1.06)
+    ticks = [(at, f"{at:,}%") for at, _ in count_axis(label, high / 1.25).ticks if at <= high]
+    return Axis(label, -0.04 * high, high, ticks)

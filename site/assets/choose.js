@@ -67,8 +67,12 @@
     const share = data.shares[shareAt] === null ? "" : ` --novel-share ${data.shares[shareAt]}`;
     const tolerated = rows[0].reaches || rows[0].least >= 1 ? data.errors[errorAt] : rows[0].least;
     part("command").textContent =
-      `taxbench recommend ${board.options} --rank ${rank.option} --max-error ${tolerated}${share} --save rules.toml\n` +
-      "taxbench apply rules.toml YOUR_CLASSIFIER_OUTPUT > taxonomy.tsv";
+      `taxbench recommend ${board.options} --rank ${rank.option} --max-error ${tolerated}${share} --save rules.toml`;
+    const { file, score, threshold, least } = rows[0];
+    const keep = threshold === null ? "always" : cutOff(score, threshold).replace("≥", ">=").replace("%", "");
+    const promise = `# At most ${exact(tolerated)} of these names should be wrong.`;
+    const rules = `${file}\n${promise}\n[keep]\n${JSON.stringify(rank.name)} = "${keep}"\n`;
+    Object.assign(part("file"), { href: `data:application/toml;charset=utf-8,${encodeURIComponent(rules)}`, hidden: least >= 1 });
   }
 
   function verdict(good, status, words, basis) {
