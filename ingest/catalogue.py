@@ -37,9 +37,9 @@ RANKS = """\
 | No rank names | By `--ranks`, from the top down. Otherwise by the benchmark's taxonomy or \
 `--reference-taxonomy`, which also finds skipped ranks and extra nodes. With neither, by the names' endings \
 (-mycota, -ales, -idae), and only if no name contradicts them. |
-| Letters or labels in its lineages | By those. Where the taxonomy has a label's names at another rank, \
+| Letters, or a tool's own labels | By those. Where the taxonomy has a label's names at another rank, \
 as when seven letters were used for class to species, they go to that rank. |
-| A header of ranks | By the header. One that the names contradict is refused. |
+| A hand-made header | By the header. One that the names contradict is refused. |
 
 For a file with rank names, `--ranks` picks some of them, or renames all of them in order. `domain` and
 `kingdom` stand for each other at the top. Whatever is placed by a taxonomy or by endings, or is left out, is

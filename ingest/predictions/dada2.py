@@ -6,6 +6,7 @@ from dataclasses import replace
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.relabel import relabelled
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, column_key
 
@@ -31,7 +32,7 @@ def _header(source: Source) -> Header | None:
 def read(source: Source, context: Context) -> RawCalls:
     table = cells.whole_table(source, _header(source))
     table.keys = [key.removeprefix("tax_") for key in table.keys]
-    raw = wide.table_calls(table, context)
+    raw = relabelled(wide.table_calls(table, context), source, context)
     return replace(raw, scale="percent", cut=bool((raw.table["taxon"] == "NA").any()))
 
 

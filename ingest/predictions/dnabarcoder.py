@@ -9,6 +9,7 @@ from taxbench.ingest.columns import rank_columns
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, lineage, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.relabel import relabelled
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
 
@@ -25,7 +26,7 @@ def read(source: Source, context: Context) -> RawCalls:
     if (text := table.find("full_classification")) is not None:
         raw = lineage.string_calls(rows, context, ids, text, {})
     elif names := rank_columns(table, context.ranks, context.taxonomy.ranks if context.taxonomy else []):
-        raw = RawCalls(wide.stack(rows, ids, names, {}))
+        raw = relabelled(RawCalls(wide.stack(rows, ids, names, {})), source, context)
     else:
         raise source.error(table.header.line, "no column is named after a rank.", "Give them with --ranks.")
     score: pd.Series = rows.column(table.find("blast_score", "score") or 0)

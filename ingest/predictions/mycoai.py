@@ -3,6 +3,7 @@
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.relabel import relabelled
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
 
@@ -14,7 +15,7 @@ def _header(source: Source) -> Header | None:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    return wide.table_calls(cells.whole_table(source, _header(source)), context)
+    return relabelled(wide.table_calls(cells.whole_table(source, _header(source)), context), source, context)
 
 
 FORMAT = Format[Reader](

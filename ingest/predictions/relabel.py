@@ -3,38 +3,49 @@
 import numpy as np
 import pandas as pd
 
+from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.placement import GIVE_RANKS, known_depths, name_keys
 from taxbench.ingest.ranks import in_order, rank_name
 from taxbench.ingest.source import Source
 from taxbench.ingest.taxonomy import Taxonomy
 
 
+def relabelled(raw: RawCalls, source: Source, context: Context) -> RawCalls:
+    """For a table whose headings are the tool's own, whatever ranks it was trained on."""
+    if context.guide and not context.ranks:
+        items = raw.table.assign(taxon=categorical(raw.table["taxon"]))
+        raw.table["rank"] = relabel(items, context.guide, source, raw.notes)
+    return raw
+
+
 def relabel(items: pd.DataFrame, taxonomy: Taxonomy, source: Source, notes: list[str]) -> pd.Series:
     """The items' ranks, with each label moved to the rank at which the taxonomy has most of its names."""
-    written = items["rank"].cat.categories.tolist()
-    labels = [rank_name(label) for label in written]
-    found = _best_ranks(labels, _shares(items, taxonomy), taxonomy.ranks)
+    labels = [rank_name(label) for label in items["rank"].cat.categories]
+    shares, filled = _shares(items, taxonomy)
+    found = _best_ranks(labels, shares, taxonomy.ranks)
     moved = {label: rank for label, rank in found.items() if label != rank}
     if not moved:
         return items["rank"]
-    ranks = [found.get(label, label) for label in in_order(labels)]
+    kept = {label: found.get(label, label) for label, named in zip(labels, filled, strict=True) if named}
+    ranks = [kept[label] for label in in_order(list(kept))]
     depths = [taxonomy.ranks.index(rank) for rank in ranks if rank in taxonomy.ranks]
     changes = ", ".join(f"{label} as {moved[label]}" for label in in_order(labels) if label in moved)
     if depths != sorted(set(depths)):
         cause = f"the rank labels contradict the taxonomy, which has {changes}, but cannot place them all."
         raise source.error(items["line"].iloc[0], cause, f"{GIVE_RANKS}.")
     notes.append(f"The file's rank labels differ from the taxonomy's. Read {changes}.")
-    return items["rank"].cat.rename_categories([found.get(label, label) for label in labels])
+    renamed = categorical(pd.Series([*map(kept.get, labels), None], dtype="str"))
+    return pd.Series(renamed[items["rank"].cat.codes], items.index)
 
 
-def _shares(items: pd.DataFrame, taxonomy: Taxonomy) -> np.ndarray:
-    """For each label and rank, the share of the label's distinct names that the taxonomy has at the rank."""
+def _shares(items: pd.DataFrame, taxonomy: Taxonomy) -> tuple[np.ndarray, np.ndarray]:
+    """The share of each label's names that the taxonomy has at each rank, and the labels that have names."""
     keys = name_keys(items)
     known, named = known_depths(keys, taxonomy), np.array([bool(key) for key in keys])
     used = np.zeros((len(items["rank"].cat.categories) + 1, len(keys)), bool)
     used[items["rank"].cat.codes, items["taxon"].cat.codes] = True
     used = used[:-1] & named
-    return used.astype(float) @ known / used.sum(axis=1, keepdims=True).clip(1)
+    return used.astype(float) @ known / used.sum(axis=1, keepdims=True).clip(1), used.any(axis=1)
 
 
 def _best_ranks(labels: list[str], shares: np.ndarray, ranks: list[str]) -> dict[str, str]:

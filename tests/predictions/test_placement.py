@@ -78,6 +78,19 @@ def test_wrong_letters_are_placed_by_the_taxonomy_or_by_ranks(calls, write, inse
     assert "kingdom as class" in read_predictions(write(text), insects).notes[0]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",id,phylum,class,order,family,genus,species\n0,{},Diptera,Culicidae,Culicinae,Culex,?,?\n",
+        "ID,phylum,class,order,family,rank,score,cutoff\n{},Diptera,Culicidae,Culicinae,Culex,,1,1\n",
+        ",Phylum,Class,Order,Family\n{},Diptera,Culicidae,Culicinae,Culex\n",
+    ],
+)
+def test_a_tools_own_headings_are_placed_by_the_taxonomy(write, insects, text):
+    found = read_predictions(write(text.format("ACGT" * 10)), insects)
+    assert found.names.iloc[0, 1:].tolist() == ["Diptera", "Culicidae", "Culicinae", "Culex"]
+
+
 def test_wrong_letters_that_cannot_all_be_placed_are_refused(refusal, insects):
     assert "--ranks" in refusal("a | k:Insecta(1.00),p:Diptera(0.90),c:Unknownidae(0.80) | +\n", insects)
 
