@@ -15,7 +15,7 @@ UNKNOWN = 31  # the code of an ambiguous letter
 
 compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
 # For inner loops that allocate nothing: no reference counts, over which threads would contend.
-lean: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+lean: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 class Packed(NamedTuple):

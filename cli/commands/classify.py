@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from taxbench.cli.commands.run import _as_options
+from taxbench.cli.commands.run import classifier_option
 from taxbench.cli.libraries import library_options
 from taxbench.cli.options import cli
 
@@ -16,14 +16,7 @@ from taxbench.cli.options import cli
 @click.option("--reference-taxonomy", metavar="FILE", help="The lineages, if the reference is a bare FASTA.")
 @library_options
 @click.option("--classifier", metavar="NAME", help="A built-in classifier.  [default: novelty]")
-@click.option(
-    "--option",
-    "options",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=_as_options,
-    help="A setting of the classifier; may be repeated.",
-)
+@classifier_option
 @click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores to use.")
 @click.option("--save-model", metavar="DIR", help="Keep the trained model in this folder.")
 @click.option("--model", metavar="DIR", help="Use a saved model instead of a reference.")

@@ -39,7 +39,7 @@ def find_offsets(queries: Packed, words: Packed, found: np.ndarray, k: int, base
     place = np.full(base**k + 1, -1, np.int32)
     longest = 0
     for reference in found.ravel():
-        longest = max(longest, words.starts[reference + 1] - words.starts[reference])
+        longest = max(longest, int(words.starts[reference + 1] - words.starts[reference]))
     diagonals = np.empty(longest + 1, np.uint32)
     for query in range(len(found)):
         codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
@@ -77,7 +77,7 @@ def _vote(
         best = 0
         for diagonal in diagonals[:shared]:
             votes[diagonal] += 1
-            best = max(best, np.int64(votes[diagonal]) << 32 | np.int64(diagonal))
+            best = max(best, int(np.int64(votes[diagonal]) << 32 | np.int64(diagonal)))
         for diagonal in diagonals[:shared]:
             votes[diagonal] = 0
         offsets[lane] = (best & 0xFFFFFFFF) - length if shared else 0
@@ -91,7 +91,7 @@ def align(
     scores, overlaps = np.zeros(found.shape, np.int16), np.zeros(found.shape, np.int16)
     for query in range(len(found)):
         codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
-        skip = max(0, min(-offsets[query, 0], len(codes) - LONGEST))
+        skip = max(0, min(-int(offsets[query, 0]), len(codes) - LONGEST))
         codes = codes[skip : skip + LONGEST]
         reach = min(max(len(codes) // 10, LEAST_REACH), MOST_REACH)
         letters = vectors(len(codes) + 2 * reach)
