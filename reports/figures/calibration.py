@@ -9,10 +9,10 @@ from taxbench.reports.site.table import Cell, Table, number
 from taxbench.reports.wording import QUERIES
 
 CURVES = f"""
-    SELECT benchmark, reads, alphabet, rank, partition, classifier, sum(calls) AS calls,
+    SELECT rank, partition, classifier, sum(calls) AS calls,
         list((round(cumulative_confidence, 3), round(cumulative_correct, 3)) ORDER BY confidence_from) AS points
     FROM calibration
-    WHERE partition IN {tuple(QUERIES)}
+    WHERE {{board}} AND partition IN {tuple(QUERIES)}
     GROUP BY ALL
 """
 

@@ -32,6 +32,10 @@ class Series(NamedTuple):
     marked: Sequence[Point] | None = None  # where its marker goes, if not on every point
     label: str = ""  # written beside its last marker, where there is room
 
+    @property
+    def markers(self) -> Sequence[Point]:
+        return self.points if self.marked is None else self.marked
+
 
 class Bars(NamedTuple):
     """One layer of stacked bars, at x = 0, 1 and so on."""

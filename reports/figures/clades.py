@@ -38,10 +38,10 @@ def clades(board: Board, **where: str) -> list[Row]:
     ranks = ", ".join(map(literal, _scored_ranks(board)))
     source = (
         "SELECT rank, classifier, taxon, parent, queries, observed, correct, accuracy FROM taxon_metrics"
-        f" WHERE {board.lookup.where} AND setting = 'AR' AND rank IN ({ranks})"
+        f" WHERE {{board}} AND setting = 'AR' AND rank IN ({ranks})"
         f" AND taxon_rank = {literal(clade_rank(board.benchmark))}"
     )
-    return board.site.find(source, **where)
+    return board.find(source, **where)
 
 
 def _scored_ranks(board: Board) -> list[str]:

@@ -8,10 +8,10 @@ from taxbench.reports.site.contents import Board
 from taxbench.reports.wording import FEW_QUERIES, QUERIES, percent
 
 CURVES = f"""
-    SELECT benchmark, reads, alphabet, rank, partition, classifier,
+    SELECT rank, partition, classifier,
         list((round(coverage, 3), round(accuracy, 3)) ORDER BY threshold) AS points
     FROM coverage_curve
-    WHERE partition IN {tuple(QUERIES)} AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
+    WHERE {{board}} AND partition IN {tuple(QUERIES)} AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
     GROUP BY ALL
 """
 
@@ -40,7 +40,7 @@ def _panel(board: Board, rank: str, partition: str) -> Panel:
         if points or used:
             label = f"{run.threshold:g}" if run.threshold and used else ""
             series.append(Series(board.site.classifiers[name].mark, points, marked=used, label=label))
-    values = (y for each in series for _, y in [*each.points, *(each.marked or ())])
+    values = (y for each in series for _, y in [*each.points, *each.markers])
     chart = Chart(share_axis("Coverage: queries with a call"), share_axis("Accuracy", values), series)
     alt = f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}. As recommended: {', '.join(told)}."
     return Panel(QUERIES[partition], chart, alt, few({rank: [row.denominator for row in coverage.values()]}))

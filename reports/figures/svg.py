@@ -5,7 +5,6 @@ Artists go straight on a figure that has one point per CSS pixel, since an Axes 
 
 import math
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
 from io import StringIO
@@ -43,16 +42,21 @@ svg:has(:target) .series:not(:target){opacity:.18}
 </style>"""
 
 
+class Renderer(RendererSVG):
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> tuple[float, float, float]:
+        """The browser sets the text in its own fonts from an anchor, so measuring it here would be wasted."""
+        return len(s) * LETTER_WIDTH, FONT_SIZE, 0
+
+
 def draw(charts: Sequence[Chart]) -> list[bytes]:
-    with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # The browser's fonts draw the text, not these.
+    with matplotlib.style.context(["default", SETTINGS]):
         figure = Figure(dpi=72)
         return [_draw(chart, figure) for chart in charts]
 
 
 def _draw(chart: Chart, figure: Figure) -> bytes:
     file = StringIO()
-    renderer = RendererSVG(chart.width, chart.height, file, metadata=NO_METADATA)
+    renderer = Renderer(chart.width, chart.height, file, metadata=NO_METADATA)
     for key, artists in Plot(chart).groups():
         renderer.open_group("", gid=key)
         for artist in artists:
@@ -130,26 +134,21 @@ class Plot:
         yield _text(11, (self.bottom + self.top) / 2, self.chart.y.label, rotation=90)
 
     def _series(self, series: Series) -> Iterator[Line2D]:
-        mark = series.mark
+        mark, joined = series.mark, series.line and series.marked is None
+        line = {"color": mark.colour, "linewidth": 1.3}
+        marker = {
+            "marker": _marker(mark.shape),
+            "markersize": (9.5 if joined else 11.5) * max(map(max, SHAPES[mark.shape])),
+            "markerfacecolor": "none" if mark.hollow else mark.colour,
+            "markeredgewidth": 1.4 if mark.hollow else 0,
+        }
         if series.line:
-            yield self._line(series.points, color=mark.colour, linewidth=1.4, alpha=0.8)
-        yield self._line(
-            series.points if series.marked is None else series.marked,
-            linestyle="none",
-            marker=_marker(mark.shape),
-            markersize=(9.5 if series.line and series.marked is None else 11.5)
-            * max(map(max, SHAPES[mark.shape])),
-            color=mark.colour,
-            markerfacecolor="none" if mark.hollow else mark.colour,
-            markeredgewidth=1.4 if mark.hollow else 0,
-        )
+            yield self._line(series.points, **line, **(marker if joined else {}))
+        if not joined:
+            yield self._line(series.markers, linestyle="none", **line, **marker)
 
     def _names(self) -> Iterator[tuple[str, Text]]:
-        ends = [
-            (each, point)
-            for each in self.chart.series
-            for point in (each.points if each.marked is None else each.marked)[-1:]
-        ]
+        ends = [(each, point) for each in self.chart.series for point in each.markers[-1:]]
         points = [(self.x(x), self.y(y), _short(each.label)) for each, (x, y) in ends]
         frame = (self.left, self.bottom, self.chart.width, self.chart.height)
         for number, (x, y, label), align in place_labels(points, frame):

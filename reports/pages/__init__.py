@@ -1,7 +1,8 @@
-"""The site's pages. Each module's `pages(site)` yields some; a benchmark's tabs come in this order."""
+"""The site's pages. Each module's `pages(site)` yields some."""
 
 from collections.abc import Callable, Iterable
 
+from taxbench.reports import choose
 from taxbench.reports.pages import (
     benchmarks,
     classifiers,
@@ -14,12 +15,19 @@ from taxbench.reports.pages import (
 )
 from taxbench.reports.site.contents import Page, Site
 
-PAGES: list[Callable[[Site], Iterable[Page]]] = [
-    home.pages,
+Maker = Callable[[Site], Iterable[Page]]
+
+# A benchmark's own, in the order of its tabs. Their site lists only the benchmarks that have changed.
+OF_BENCHMARKS: list[Maker] = [
     leaderboards.pages,
+    choose.pages,
     figures.pages,
     benchmarks.pages,
     library.pages,
+]
+OF_THE_SITE: list[Maker] = [
+    home.pages,
+    benchmarks.index,
     classifiers.pages,
     guides.pages,
     downloads.pages,

@@ -18,8 +18,11 @@ DESIGNS = {
 }
 
 
-def pages(site: Site) -> Iterator[Page]:
+def index(site: Site) -> Iterator[Page]:
     yield Page("benchmarks/index", "Benchmarks", "benchmarks.html", shows=site.benchmarks)
+
+
+def pages(site: Site) -> Iterator[Page]:
     for benchmark in site.benchmarks:
         about = benchmark.about
         context = {
@@ -41,7 +44,7 @@ def pages(site: Site) -> Iterator[Page]:
 
 
 def _read_sets(benchmark: Benchmark) -> Table:
-    columns = [
+    columns: list[Cell | str] = [
         "Read set",
         "Queries",
         "Median length",

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as parquet
 
@@ -27,9 +25,7 @@ def pages(site: Site) -> Iterator[Page]:
     tables = [(text, _files(site, view, f"FROM {view}")) for view, text in VIEWS.items()]
     if published := site.publish_truth and not all(each.about.private_truth for each in site.benchmarks):
         tables.append(("The true lineage of every query", _files(site, "truth", TRUTH)))
-    with TemporaryDirectory(prefix="taxbench-") as scratch:
-        summary.write_summary(site.connection, file := Path(scratch, "summary.duckdb"))
-        site.files["downloads/summary.duckdb"] = file.read_bytes()
+    site.files["downloads/summary.duckdb"] = summary.summary_file(site.connection)
     context = {"tables": tables, "published": published, "views": sorted({*summary.VIEWS, *summary.FROZEN})}
     text = "Metrics as CSV and Parquet, and a DuckDB file for SQL."
     yield Page("downloads", "Downloads", "downloads.html", context, shows=site.benchmarks, summary=text)

@@ -15,7 +15,7 @@ from taxbench.reports.wording import FEW_QUERIES, QUERIES, count, percent
 SHOWN = 8
 CONFUSIONS = f"""
     SELECT classifier, true_taxon, called_taxon, in_reference, queries FROM confusions
-    WHERE {{where}} AND setting = 'AR' AND rank = {{rank}}
+    WHERE {{board}} AND setting = 'AR' AND rank = {{rank}}
     QUALIFY row_number() OVER (PARTITION BY classifier ORDER BY queries DESC, true_taxon, called_taxon, in_reference) <= {SHOWN}
 """
 
@@ -108,7 +108,7 @@ def _worst_clades(board: Board, name: str) -> Table:
 
 def _confusions(board: Board, name: str) -> Table:
     rank = board.ranks[-1]
-    found = board.site.find(CONFUSIONS.format(where=board.lookup.where, rank=literal(rank)), classifier=name)
+    found = board.find(CONFUSIONS.replace("{rank}", literal(rank)), classifier=name)
     rows = [
         [
             Cell(row.true_taxon, below="known" if row.in_reference else "novel"),
@@ -145,7 +145,7 @@ def _resources(benchmark: Benchmark, name: str) -> Table:
                 wording.allocation(row.cores, row.gpu),
                 below=(row.hardware or "an unrecorded machine") * (len(machines) > 1),
             ),
-            number(row.wall_seconds, wording.duration),
+            number(row.wall_seconds, wording.duration, below="estimated" * row.estimated),
             number(row.speedup, lambda times: f"{times:.1f}×" if times else wording.NONE),
             number(row.cpu_percent, lambda use: f"{use:,.0f}%" if use else wording.NONE),
             number(row.peak_rss_bytes, wording.size),

@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from taxbench.registry.database import reading
 from taxbench.registry.paths import PathLike
 from taxbench.reports.figures.chart import Chart
-from taxbench.reports.site.contents import Site
+from taxbench.reports.site import reuse
+from taxbench.reports.site.contents import Page, Site
 from taxbench.reports.site.material import run_mkdocs
 from taxbench.reports.site.output import Output
 from taxbench.reports.site.render import render
@@ -27,17 +28,32 @@ def build_site(
     Other files in `out` are left alone, and a build that fails leaves the earlier site as it was.
     The queries' true lineages are among the downloads only if `publish_truth`.
     """
-    from taxbench.reports.pages import PAGES  # They import this package.
-
     output = Output(Path(out))
     with reading(db) as connection:
         site = Site(connection, title, publish_truth)
-        pages = render(site, [page for pages in PAGES for page in pages(site)])
+        pages = _pages(site, output)
+        sources = render(site, pages)
     with TemporaryDirectory(prefix="taxbench-") as scratch:
-        files = run_mkdocs(title, pages, Path(scratch)) | site.files | _figures(site.charts, output)
+        files = run_mkdocs(title, sources, Path(scratch)) | site.files | _figures(site.charts, output)
     output.replace(files)
-    log.info("Built %d pages and %d figures. Open %s", len(pages), len(site.charts), output.home)
+    log.info("The site has %d pages. Open %s", len(pages), output.home)
     return output.home
+
+
+def _pages(site: Site, earlier: Output) -> list[Page]:
+    from taxbench.reports.pages import OF_BENCHMARKS, OF_THE_SITE  # They import this package.
+
+    pages, changed = [], {}
+    for benchmark, fingerprint in reuse.fingerprints(site).items():
+        if kept := reuse.restore(benchmark, fingerprint, earlier):
+            pages += kept[0]
+            site.files |= kept[1]
+        else:
+            changed[benchmark] = fingerprint
+    pages += [page for make in OF_BENCHMARKS for page in make(site.only(list(changed)))]
+    for benchmark, fingerprint in changed.items():
+        site.files |= reuse.record(benchmark, fingerprint, pages)
+    return pages + [page for make in OF_THE_SITE for page in make(site)]
 
 
 def _figures(charts: dict[str, Chart], earlier: Output) -> dict[str, bytes]:

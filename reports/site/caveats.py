@@ -35,6 +35,6 @@ def _caveats(board: Board, classifier: str, forced: bool) -> Iterator[Caveat]:
             "arrived cut", "Its file had already lost the calls under its threshold, which flatters it here."
         )
     if run.derived_from:
-        yield Caveat("derived", "It was made from other runs' calls, not by running a tool.")
+        yield Caveat("derived", "It was made from other runs' calls, and any cost is an estimate.")
     if run.calls_renamed:
         yield Caveat("renamed", f"A synonym table changed {plural(run.calls_renamed, 'call')}.")

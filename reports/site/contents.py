@@ -1,13 +1,13 @@
 """What pages are made from: the registry's benchmarks, boards and classifiers, and its views as rows."""
 
 from collections import defaultdict, namedtuple
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-import duckdb
 from duckdb import DuckDBPyConnection
 
 from taxbench.registry import lookup
@@ -55,7 +55,16 @@ class Site:
         rows = self.rows("FROM benchmarks ORDER BY marker, simulated, design = 'leaked', benchmark")
         names = slugs(row.benchmark for row in rows)
         self.benchmarks = [Benchmark(self, row, f"benchmarks/{names[row.benchmark]}") for row in rows]
-        self.boards = [board for benchmark in self.benchmarks for board in benchmark.boards]
+
+    @property
+    def boards(self) -> list["Board"]:
+        return [board for benchmark in self.benchmarks for board in benchmark.boards]
+
+    def only(self, benchmarks: list["Benchmark"]) -> "Site":
+        """The same site, listing only these."""
+        part = copy(self)
+        part.benchmarks = benchmarks
+        return part
 
     def rows(self, sql: str) -> list[Row]:
         result = self.connection.execute(sql)
@@ -66,10 +75,7 @@ class Site:
         """The rows of a view or a query that have these values. Each source is read only once."""
         if source not in self._sources:
             table = source if source.isidentifier() else f"({source})"
-            try:
-                self._sources[source] = self.rows(f"FROM {table} ORDER BY ALL")
-            except duckdb.CatalogException:  # a view that this registry was made without
-                self._sources[source] = []
+            self._sources[source] = self.rows(f"FROM {table} ORDER BY ALL")
         if not where:
             return self._sources[source]
         if (source, *where) not in self._indexes:
@@ -136,6 +142,9 @@ class Board:
         )
 
     def find(self, source: str, **where: Any) -> list[Row]:
+        """A query with `{board}` as a condition is run for this board alone, which suits the costly views."""
+        if "{board}" in source:
+            return self.site.find(source.replace("{board}", self.lookup.where, 1), **where)
         return self.benchmark.find(source, reads=self.reads, alphabet=self.alphabet, **where)
 
     def each(self, source: str, **where: Any) -> dict[str, Row]:
@@ -175,7 +184,7 @@ class Page:
 
     path: str
     title: str
-    template: str
+    template: str  # none for a page that is kept from the earlier site
     context: dict[str, Any] = field(default_factory=dict)
     benchmark: Benchmark | None = None  # whose tabs it is under
     board: Board | None = None

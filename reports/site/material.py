@@ -7,7 +7,8 @@ from pathlib import Path
 
 from taxbench.reports.site.render import SITE, templates
 
-UNUSED = re.compile(r"^assets/(.*\.map|javascripts/lunr/.*|images/favicon\.png)$")  # parts of the theme
+# What no page loads, the sitemap that holds the date, and the 404 page that works only at a server's root.
+UNUSED = re.compile(r"assets/(.*\.map|javascripts/lunr/.*|images/favicon\.png)|sitemap\.xml.*|404\.html")
 
 
 def run_mkdocs(title: str, pages: Mapping[str, str], scratch: Path) -> dict[str, bytes]:
@@ -22,14 +23,12 @@ def run_mkdocs(title: str, pages: Mapping[str, str], scratch: Path) -> dict[str,
     settings = templates().get_template("mkdocs.yml").render(title=title, theme=SITE / "theme", quote=_quote)
     (scratch / "mkdocs.yml").write_text(settings, "utf-8")
     config = load_config(str(scratch / "mkdocs.yml"))
-    # The sitemap holds the date, and the 404 page works only at a server's root.
-    config.theme.static_templates.clear()
     config.plugins.on_startup(command="build", dirty=False)
     build(config)
     built = _read(scratch / "built") | {
         f"assets/{path}": each for path, each in _read(SITE / "assets").items()
     }
-    return {path: content for path, content in built.items() if not UNUSED.search(path)}
+    return {path: content for path, content in built.items() if not UNUSED.fullmatch(path)}
 
 
 def _quote(value: object) -> str:

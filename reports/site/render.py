@@ -45,7 +45,7 @@ def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
 def _source(site: Site, page: Page) -> str:
     """The HTML goes in the front matter, where Markdown cannot misread a name. The text is for search."""
     context = {"site": site, "page": page, "root": "../" * page.path.count("/")} | page.context
-    body = templates().get_template("frame.html").render(context)
+    body = templates().get_template("frame.html").render(context) if page.template else ""
     meta = {
         "title": escape(page.title),
         "hide": ["navigation", "toc"],

@@ -1,6 +1,8 @@
 """A copy of the registry with its results, and nothing about any single query or taxon."""
 
+import struct
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -33,9 +35,31 @@ VIEWS = {
 FROZEN = ("benchmarks", "differences", "intervals", "leaderboard", "novelty_ranks", "overlap", "read_sets")
 
 
-def write_summary(source: DuckDBPyConnection, file: Path) -> None:
+def summary_file(source: DuckDBPyConnection) -> bytes:
+    with TemporaryDirectory(prefix="taxbench-") as scratch:
+        _write(source, file := Path(scratch, "summary.duckdb"))
+        return _without_identifier(file.read_bytes())
+
+
+def _without_identifier(file: bytes) -> bytes:
+    """DuckDB gives each file a random identifier, which would make every build differ. Older files have zeros.
+
+    The header is 4,096 bytes: a checksum, then the words that it covers.
+    """
+    words = file[8:124] + bytes(16) + file[140:4096]
+    checksum = 5381
+    for (word,) in struct.iter_unpack("<Q", words):
+        checksum ^= word * 0xBF58476D1CE4E5B9 % 2**64
+    return struct.pack("<Q", checksum) + words + file[4096:]
+
+
+def _write(source: DuckDBPyConnection, file: Path) -> None:
     # Small blocks keep the file small, and one thread keeps its bytes the same.
-    config = OFFLINE | {"storage_compatibility_version": "v1.4.0", "default_block_size": 16384, "threads": 1}
+    config: dict = OFFLINE | {
+        "storage_compatibility_version": "v1.4.0",
+        "default_block_size": 16384,
+        "threads": 1,
+    }
     with duckdb.connect(file, config=config) as copy:
         copy.begin()
         create_schema(copy)

@@ -19,6 +19,9 @@ class Cell(NamedTuple):
     badges: Sequence[Any] = ()  # caveats
 
 
+Line = list[Cell | str]
+
+
 class Table(NamedTuple):
     """A row's first cell is its heading. A string is a cell of text."""
 

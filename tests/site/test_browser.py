@@ -1,0 +1,158 @@
+"""The site in Chromium, from disk and from a server's sub-path."""
+
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=30_000)
+
+LEADERBOARD = "benchmarks/script-window-hacked-1-script/full-nt/species-ar.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def addresses(board):
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=board.www)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield {"disk": board.out.as_uri(), "server": f"http://127.0.0.1:{server.server_port}/sub/path"}
+        server.shutdown()
+
+
+@pytest.fixture
+def visit(browser, addresses):
+    """Opens a page. The test fails on any console error, or any request that fails or leaves the site."""
+    faults = []
+    page = browser.new_page(viewport={"width": 1300, "height": 900})
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith((*addresses.values(), "data:")) or faults.append(request.url),
+    )
+
+    def visit(path, source="disk"):
+        page.goto(f"{addresses[source]}/{path}")
+        return page
+
+    yield visit
+    assert page.evaluate("window.hacked") is None
+    page.close()
+    assert faults == []
+
+
+def names(page):
+    return page.locator(".tb-board .tb-name").all_inner_texts()
+
+
+@pytest.mark.parametrize("source", ["disk", "server"])
+def test_one_click_changes_one_choice(visit, source):
+    page = visit("index.html", source)
+    page.get_by_role("link", name="See the leaderboard").first.click()
+    assert page.url.endswith(LEADERBOARD)
+    for choice, ending in [
+        ("genus", "full-nt/genus-ar.html"),
+        ("May abstain (MP)", "full-nt/genus-mp.html"),
+        ("../short", "short-nt/genus-mp.html"),
+        ("Errors", "short-nt/errors.html"),
+        ("Classifiers", "classifiers/index.html"),
+        ("Quick", "classifiers/quick.html"),
+    ]:
+        page.get_by_role("link", name=choice, exact=True).first.click()
+        page.wait_for_url(f"**/{ending}")
+
+
+def test_sorting_is_by_value_with_missing_values_last(visit, board):
+    page = visit(LEADERBOARD)
+    time = page.get_by_role("button", name="Time")
+    time.click()
+    assert names(page)[:3] == ["Plain", "Quick", "Best"]  # 2 s, 9 s, 8.3 min
+    time.click()
+    assert names(page)[:3] == ["Best", "Quick", "Plain"]
+    page.get_by_role("button", name="Classifier", exact=True).press("Enter")
+    assert [name for name in names(page) if name not in board.awkward] == [
+        "Best",
+        "Elsewhere",
+        "Plain",
+        "Quick",
+    ]
+
+
+@pytest.mark.parametrize("source", ["disk", "server"])
+def test_search_finds_pages_and_keeps_names_as_text(visit, board, source):
+    page = visit(LEADERBOARD, source)
+    box, results = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__list")
+    for query, text in [
+        ("hacked", board.benchmark),
+        ("onerror", board.awkward[1]),
+        ("Elsewhere", "Elsewhere"),
+    ]:
+        box.clear()
+        box.press_sequentially(query)
+        expect(results).to_contain_text(text)
+        assert results.locator("img, script").count() == 0
+    results.get_by_role("link").first.click()
+    page.wait_for_url("**/classifiers/elsewhere.html*")
+
+
+def test_every_kind_of_page_fits_a_phone_and_shows_its_figures(visit, board):
+    paths = sorted(each.relative_to(board.out) for each in board.out.rglob("*.html"))
+    kinds = {
+        (path.parts[0], path.name): path
+        for path in paths
+        if path.stem[-3:-2] != "-" or "species" in path.stem
+    }
+    visit("index.html").set_viewport_size({"width": 360, "height": 700})
+    for path in [
+        *(each for each in kinds.values() if each.parts[0] != "classifiers"),
+        "classifiers/best.html",
+    ]:
+        page = visit(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.evaluate(
+            "[...document.images].every(image => image.loading == 'lazy' || image.naturalWidth)"
+        ), path
+        assert page.evaluate("window.hacked") is None, path
+
+
+def test_names_are_shown_as_typed(visit, board):
+    page = visit(LEADERBOARD)
+    assert set(board.awkward) < set(names(page))
+    assert page.locator("h1").inner_text() == board.benchmark
+    assert page.title().startswith(board.benchmark)
+    page.locator(".tb-board").get_by_role("link", name=board.awkward[1]).click()
+    expect(page.locator("article h1")).to_have_text(board.awkward[1])
+
+
+def test_a_figure_follows_its_switch_its_legend_and_the_theme(visit):
+    page = visit(LEADERBOARD.replace("species-ar", "confidence"))
+    figure = page.locator(".tb-figure").first
+    image = figure.locator("img:visible").first
+    figure.get_by_role("button", name="family").click()
+    assert "at family" in image.get_attribute("alt")
+
+    def look():
+        image.evaluate("image => image.decode()")
+        return image.screenshot()
+
+    plain = look()
+    figure.get_by_role("button", name="Quick").click()
+    page.mouse.move(0, 0)
+    assert look() != plain
+    page.get_by_title("Switch to the dark theme").click()
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+    expect(image).to_have_css("color-scheme", "dark")
