@@ -28,6 +28,12 @@ class Calls:
     stops_early: bool = False
     renamed: int = 0  # by a synonym table
 
+    @property
+    def score(self) -> str | None:
+        """What orders the calls."""
+        given = (name for name in ("confidence", "identity") if name in self.table.column_names)
+        return next((name for name in given if self.table[name].null_count < len(self.table)), None)
+
 
 def resolve_calls(
     predictions: Predictions, target: Target, outside_taxonomy: bool = False, synonyms: Synonyms | None = None

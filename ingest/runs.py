@@ -78,7 +78,8 @@ def read_run(
     describe_run(run, predictions, calls, target)
     if voting := {key: value for key, value in options.items() if key in VOTING and value is not None}:
         run.details = json.dumps(json.loads(run.details or "{}") | {"read": voting})
-    return calls, predictions.notes + [f"The synonym table changed {calls.renamed:,} calls."] * bool(table)
+    renamed = f"The synonym table changed {calls.renamed:,} call{'s' * (calls.renamed != 1)}."
+    return calls, predictions.notes + [renamed] * bool(table)
 
 
 def describe_run(run: Run, predictions: Predictions, calls: Calls, target: Target) -> Run:
@@ -90,8 +91,7 @@ def describe_run(run: Run, predictions: Predictions, calls: Calls, target: Targe
     run.file_checksum, run.calls_checksum = predictions.checksum, calls.checksum
     run.queries_matched, run.queries_left_out = calls.matched, len(target.queries) - calls.matched
     run.names_not_in_reference, run.calls_not_in_reference = len(calls.unknown_names), calls.unknown_calls
-    run.calls_renamed = calls.renamed
-    run.score = next((score for score in ("confidence", "identity") if score in predictions.scores), None)
+    run.calls_renamed, run.score = calls.renamed, calls.score
     run.arrived_cut = run.arrived_cut or predictions.cut or _looks_cut(run, calls)
     return run
 

@@ -36,7 +36,7 @@ def migrate(db: PathLike | None = None) -> Path | None:
     path = registry_path(db)
     with writing_errors(path):
         connection, version = connect_to_read(path)
-        with connection:  # While it is open, no one can write.
+        with connection:  # No one can write until the copy is made.
             if version == database.FORMAT_VERSION:
                 return None
             backup = _back_up(path.resolve(), version)

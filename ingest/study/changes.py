@@ -37,6 +37,11 @@ def needing_approval(before: Study, gone: list[manifest.Entry], come: list[manif
     return list(dict.fromkeys(found))
 
 
+def newcomers(before: Study, come: list[manifest.Entry]) -> list[str]:
+    new = {owner(entry) for entry in come} - {owner(entry) for entry in before.entries}
+    return [f'The {kind} "{name}".' for kind, name in sorted(new)]
+
+
 def changed_controls(before: Path, after: Path) -> list[str]:
     return [
         f"Changes {name}, which decides how the board is checked and built."

@@ -78,6 +78,11 @@ def _of_runs(job: Import, runs: list[Imported]) -> list[Costs]:
             with job.study.checking(entry):
                 costs.add(part, owner, board.reads, run.status != "active")
         found += [costs] if costs.traces else []
+    stored = {id(entry) for entry, _, _ in runs}
+    for entry in job.study.of(manifest.Run):
+        for part in entry.trace if id(entry) not in stored else []:
+            with job.study.checking(entry):
+                measurements(part)  # The run could not be stored, but its traces may have problems too.
     return found
 
 

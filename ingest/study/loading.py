@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ KINDS: dict[str, type[Entry]] = {
     key: get_args(each.annotation)[0] for key, each in Manifest.model_fields.items()
 }
 OTHER_TOML = ("pyproject.toml", "pixi.toml", "uv.toml", "ruff.toml")
+OPTIONS_AS_KEYS = 'In a manifest an option is a key: --scale percent is written scale = "percent".'
 MAX_MANIFEST_BYTES = 16 * MIB
 
 
@@ -36,7 +38,8 @@ class StudyError(TaxbenchError):
 
     def __str__(self) -> str:
         count = f"{len(self.problems)} problem{'s' * (len(self.problems) > 1)}"
-        return "\n\n".join([f"the study has {count}. Nothing was stored.", *self.problems])
+        hint = [OPTIONS_AS_KEYS] * any(re.search(r" --(?!replace|dry-run)\w", each) for each in self.problems)
+        return "\n\n".join([f"the study has {count}. Nothing was stored.", *self.problems, *hint])
 
 
 @dataclass
@@ -94,9 +97,12 @@ def _load(file: Path, study: Study) -> None:
     if "read_sets" in tables:
         _add(study, PublicBenchmark, tables, file, None)
         return
+    headers = defaultdict(list)  # tomllib does not say where a table was.
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := re.match(r"\s*\[\[?\s*(\w+)\s*\]", line):
+            headers[header[1]].append(number)
     for key, written in tables.items():
-        headers = re.finditer(rf"^[ \t]*\[\[?[ \t]*{re.escape(key)}[ \t]*\]", text, re.MULTILINE)
-        lines = [text.count("\n", 0, header.start()) + 1 for header in headers]
+        lines = headers[key]
         if key not in KINDS or not isinstance(written, list):
             cause = f'"{key}" is not part of a manifest.' if key not in KINDS else f"write [[{key}]]."
             advice = f"Each entry starts with one of: {', '.join(f'[[{kind}]]' for kind in KINDS)}."

@@ -155,6 +155,7 @@ class Record(Part):
     benchmark_checksum: str | None = None
     derived_from: Json | None = None
     score: Literal["confidence", "identity"] | None = None
+    """Used only for a run that has no calls."""
     queries_matched: Count
     queries_left_out: Count
     names_not_in_reference: Count

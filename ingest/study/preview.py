@@ -15,7 +15,13 @@ from tabulate import tabulate
 
 from taxbench.ingest.stored import frame
 from taxbench.ingest.study import manifest
-from taxbench.ingest.study.changes import benchmark_of, changed_controls, differing, needing_approval
+from taxbench.ingest.study.changes import (
+    benchmark_of,
+    changed_controls,
+    differing,
+    needing_approval,
+    newcomers,
+)
 from taxbench.ingest.study.importing import store_study
 from taxbench.ingest.study.loading import Study, StudyError, load_study
 from taxbench.registry.errors import TaxbenchError
@@ -42,6 +48,7 @@ class Preview:
     approved: bool
     problems: list[str] = field(default_factory=list)
     approvals: list[str] = field(default_factory=list)  # what a maintainer must agree to
+    new: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     unscored: list[str] = field(default_factory=list)
     standings: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the boards that change
@@ -56,6 +63,7 @@ class Preview:
         parts = ["# The submission is valid", f"Compared with {_text(self.base)}."]
         lists = {
             "Approved changes" if self.approved else "A maintainer must approve": self.approvals,
+            "New": self.new,
             "Flags": self.flags,
             "To be scored against the private truth after the merge": self.unscored,
         }
@@ -91,6 +99,7 @@ def preview_board(folder: PathLike = ".", *, base: PathLike | None = None, repla
         before, after = load_study([old]), load_study([folder])
         gone, come = differing(before, after)
         preview.approvals = needing_approval(before, gone, come) + changed_controls(old, folder)
+        preview.new = newcomers(before, come)
         for entry in come:
             if isinstance(entry, manifest.Run) and entry.status == "active":
                 entry.benchmark_checksum = entry.benchmark_checksum or ""  # which asks for it

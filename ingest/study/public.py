@@ -65,8 +65,6 @@ def _check_runs(job: Import, targets: dict[str, list[Target]]) -> None:
                     raise entry.error(f"{first.place} has another run of {name}.", "Give each its own name.")
                 if not entry.record:  # An exported run's taxon ids need the truth.
                     read_entry(entry, target)
-                for part in entry.trace:
-                    measurements(part)
                 job.report.unscored.append(name)
 
 

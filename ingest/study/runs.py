@@ -131,7 +131,8 @@ def read_entry(entry: manifest.Run, target: Target) -> tuple[Run, Calls | None]:
         if run.submitted_at.tzinfo:
             run.submitted_at = run.submitted_at.astimezone(UTC).replace(tzinfo=None)
         calls = read_calls(entry.file, target) if entry.file else None
-        run.calls_checksum = calls.checksum if calls else None
+        if calls:
+            run.calls_checksum, run.score = calls.checksum, calls.score
         return run, calls
     if not entry.file:
         run.benchmark_checksum = target.checksum

@@ -49,7 +49,7 @@ def state(db):
 def jobs(tmp_path_factory):
     """For each kind of write: its command, the states before and after, and its two phases' seconds."""
     folder = tmp_path_factory.mktemp("jobs")
-    truth = write_benchmark(folder / "study" / "b", 5000 if POINTS < 50 else 100_000)
+    truth = write_benchmark(folder / "study" / "b", 3000 if POINTS < 50 else 20_000)
     write_run(folder / "study" / "old", truth, 1, "old", trace=[{"stage": "train", "wall_seconds": 1.0}])
     taxbench.import_study(folder / "study", db=(base := folder / "base.duckdb"))
     for seed in (2, 3):

@@ -94,7 +94,7 @@ def test_following_the_guide_shows_what_a_submission_does(board, checksum, cli, 
     shown = cli("preview", board)
     assert shown.status == 0
     assert re.search(r"\| 1 +\| \\<b\\>a\\\|b .*\*\*new\*\*", shown.out)
-    assert re.search(r"\| old .*was 1 at", shown.out) or re.search(r"\| 1 +\| old", shown.out)
+    assert re.search(r"\| 2 +\| old .*was 1 at", shown.out)
     assert not db.exists()
 
 

@@ -44,6 +44,8 @@ identical AS (
     WHERE own.run_id <> other.run_id
 )
 SELECT pairs.run_id, 'copy' AS flag,
-    CASE WHEN exact THEN format('Its calls and scores are exactly those of {}.', classifier) ELSE format('It answers {} of {} sampled queries as {} does, mistakes included.', same, sampled, classifier) END AS detail
+    CASE WHEN exact THEN format('Its calls and scores are exactly those of {}.', classifier)
+        ELSE format('It answers {} of {} sampled queries as {} does, mistakes included.', same, sampled, classifier)
+    END AS detail
 FROM (FROM alike FULL JOIN (SELECT *, true AS exact FROM identical) USING (run_id, other_id)) AS pairs
 JOIN active ON active.run_id = other_id;

@@ -23,7 +23,8 @@ judged AS (
     LEFT JOIN sized USING (benchmark, alphabet, reads)
 )
 SELECT benchmark, marker, alphabet, reads, classifier, 'implausible_trace' AS flag,
-    format('Its {} trace{} {}.', stage, coalesce(' on ' || cores || CASE WHEN cores = 1 THEN ' core' ELSE ' cores' END, ''), sign) AS detail
+    format('Its {} trace{} {}.', stage,
+        coalesce(' on ' || cores || CASE WHEN cores = 1 THEN ' core' ELSE ' cores' END, ''), sign) AS detail
 FROM judged
 JOIN store.benchmarks ON benchmarks.name = benchmark
 WHERE sign IS NOT NULL;
