@@ -51,33 +51,27 @@ def apply(
         advice = "Two steps take --second, with the output for the queries that `--layout passed-on` lists."
         raise InputError(rules, None, f"these rules {cause}.", advice)
     predictions = _read(file, options, saved.read)
-    if saved.two_step:
-        parts = [predictions]
-        if second:
-            shared: Any = {
-                name: options.get(name) for name in ("reference_taxonomy",) if saved.two_step["second_read"]
-            }
-            parts.append(_read(second, shared, saved.two_step["second_read"]))
-        ranks = in_order(
-            list(dict.fromkeys([*(rank for part in parts for rank in part.names), saved.two_step["rank"]]))
+    ids = _all_ids(predictions.ids, queries)
+    if layout == "passed-on":
+        [first] = _aligned([predictions], saved.two_step["rank"])
+        return pd.DataFrame({"query_id": ids[~ids.isin(first.ids[settled(first, saved.two_step)])]})
+    if second:
+        rest = _read(
+            second, {"reference_taxonomy": options.get("reference_taxonomy")}, saved.two_step["second_read"]
         )
-        first, *rest = (with_ranks(part, ranks) for part in parts)
-        if layout == "passed-on":
-            ids = _all_ids(first.ids, queries)
-            return pd.DataFrame(
-                {"query_id": bare_ids(ids[~ids.isin(first.ids[settled(first, saved.two_step)])])}
-            )
-        ids = first.ids.append(rest[0].ids).unique()
-        predictions = combine(first, rest[0], saved.two_step)
-    else:
-        ids = predictions.ids
+        first, rest = _aligned([predictions, rest], saved.two_step["rank"])
+        predictions, ids = combine(first, rest, saved.two_step), ids.append(rest.ids).unique()
     names, confidence = _sift(_under_ranks(saved, predictions), predictions)
     table = _qiime2(names, confidence) if layout == "qiime2" else names.rename(columns=str.capitalize)
-    if not (ids := _all_ids(ids, queries)).equals(predictions.ids):
+    if not ids.equals(predictions.ids):
         table = table.set_axis(predictions.ids).reindex(ids).reset_index(drop=True)
-    # A feature table has its IDs without descriptions and sizes.
-    table.insert(0, "Feature ID", bare if (bare := bare_ids(ids)).is_unique else ids)
+    table.insert(0, "Feature ID", ids)
     return table.fillna({"Taxon": "Unassigned"})
+
+
+def _aligned(parts: Sequence[Predictions], rank: str) -> list[Predictions]:
+    ranks = in_order(list(dict.fromkeys([*(each for part in parts for each in part.names), rank])))
+    return [with_ranks(part, ranks) for part in parts]
 
 
 def _read(file: PathLike, options: ReadOptions, votes: dict[str, Any]) -> Predictions:
@@ -95,7 +89,9 @@ def _read(file: PathLike, options: ReadOptions, votes: dict[str, Any]) -> Predic
         predictions = read_predictions(file, **options)  # The hits have been converted already.
     for note in predictions.notes:
         log.info(note)
-    return carry_novel(predictions)
+    # A feature table has its IDs without descriptions and sizes.
+    bare = bare_ids(predictions.ids)
+    return carry_novel(replace(predictions, ids=bare) if bare.is_unique else predictions)
 
 
 def _under_ranks(saved: RuleSet, predictions: Predictions) -> RuleSet:
@@ -168,4 +164,4 @@ def _all_ids(ids: pd.Index, fasta: PathLike | None) -> pd.Index:
         raise source.error(
             None, f'it lacks the query "{ids[strangers][0]}".', "Give the FASTA that was classified."
         )
-    return ids.append(headers.delete(found))
+    return ids.append(bare_ids(headers.delete(found))).unique()

@@ -7,8 +7,9 @@ from scipy.special import betaincinv
 
 from taxbench.analysis.conditions import TOPS, filled
 
-# Finer towards 1, where identities and placement weights crowd.
-THRESHOLDS = np.concatenate([np.arange(90) / 100, np.arange(900, 1000) / 1000, [0.9995, 0.9999, 1]])
+# Finer towards 1, where identities and posterior probabilities crowd.
+NINES = [round(1 - 0.1**digits, digits) for digits in range(4, 9)]
+THRESHOLDS = np.concatenate([np.arange(90) / 100, np.arange(900, 1000) / 1000, NINES, [1]])
 RIGHT, WRONG, NOVEL = KINDS = range(3)  # of a name: WRONG is for a taxon that the reference has
 # The share of the risk that a test takes, and the size of its imagined genus. A search may start at any
 # threshold, so starting takes the smaller risk. The values are set by simulation: see perf/recommend.py.

@@ -5,7 +5,7 @@ import click
 import taxbench
 from taxbench.cli import options
 from taxbench.cli.choosing import Share, Size, save, seed
-from taxbench.cli.printing import say, show
+from taxbench.cli.printing import show
 
 # A terminal has room for these. The other outputs have every column.
 SHOWN = [
@@ -56,7 +56,12 @@ def recommend(output: str, save: str | None, **arguments: Any) -> None:
     taxbench recommend --benchmark taxclass-coi --rank genus --max-error 0.05 --save genus.toml
     """
     found = taxbench.recommend(**arguments)
-    show(found.table[[*SHOWN, "note"]] if output == "table" else found.table, output)
-    say(found)
+    table = found.table
+    if output == "table":
+        table = table.assign(threshold=table["threshold"].map("{:.10g}".format, na_action="ignore"))[
+            [*SHOWN, "note"]
+        ]
+    show(table, output)
+    click.echo(f"\n{found}", err=output != "table")
     if save:
         found.save(save)

@@ -8,7 +8,7 @@
     return element;
   };
   const percent = (share) => (share === null ? "–" : `${(share * 100).toFixed(1)}%`);
-  const exact = (share) => `${+(share * 100).toFixed(2)}%`;
+  const exact = (share) => `${+(share * 100).toFixed(6)}%`;
   const count = (number) => number.toLocaleString("en");
   const cutOff = (score, threshold) =>
     threshold === null ? "no cut-off" : `${score} ≥ ${score === "identity" ? exact(threshold) : threshold}`;
@@ -19,6 +19,17 @@
     const found = values.map(String).indexOf(asked.get(key));
     return found < 0 ? usual : found;
   };
+
+  // The page opens on genus at 10%, or on the nearest easier question that has an answer.
+  const usual = (() => {
+    const { ranks } = data.boards[0];
+    const genus = ranks.findIndex((each) => each.name === "genus");
+    const start = { rank: genus < 0 ? ranks.length - 1 : genus, error: data.errors.indexOf(0.1) };
+    for (let rank = start.rank; rank >= 0; rank--)
+      for (let error = start.error; error < data.errors.length; error++)
+        if (ranks[rank].answers[0].tables?.[error][0][1]) return { rank, error };
+    return start;
+  })();
 
   function question(key, label, values, chosen, texts = values) {
     const buttons = values.map((value, number) => {
@@ -41,8 +52,8 @@
     const boardAt = choose("reads", labels, 0);
     const board = data.boards[boardAt];
     const ranks = board.ranks.map((each) => each.name);
-    const rankAt = choose("rank", ranks, ranks.includes("genus") ? ranks.indexOf("genus") : ranks.length - 1);
-    const [errorAt, shareAt] = [choose("error", data.errors, data.errors.indexOf(0.1)), choose("novel", data.shares, 0)];
+    const rankAt = choose("rank", ranks, Math.min(usual.rank, ranks.length - 1));
+    const [errorAt, shareAt] = [choose("error", data.errors, usual.error), choose("novel", data.shares, 0)];
     const rank = board.ranks[rankAt];
     const own = rank.novel === undefined ? "as here" : `as here (${Math.round(rank.novel * 100)}%)`;
     part("questions").replaceChildren(
