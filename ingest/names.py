@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)(?:sub(?:__|:))?|D_\d+__)\s*", re.IGNORECASE)
+PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)|D_\d+__)?(?:sub(?:__|:))?\s*", re.IGNORECASE)
 NO_NAME = re.compile(
     r"|na|#?n/a|nan|none|null|[-?]|unknown|unassigned"
     r"|(?:unidentified|unclassified|uncultured)(?: .*)?|.* unclassified"

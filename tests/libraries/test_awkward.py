@@ -138,6 +138,10 @@ def test_ordinary_names(text):
     assert name_key(text)
 
 
+def test_a_subrank_that_stands_in_loses_its_prefix():
+    assert {name_key(text) for text in ["c__sub__rosids", "c:sub:rosids", "sub__rosids"]} == {"rosids"}
+
+
 def test_spellings_of_one_name_give_the_first(read):
     library = read("id,species\na,Aus bus\nb, s__AUS_BUS \nc,s:aus\xa0bus\n")
     assert library.names["species"].tolist() == ["Aus bus"] * 3
