@@ -15,7 +15,7 @@ def recipes() -> pd.DataFrame:
             "classifier": recipe.name,
             "alphabets": ", ".join(each for each in ("nt", "aa") if getattr(recipe, each)),
             "threshold": recipe.threshold,
-            "options": list_options(default_options(recipe)),
+            "options": list_options(default_options(recipe)).replace("=None", ""),
             "file": None if recipe.built_in else str(Path(recipe.folder, f"{recipe.name}.toml")),
         }
         for recipe in map(find_recipe, known_classifiers())

@@ -8,6 +8,7 @@ import logging
 import shlex
 import shutil
 import signal
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -116,30 +117,37 @@ class Job:
     def _run(
         self, stage: Stage, target: Target | None, files: dict[str, str], meter: Meter, seconds: float | None
     ) -> list[Measurement]:
-        recipe, folder = self.entrant.recipe, (self.folder / stage).absolute()
         values = (
             self.entrant.options | files | {"threads": self.threads, "ranks": ",".join(self.task.board.ranks)}
         )
-        (journal := self._file(target, "log").absolute()).write_text("")
+        where = {"folder": (self.folder / stage).absolute(), "log": self._file(target, "log").absolute()}
+        where["log"].write_text("")
         measurements: list[Measurement] = []
         for written in getattr(self.entrant.commands, stage):
-            shown = fill(written, values)
-            if recipe.built_in:
-                own = self.entrant.model_dump(include={"alphabet", "options"})
-                request = files | own | {"classifier": recipe.name, "stage": stage, "threads": self.threads}
-                request["ranks"] = self.task.board.ranks
-            else:
-                command = fill(written, values | {"recipe": recipe.folder})
-                trained = written[0].startswith("{model}")
-                command[0] = command[0] if trained else str(find_program(recipe, command[0]))
-                request = {"command": command, "environment": recipe.environment}
             left = seconds and max(seconds - sum(each.wall_seconds for each in measurements), 1e-9)
-            kind = BUILT_IN if recipe.built_in else OUTSIDE
-            usage = meter.measure(kind, folder=folder, log=journal, seconds=left, **request)
+            if self.entrant.recipe.built_in:
+                usage = meter.measure(BUILT_IN, seconds=left, **where, **files, **self._built_in(stage))
+            else:
+                usage = meter.measure(OUTSIDE, seconds=left, **where, **self._outside(written, values))
+            shown = fill(written, values)
             if not self._succeeded(usage, target):
                 raise self.failure(target, f"{Path(shown[0]).name} {_ending(usage, seconds)}")
             measurements.append(self._measurement(stage, shlex.join(shown), usage))
         return measurements
+
+    def _built_in(self, stage: Stage) -> dict[str, Any]:
+        own = {"classifier": self.entrant.recipe.name, "stage": stage, "threads": self.threads}
+        return (
+            own | self.entrant.model_dump(include={"alphabet", "options"}) | {"ranks": self.task.board.ranks}
+        )
+
+    def _outside(self, written: list[str], values: Mapping[str, object]) -> dict[str, Any]:
+        recipe = self.entrant.recipe
+        command = fill(written, {**values, "recipe": recipe.folder})
+        if not written[0].startswith("{model}"):
+            command[0] = str(find_program(recipe, command[0]))
+        prints = recipe.stdout and written is self.entrant.commands.classify[-1]
+        return {"command": command, "environment": recipe.environment, "stdout": prints and recipe.output}
 
     def _succeeded(self, usage: Usage, target: Target | None) -> bool:
         sign = self.entrant.recipe.success

@@ -60,6 +60,7 @@ class Recipe(Strict):
     scale: Literal["fraction", "percent"] | None = None
     methods: list[str] = []
     output: str = "output"
+    stdout: bool = False
     success: str | None = None
     threshold: float | None = Field(default=None, ge=0, le=1)
     options: dict[str, Value] = {}

@@ -133,6 +133,8 @@ def _reap() -> list[Any]:
 
 def _execute(request: Request) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if request.get("stdout"):
+        os.dup2(os.open(request["stdout"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666), 1)
     os.execve(request["command"][0], request["command"], os.environ | request["environment"])
 
 

@@ -164,6 +164,16 @@ def test_mistakes_are_refused_before_anything_runs(rows, tool, cli, arguments, f
     assert not tool.stages and not rows(HISTORY)
 
 
+def test_a_tool_that_prints_its_calls(rows, tool):
+    start = [sys.executable, "{recipe}/nearest.py"]
+    classify = [[*start, "classify", "{model}", "{queries}", "calls", "{ranks}", "1"], ["cat", "calls"]]
+    tool.write(
+        stdout=True,
+        nt={"train": [[*start, "train", "{reference}", "{taxonomy}", "{model}"]], "classify": classify},
+    )
+    assert taxbench.run(tool.file, benchmark="given", reads="full")["accuracy"].tolist() == [1]
+
+
 def test_a_recipe_saved_on_windows(rows, tool):
     tool.file.write_bytes(tool.file.read_text().replace("\n", "\r\n").encode("utf-16"))
     assert taxbench.run(tool.file, benchmark="given", reads="full")["accuracy"].tolist() == [1]
