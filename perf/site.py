@@ -35,7 +35,8 @@ def build(label: str, db: Path, out: Path) -> float:
     if status:
         sys.exit(f"{label}: the build failed")
     print(
-        f"{label}: {wall:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1024:,.0f} MiB"
+        f"{label}: {wall:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1024:,.0f}"
+        " MiB"
     )
     return wall
 
@@ -65,8 +66,8 @@ def multiply(db: Path) -> int:
     """Copy the rows of every table under new ids and names, and give the number of runs."""
     with duckdb.connect(db) as connection:
         tables = connection.execute(
-            "SELECT table_name, list(column_name ORDER BY column_index) FROM duckdb_columns JOIN duckdb_tables USING (table_name, table_oid)"
-            " GROUP BY ALL"
+            "SELECT table_name, list(column_name ORDER BY column_index) FROM duckdb_columns JOIN"
+            " duckdb_tables USING (table_name, table_oid) GROUP BY ALL"
         ).fetchall()
         for table, columns in tables:
             of_classifier = table == "classifiers" or bool({"classifier", "run_id"} & set(columns))
@@ -81,8 +82,8 @@ def multiply(db: Path) -> int:
             [(rows,)] = connection.execute(f"SELECT coalesce(max(rowid), -1) FROM store.{table}").fetchall()
             for b, c in list(product(range(5 if of_benchmark else 1), range(1 + of_classifier)))[1:]:
                 connection.execute(
-                    f"INSERT INTO store.{table} SELECT {picked} FROM store.{table}, (SELECT {b} AS b, {c} AS c)"
-                    f" WHERE rowid <= {rows}"
+                    f"INSERT INTO store.{table} SELECT {picked} FROM store.{table}, (SELECT {b} AS b, {c} AS"
+                    f" c) WHERE rowid <= {rows}"
                 )
         return connection.execute("SELECT count(*) FROM runs").fetchall()[0][0]
 

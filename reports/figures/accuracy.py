@@ -20,8 +20,8 @@ def figures(board: Board) -> Iterator[Figure]:
     views[SETTINGS["MP"]] += panels(coverage, "Queries with a call", "coverage", "MP")
     yield Figure(
         "Accuracy across ranks",
-        "The share of calls that are right. Known queries are in the reference at every rank. Novel queries are"
-        " missing from it at some rank, and from there down only “novel” is right.",
+        "The share of calls that are right. Known queries are in the reference at every rank. Novel queries"
+        " are missing from it at some rank, and from there down only “novel” is right.",
         views,
         "Setting",
         forced=True,

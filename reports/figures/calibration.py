@@ -10,7 +10,8 @@ from taxbench.reports.wording import QUERIES
 
 CURVES = f"""
     SELECT rank, partition, classifier, sum(calls) AS calls,
-        list((round(cumulative_confidence, 3), round(cumulative_correct, 3)) ORDER BY confidence_from) AS points
+        list((round(cumulative_confidence, 3), round(cumulative_correct, 3)) ORDER BY confidence_from)
+            AS points
     FROM calibration
     WHERE {{board}} AND partition IN {tuple(QUERIES)}
     GROUP BY ALL
@@ -20,9 +21,9 @@ CURVES = f"""
 def figures(board: Board) -> Iterator[Figure]:
     scored = [name for name, run in board.runs.items() if run.score == "confidence"]
     text = (
-        "Calls are added up from the least confident to the most, with predictions forced. A line that follows the"
-        " dashed diagonal is right as often as it claims; one below it is overconfident. Its end is at the"
-        " classifier's accuracy."
+        "Calls are added up from the least confident to the most, with predictions forced. A line that"
+        " follows the dashed diagonal is right as often as it claims; one below it is overconfident. Its"
+        " end is at the classifier's accuracy."
     )
     if len(scored) < len(board.runs):
         text += " A classifier that gives no confidence is taken to be certain, so its line is straight."
@@ -35,7 +36,10 @@ def figures(board: Board) -> Iterator[Figure]:
         forced=True,
     )
     if scored:
-        text = "Lower is better. The calibration error is the gap between confidence and accuracy, averaged over ten bins."
+        text = (
+            "Lower is better. The calibration error is the gap between confidence and accuracy, averaged"
+            " over ten bins."
+        )
         yield by_rank(board, "Calibration in numbers", text, lambda rank: [_table(board, rank, scored)])
 
 
@@ -52,7 +56,10 @@ def _panel(board: Board, rank: str, partition: str) -> Panel:
     )
     errors = board.each("calibration_error", rank=rank, partition=partition)
     gaps = extremes({name: row.expected_calibration_error for name, row in errors.items()})
-    alt = f"Calibration at {rank}, {QUERIES[partition].lower()}. The gap between confidence and accuracy: {gaps}."
+    alt = (
+        f"Calibration at {rank}, {QUERIES[partition].lower()}. The gap between confidence and accuracy:"
+        f" {gaps}."
+    )
     return Panel(QUERIES[partition], chart, alt, few({rank: [row.calls for row in curves.values()]}))
 
 

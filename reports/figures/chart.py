@@ -67,12 +67,14 @@ def _drawing_code() -> bytes:
     return hashlib.sha256(code + version("matplotlib").encode()).digest()
 
 
-def share_axis(label: str, values: Iterable[float | None] = (0, 1)) -> Axis:
-    """An axis in percent, in round steps around the values."""
+def share_axis(label: str, values: Iterable[float | None] = (0, 1), least: int = 20) -> Axis:
+    """An axis in round percentages. It spans at least `least` points, so that noise does not look large."""
     known = [value * 100 for value in values if value is not None] or [0, 100]
-    step = next(step for step in (1, 2, 5, 10, 20, 25) if max(known) - min(known) <= step * 4.5)
-    first = min(math.floor(min(known) / step), 100 // step - 1)
-    last = max(math.ceil(max(known) / step), first + 1)
+    span = max(max(known) - min(known), least)
+    step = next(step for step in (1, 2, 5, 10, 20, 25) if span <= step * 4.5)
+    steps = math.ceil(least / step)
+    first = min(math.floor(min(known) / step), 100 // step - steps)
+    last = max(math.ceil(max(known) / step), first + steps)
     return _padded(label, [(n * step / 100, f"{n * step}%") for n in range(first, last + 1)])
 
 

@@ -17,8 +17,9 @@ def figures(board: Board) -> Iterator[Figure]:
         return
     yield Figure(
         "Accuracy by clade",
-        f"Accuracy in percent, as recommended, by the queries' true {clade_rank(board.benchmark)}. Look for the"
-        " groups that you work on: how much of a group the reference covers often matters more than the classifier.",
+        f"Accuracy in percent, as recommended, by the queries' true {clade_rank(board.benchmark)}. Look for"
+        " the groups that you work on: how much of a group the reference covers often matters more than the"
+        " classifier.",
         {rank: [_table(board, rank)] for rank in _scored_ranks(board)},
         "Scored at",
         board.ranks[-1],

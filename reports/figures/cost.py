@@ -22,7 +22,10 @@ def figures(board: Board) -> Iterator[Figure]:
             f"Accuracy on all queries, as recommended, against the cost of classifying them on {allocation}. "
         )
         if allocation.hardware:
-            text += "The dashed line is the Pareto front: no classifier is both cheaper and better than one on it."
+            text += (
+                "The dashed line is the Pareto front: no classifier is both cheaper and better than one on"
+                " it."
+            )
         else:
             text += "These costs may come from different machines, so do not compare them."
         title = "Accuracy against cost" + (number > 0) * (

@@ -20,9 +20,9 @@ def figures(board: Board) -> Iterator[Figure]:
     yield by_rank(
         board,
         "Accuracy against coverage",
-        "Raising the threshold moves a classifier left along its line: fewer answers, and usually better ones."
-        " Its marker is where it stands as recommended, with its threshold beside it if it has one. A classifier"
-        " without scores is a single point. Lines stop where very few calls remain.",
+        "Raising the threshold moves a classifier left along its line: fewer answers, and usually better"
+        " ones. Its marker is where it stands as recommended, with its threshold beside it if it has one. A"
+        " classifier without scores is a single point. Lines stop where very few calls remain.",
         lambda rank: drawn(_panel(board, rank, partition) for partition in QUERIES),
     )
 
@@ -42,5 +42,8 @@ def _panel(board: Board, rank: str, partition: str) -> Panel:
             series.append(Series(board.site.classifiers[name].mark, points, marked=used, label=label))
     values = (y for each in series for _, y in [*each.points, *each.markers])
     chart = Chart(share_axis("Coverage: queries with a call"), share_axis("Accuracy", values), series)
-    alt = f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}. As recommended: {', '.join(told)}."
+    alt = (
+        f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}. As recommended:"
+        f" {', '.join(told)}."
+    )
     return Panel(QUERIES[partition], chart, alt, few({rank: [row.denominator for row in coverage.values()]}))

@@ -25,14 +25,14 @@ def figures(board: Board) -> Iterator[Figure]:
     )
     yield Figure(
         "Three ways to be wrong",
-        "Lower is better. A classifier can give a known taxon the wrong name, give a novel taxon a name when none"
-        " fits, or hold back a name that the reference has. Caution trades the second for the third."
-        " Recommended thresholds are applied (MP).",
+        "Lower is better. A classifier can give a known taxon the wrong name, give a novel taxon a name"
+        " when none fits, or hold back a name that the reference has. Caution trades the second for the"
+        " third. Recommended thresholds are applied (MP).",
         {"": drawn(errors)},
     )
     yield Figure(
         "How far the names can be trusted",
-        "Higher is better. Only names count here, so a correct “novel” earns nothing. Recommended thresholds are"
-        " applied (MP).",
+        "Higher is better. Only names count here, so a correct “novel” earns nothing. Recommended"
+        " thresholds are applied (MP).",
         {"": drawn(across_ranks(board, *words, metric, "MP", "all") for metric, words in NAMES.items())},
     )

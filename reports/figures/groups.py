@@ -30,8 +30,8 @@ def figures(board: Board) -> Iterator[Figure]:
         yield _figure(
             board,
             "By identity to the nearest reference",
-            "Queries by how similar they are to the closest sequence in their reference. Classifiers are used as"
-            " recommended.",
+            "Queries by how similar they are to the closest sequence in their reference. Classifiers are"
+            " used as recommended.",
             {band: (BANDS, {"identity_band": band}) for _, band in bands},
             "Identity, in percent",
         )
@@ -42,8 +42,8 @@ def figures(board: Board) -> Iterator[Figure]:
         yield _figure(
             board,
             "Weighted by abundance",
-            "Accuracy with each query counted once, and with each counted as often as it was read. Classifiers are"
-            " used as recommended.",
+            "Accuracy with each query counted once, and with each counted as often as it was read."
+            " Classifiers are used as recommended.",
             {"each query once": (ACCURACY.format("metrics"), {}), "by abundance": (WEIGHTED, {})},
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from taxbench.reports.figures.chart import Chart, Series, count_axis, named_axis
 from taxbench.reports.figures.panels import Figure, Panel
 from taxbench.reports.site.contents import Board
-from taxbench.reports.site.table import Cell, Table, number
+from taxbench.reports.site.table import Cell, Line, Table, number
 from taxbench.reports.wording import SETTINGS, count
 
 FIRST_RANKS = "FROM novelty_ranks WHERE setting = 'AR'"
@@ -14,17 +14,18 @@ FIRST_RANKS = "FROM novelty_ranks WHERE setting = 'AR'"
 def figures(board: Board) -> Iterator[Figure]:
     yield Figure(
         "Called against true novelty",
-        "The dashed line counts the queries that really are novel at each rank or above it. A classifier over it"
-        " reports more new taxa than there are, and one under it reports fewer.",
+        "The dashed line counts the queries that really are novel at each rank or above it. A classifier"
+        " over it reports more new taxa than there are, and one under it reports fewer.",
         {SETTINGS[setting]: _counts(board, setting) for setting in ("FP", "AR")},
         "Setting",
         forced=True,
     )
     yield Figure(
         "Where the novelty is placed",
-        "Queries by the rank at which they first leave the reference (rows) and the rank at which the classifier,"
-        " used as recommended, first calls them novel (columns). A perfect classifier fills only the diagonal."
-        " Left of it the classifier stops too early, and right of it too late. Shading is the share of the row.",
+        "Queries by the rank at which they first leave the reference (rows) and the rank at which the"
+        " classifier, used as recommended, first calls them novel (columns). A perfect classifier fills"
+        " only the diagonal. Left of it the classifier stops too early, and right of it too late. Shading"
+        " is the share of the row.",
         {name: [_matrix(board, name)] for name in board.runs},
         "Classifier",
         board.standings(board.ranks[-1])[0].classifier,
@@ -56,7 +57,7 @@ def _matrix(board: Board, classifier: str) -> Table:
     found = board.find(FIRST_RANKS, classifier=classifier)
     counts = {(row.true_novel_rank, row.called_novel_rank): row.queries for row in found}
     ranks = [*board.ranks, None]
-    rows: list[list[Cell | str]] = []
+    rows: list[Line] = []
     for true in ranks:
         cells = [counts.get((true, called), 0) for called in ranks]
         if total := sum(cells):

@@ -6,7 +6,7 @@ from taxbench.reports.figures.chart import Bars, Chart, count_axis, named_axis
 from taxbench.reports.figures.marks import COLOURS
 from taxbench.reports.figures.panels import Figure, Panel
 from taxbench.reports.site.contents import Benchmark, Row
-from taxbench.reports.site.table import Cell, Table, number
+from taxbench.reports.site.table import Cell, Line, Table, number
 from taxbench.reports.wording import count, percent
 
 QUERIES_ONLY, REFERENCE_ONLY, SHARED = COLOURS[:3]
@@ -23,7 +23,10 @@ def figures(benchmark: Benchmark) -> Iterator[Figure]:
         return
     queries = [(row.observed, row.queries - row.observed, row.query_only_taxa) for row in rows]
     references = [(row.shared_references, row.unshared_references, row.reference_only_taxa) for row in rows]
-    text = "A bar's height counts sequences, and its number counts taxa. The more of the queries are novel, the more a"
+    text = (
+        "A bar's height counts sequences, and its number counts taxa. The more of the queries are novel,"
+        " the more a"
+    )
     text += " classifier gains by knowing when to stop."
     if benchmark.about.folds > 1:
         text += " Each query is judged against the reference of its own fold."
@@ -56,7 +59,7 @@ def _table(rows: list[Row]) -> Table:
         *(Cell("Taxa", below=where) for where in ("in both", "only in the queries", "only in the reference")),
         *(Cell("Queries", below=which) for which in ("with a name here", "known here", "first novel here")),
     ]
-    lines: list[list[Cell | str]] = [
+    lines: list[Line] = [
         [
             row.rank,
             *map(number, (row.shared_taxa, row.query_only_taxa, row.reference_only_taxa, row.queries)),

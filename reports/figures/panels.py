@@ -43,7 +43,7 @@ def by_rank(board: Board, title: str, text: str, view: Callable[[str], View], **
 def across(
     site: Site, title: str, label: str, steps: Mapping[str, Mapping[str, Row]], x_label: str = ""
 ) -> Panel:
-    """A line per classifier through some steps, each of which has its rows of a metrics view by classifier."""
+    """A line per classifier through some steps. Each step has rows of a metrics view, by classifier."""
     values = {step: {name: row.value for name, row in rows.items()} for step, rows in steps.items()}
     lines = {name: [_rounded(found.get(name)) for found in values.values()] for name in site.classifiers}
     series = [

@@ -18,14 +18,18 @@ def figures(benchmark: Benchmark) -> Iterator[Figure]:
                 else "Read sets side by side"
             )
             text = (
-                "The same queries, cut differently, with predictions forced. A steep line depends on the cut."
+                "Accuracy with predictions forced. The steeper a line, the more that classifier depends on"
+                " the cut."
             )
+            if len({board.about.queries for board in lengths.values()}) > 1:
+                text += " These read sets do not all hold the same queries."
             yield _compared(title if alphabet == "nt" else f"{title}, as {letters}", text, lengths)
     for reads in dict.fromkeys(reads for reads, _ in boards):
         if all((reads, alphabet) in boards for alphabet in ALPHABETS):
             yield _compared(
                 f"Nucleotides against amino acids, {reads} reads",
-                "The same reads, translated, with predictions forced. Only classifiers that ran on both are shown.",
+                "The same reads, translated, with predictions forced. Only classifiers that ran on both are"
+                " shown.",
                 {letters: boards[reads, alphabet] for alphabet, letters in ALPHABETS.items()},
             )
 

@@ -31,7 +31,10 @@ def figures(board: Board) -> Iterator[Figure]:
         if len({Allocation.of(row) for row in own}) > 1
     }
     if views:
-        text = "A line that falls makes use of more cores; a flat one does not. Training is done once for a reference."
+        text = (
+            "A line that falls makes use of more cores; a flat one does not. Training is done once for a"
+            " reference."
+        )
         yield Figure("Scaling with cores and GPU", text, views, "Machine")
     measured = sorted(
         {Allocation.of(row) for row in rows},

@@ -24,7 +24,7 @@ def figures(benchmark: Benchmark) -> Iterator[Figure]:
     yield by_rank(
         benchmark.boards[0],
         "The series side by side",
-        f"The benchmarks of the series {benchmark.about.series} differ in their reference or in how it was split."
-        " Each is shown on its first read set, with classifiers used as recommended.",
+        f"The benchmarks of the series {benchmark.about.series} differ in their reference or in how it was"
+        " split. Each is shown on its first read set, with classifiers used as recommended.",
         lambda rank: drawn(panel(rank, partition) for partition in QUERIES),
     )

@@ -25,8 +25,8 @@ def figure(board: Board, rank: str, setting: str) -> Figure:
         name: (round(a, 4), round(b, 4)) for name, (a, b) in points.items() if a is not None and b is not None
     }
     chart = Chart(
-        share_axis(x_label, (a for a, _ in points.values())),
-        share_axis(y_label, (b for _, b in points.values())),
+        share_axis(x_label, (a for a, _ in points.values()), least=4),
+        share_axis(y_label, (b for _, b in points.values()), least=4),
         [
             Series(board.site.classifiers[name].mark, [at], line=False, label=name)
             for name, at in points.items()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from taxbench.reports import wording
 from taxbench.reports.figures import overlap
 from taxbench.reports.site.contents import Benchmark, Page, Site
-from taxbench.reports.site.table import Cell, Table, number
+from taxbench.reports.site.table import Cell, Line, Table, number
 
 DESIGNS = {
     "given": "A reference and a separate set of queries",
@@ -44,7 +44,7 @@ def pages(site: Site) -> Iterator[Page]:
 
 
 def _read_sets(benchmark: Benchmark) -> Table:
-    columns: list[Cell | str] = [
+    columns: Line = [
         "Read set",
         "Queries",
         "Median length",

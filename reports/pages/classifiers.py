@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from taxbench.reports.pages import results
 from taxbench.reports.site.contents import Classifier, Page, Site
-from taxbench.reports.site.table import Cell, Table
+from taxbench.reports.site.table import Cell, Line, Table
 from taxbench.reports.wording import ALPHABETS, NONE, listed
 
 SCORES = {"confidence": "a confidence", "identity": "percent identity", None: "none"}
@@ -16,7 +16,7 @@ def pages(site: Site) -> Iterator[Page]:
     ordered = sorted(
         site.classifiers.values(), key=lambda each: (each.about.category or "~", each.name.casefold())
     )
-    rows = [[Cell(classifier=each.name), *described[each.name].values()] for each in ordered]
+    rows: list[Line] = [[Cell(classifier=each.name), *described[each.name].values()] for each in ordered]
     table = Table(["Classifier", *next(iter(described.values()), ())], rows)
     yield Page(
         "classifiers/index",

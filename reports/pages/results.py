@@ -9,14 +9,16 @@ from taxbench.reports.figures.errors import ERRORS
 from taxbench.reports.figures.scaling import STAGES
 from taxbench.reports.site.caveats import caveats
 from taxbench.reports.site.contents import Benchmark, Board, Row
-from taxbench.reports.site.table import Cell, Table, number, share
+from taxbench.reports.site.table import Cell, Line, Table, number, share
 from taxbench.reports.wording import FEW_QUERIES, QUERIES, count, percent
 
 SHOWN = 8
 CONFUSIONS = f"""
     SELECT classifier, true_taxon, called_taxon, in_reference, queries FROM confusions
     WHERE {{board}} AND setting = 'AR' AND rank = {{rank}}
-    QUALIFY row_number() OVER (PARTITION BY classifier ORDER BY queries DESC, true_taxon, called_taxon, in_reference) <= {SHOWN}
+    QUALIFY row_number() OVER (
+        PARTITION BY classifier ORDER BY queries DESC, true_taxon, called_taxon, in_reference
+    ) <= {SHOWN}
 """
 
 
@@ -64,7 +66,7 @@ def _everywhere(boards: list[Board], name: str) -> Table:
         )
 
     ranks = boards[0].ranks
-    rows = [
+    rows: list[Line] = [
         [Cell(board.label, badges=caveats(board, name)), *(cell(board, rank) for rank in ranks)]
         for board in boards
     ]
@@ -74,9 +76,16 @@ def _everywhere(boards: list[Board], name: str) -> Table:
 def _by_rank(board: Board, name: str) -> Table:
     columns = [(Cell(QUERIES[each], below="accuracy"), "accuracy", "AR", each) for each in list(QUERIES)[1:]]
     columns += [(Cell(label, below=metric), metric, "MP", each) for metric, (each, label) in ERRORS.items()]
-    rows = [
-        [rank, *(share(board.metric(*key, rank).get(name)) for _, *key in columns)] for rank in board.ranks
-    ]  # type: ignore[call-arg]
+    rows: list[Line] = [
+        [
+            rank,
+            *(
+                share(board.metric(metric, setting, each, rank).get(name))
+                for _, metric, setting, each in columns
+            ),
+        ]
+        for rank in board.ranks
+    ]
     return Table(
         ["Rank", *(column[0] for column in columns)],
         rows,
@@ -89,7 +98,7 @@ def _worst_clades(board: Board, name: str) -> Table:
     rank = board.ranks[-1]
     found = [row for row in clades(board, rank=rank, classifier=name) if row.correct < row.queries]
     found = [row for row in found if row.queries >= FEW_QUERIES] or found
-    rows = [
+    rows: list[Line] = [
         [
             Cell(row.taxon, below=row.parent or ""),
             number(
@@ -109,7 +118,7 @@ def _worst_clades(board: Board, name: str) -> Table:
 def _confusions(board: Board, name: str) -> Table:
     rank = board.ranks[-1]
     found = board.find(CONFUSIONS.replace("{rank}", literal(rank)), classifier=name)
-    rows = [
+    rows: list[Line] = [
         [
             Cell(row.true_taxon, below="known" if row.in_reference else "novel"),
             row.called_taxon or "",
@@ -133,7 +142,7 @@ def _resources(benchmark: Benchmark, name: str) -> Table:
 
     found = sorted(benchmark.find("resources", classifier=name), key=order)
     machines = list(dict.fromkeys(row.hardware or "an unrecorded machine" for row in found))
-    rows = [
+    rows: list[Line] = [
         [
             f"{STAGES[row.stage]} "
             + (

@@ -73,11 +73,12 @@ def restore(
 def _stored(site: Site) -> dict[str, list]:
     """A hash of each table's rows, by benchmark."""
     tables = site.rows(
-        "SELECT table_name, list(column_name) AS columns FROM duckdb_columns JOIN duckdb_tables USING (table_name, table_oid)"
-        f" WHERE table_name NOT IN {COVERED} GROUP BY ALL"
+        "SELECT table_name, list(column_name) AS columns FROM duckdb_columns JOIN duckdb_tables USING"
+        f" (table_name, table_oid) WHERE table_name NOT IN {COVERED} GROUP BY ALL"
     )
     hashes = " UNION ALL ".join(
-        f"SELECT '{name}' AS source, benchmark_id, sum(hash(own)) AS digest FROM store.{name} AS own {OWNERS[key]} GROUP BY ALL"
+        f"SELECT '{name}' AS source, benchmark_id, sum(hash(own)) AS digest FROM store.{name} AS own"
+        f" {OWNERS[key]} GROUP BY ALL"
         for name, columns in tables
         if (key := next((key for key in OWNERS if key in columns), None))
     )

@@ -42,7 +42,7 @@ def summary_file(source: DuckDBPyConnection) -> bytes:
 
 
 def _without_identifier(file: bytes) -> bytes:
-    """DuckDB gives each file a random identifier, which would make every build differ. Older files have zeros.
+    """DuckDB gives a file a random identifier, which would make builds differ. Its older files have zeros.
 
     The header is 4,096 bytes: a checksum, then the words that it covers.
     """
@@ -81,7 +81,8 @@ def _write(source: DuckDBPyConnection, file: Path) -> None:
 
 def _freeze(source: DuckDBPyConnection, copy: DuckDBPyConnection, view: str, grain: str) -> None:
     meanings = copy.execute(
-        f"SELECT column_name, comment FROM duckdb_columns WHERE schema_name = 'main' AND table_name = '{view}'"
+        "SELECT column_name, comment FROM duckdb_columns WHERE schema_name = 'main' AND table_name ="
+        f" '{view}'"
     ).fetchall()
     copy.execute(f"DROP VIEW {view}")
     _transfer(source, f"FROM {view}", copy, f"CREATE TABLE {view} AS")

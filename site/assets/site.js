@@ -24,6 +24,7 @@
   for (const heading of all("table[data-sortable] thead th")) {
     const button = Object.assign(document.createElement("button"), { type: "button" });
     button.append(...heading.childNodes);
+    button.insertBefore(Object.assign(document.createElement("i"), { ariaHidden: true }), button.querySelector("small"));
     heading.append(button);
     heading.addEventListener("click", () => sortBy(heading));
   }

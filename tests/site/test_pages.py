@@ -12,6 +12,7 @@ import pytest
 from lineage_files import add, submit
 
 import taxbench
+from taxbench.registry.transaction import transaction
 
 SIMULATED = "benchmarks/script-window-hacked-1-script"
 
@@ -47,21 +48,22 @@ def test_every_link_stays_inside_and_leads_somewhere(board):
 def test_figures_are_well_formed_and_hold_names_as_text(board):
     trees = [ElementTree.parse(file) for file in board.out.glob("figures/*.svg")]
     assert not {each.tag.split("}")[1] for tree in trees for each in tree.iter()} & {"script", "img"}
-    assert "$x^$ *y* `z`" in {each.text for tree in trees for each in tree.iter()}
+    assert {"{{ x }}", "<script>window.hacked=1…"} < {each.text for tree in trees for each in tree.iter()}
 
 
 def test_names_that_look_alike_get_pages_of_their_own(board):
-    titles = {text(page).split(" Category")[0] for page in board.out.glob("classifiers/*.html")}
-    assert {f"{name} {name}" for name in board.awkward} < titles
+    titles = {text(page).split(" Simulated data")[0] for page in board.out.glob("classifiers/*.html")}
+    assert set(board.awkward) < titles
 
 
 def test_simulated_and_leaked_data_is_labelled_wherever_it_shows(board):
-    for page in board.out.rglob("*.html"):
+    for page in set(board.out.rglob("*.html")) - set(board.out.glob("classifiers/*")):
         path, said = page.relative_to(board.out).as_posix(), text(page)
         assert ("Simulated data" in said) == (path.startswith(SIMULATED) or board.benchmark in said), path
         assert ("Leaked cross-validation." in said) == (
             path.startswith("benchmarks/leaky") or "leaky" in said
         ), path
+    assert "Simulated data" in text(board.out / "classifiers/quick.html")
     for path in ("index.html", "downloads.html", "classifiers/best.html"):
         assert "Simulated data" in text(board.out / path) and "Leaked" in text(board.out / path)
 
@@ -78,7 +80,7 @@ def test_caveats_are_marked_on_the_leaderboard(board):
 
 def test_costs_are_compared_only_on_one_machine(board):
     assert "†" in row(board.out / SIMULATED / "full-nt/species-ar.html", "Elsewhere")
-    cheapest = re.findall(r"Cheapest near the lead (\w+).*? in (\S+ \w+)", text(board.out / "index.html"))
+    cheapest = re.findall(r"Cheapest near-leader (\w+).*? in (\S+ \w+)", text(board.out / "index.html"))
     assert cheapest[2] == ("Quick", "9 s")  # at species; Elsewhere took 1 s, and Plain is far behind
 
 
@@ -120,7 +122,7 @@ def test_split_benchmarks_show_their_groups_identities_and_siblings(board):
 
 
 REFERENCE = ["F1;Morus;Morus alba", "F1;Morus;Morus nigra", "F2;Ficus;Ficus carica"]
-QUERIES = {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus;Morus rubra", "q3": "F3;Urtica;Urtica dioica"}
+QUERIES = {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus;Morus rubra", "q3": "F3;Humulus;Humulus lupulus"}
 CALLS = {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus", "q3": "F2;Ficus;Ficus carica"}
 
 
@@ -129,11 +131,9 @@ def test_a_single_run_without_confidences(tmp_path):
     submit(tmp_path, CALLS)
     home = taxbench.build_site(tmp_path / "site", publish_truth=True)
     check_links(home.parent)
-    assert "c is the only classifier so far. It gets 66.7% few queries of all queries right" in text(home)
-    assert "Urtica dioica novel Ficus carica 1" in text(home.parent / "classifiers/c.html").replace(
-        "anovel", "a novel"
-    )
-    assert "q3,F3;Urtica;Urtica dioica,family" in (home.parent / "downloads/truth.csv").read_text()
+    assert "c is the only classifier so far. At species it gets 66.7% (of only 3) right" in text(home)
+    assert "Humulus lupulusnovelFicus carica1" in text(home.parent / "classifiers/c.html")
+    assert "q3,F3;Humulus;Humulus lupulus,family" in (home.parent / "downloads/truth.csv").read_text()
     overlap = taxbench.sql("SELECT * EXCLUDE (benchmark, rank) FROM overlap WHERE rank = 'genus'")
     assert overlap.iloc[0].to_dict() == {
         **{"shared_taxa": 1, "query_only_taxa": 1, "reference_only_taxa": 1, "queries": 3, "observed": 2},
@@ -148,14 +148,12 @@ def test_private_truth_is_never_published(tmp_path, db):
         connection.execute("UPDATE store.benchmarks SET private_truth = true")
     out = taxbench.build_site(tmp_path / "site", publish_truth=True).parent
     assert not [
-        file for file in out.rglob("*") if file.is_file() and re.search(b"Urtica|rubra", file.read_bytes())
+        file for file in out.rglob("*") if file.is_file() and re.search(b"Humulus|rubra", file.read_bytes())
     ]
 
 
 @pytest.mark.parametrize("benchmarks", [0, 1])
 def test_a_registry_without_runs(tmp_path, db, benchmarks):
-    from taxbench.registry.transaction import transaction
-
     with transaction(db, create=True):
         pass
     if benchmarks:
