@@ -117,7 +117,7 @@ def store_benchmark(
 def summarise(tx: Transaction, record: Benchmark, reads: str) -> AddedBenchmark:
     [summary] = tx.sql.execute(
         "SELECT benchmark, ranks, reference_size, queries, observed_everywhere,"
-        " (SELECT first(share_in_reference ORDER BY alphabet DESC) FROM read_sets WHERE benchmark = $1 AND reads = $2)"
+        " (SELECT arg_max(share_in_reference, alphabet) FROM read_sets WHERE benchmark = $1 AND reads = $2)"
         " FROM benchmarks WHERE benchmark = $1",
         [record.name, reads],
     ).fetchall()
@@ -132,7 +132,7 @@ def read_queries(
     marker: str,
     options: LibraryOptions,
 ) -> Library:
-    """Labelled queries, by their own ranks if the file tells them and none were given, or else the reference's."""
+    """Labelled queries, by the file's own ranks if it tells them and none were `given`."""
     if not given:
         with suppress(InputError):
             queries = read_library(file, taxonomy, marker=marker, **options)
@@ -200,7 +200,8 @@ def store_queries(
     if stored and stored[0].checksum != digest:
         raise _differs(record.name, "other queries")
     [(first,)] = tx.sql.execute(
-        "SELECT coalesce(min(query_no) FILTER (query_set = ?), count(*)) FROM store.queries WHERE benchmark_id = ?",
+        "SELECT coalesce(min(query_no) FILTER (query_set = ?), count(*))"
+        " FROM store.queries WHERE benchmark_id = ?",
         [query_set, own],
     ).fetchall()
     query_nos = first + np.arange(len(rows))
@@ -238,7 +239,8 @@ def drop_benchmark(tx: Transaction, name: str) -> None:
 
 def _differs(name: str, what: str) -> TaxbenchError:
     return TaxbenchError(
-        f'The benchmark "{name}" exists, with {what}.\nGive this one another name, or add --replace if it has no runs.'
+        f'The benchmark "{name}" exists, with {what}.\n'
+        "Give this one another name, or add --replace if it has no runs."
     )
 
 

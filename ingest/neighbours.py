@@ -52,7 +52,8 @@ class Neighbours:
     """An index of references, on either strand."""
 
     def __init__(self, sequences: pd.Series, alphabet: str) -> None:
-        self.sequences, self.alphabet, self.k = sequences, alphabet, K[alphabet]
+        self.alphabet, self.k = alphabet, K[alphabet]
+        self.codes, self.distinct = pd.factorize(sequences)
         self.packed, self.strand = pack_references(sequences.fillna("").tolist(), alphabet)
         self.thinning = 1 + len(self.packed.codes) // INDEXED_LETTERS
         self.kmers = self._kmers(self.packed)
@@ -66,7 +67,7 @@ class Neighbours:
         own: np.ndarray | None = None,
         places: int = 3,
     ) -> Hits:
-        """Align each sequence with `places` references. It sees neither the `hidden` ones nor its `own` row."""
+        """Align each sequence with `places` references, other than the `hidden` ones and its `own` row."""
         hidden = np.zeros(len(self.packed.starts) - 1, bool) if hidden is None else hidden
         own = np.full(len(sequences), -1) if own is None else own
         rows = np.full((len(sequences), places), -1, np.int32)
@@ -88,7 +89,8 @@ class Neighbours:
         """Each sequence's identity to the nearest reference that is not hidden."""
         codes, distinct = pd.factorize(sequences)
         identity = np.full(len(distinct), 100.0)
-        sought = ~distinct.isin(self.sequences[~hidden])
+        same = self.distinct.get_indexer(distinct)
+        sought = (same < 0) | ~np.isin(same, self.codes[~hidden])
         identity[sought] = self.search(distinct[sought].tolist(), hidden=hidden).identity[:, 0]
         return np.append(identity, np.nan)[codes]
 
@@ -200,7 +202,7 @@ def _most_holders(words: np.ndarray, starts: np.ndarray, budget: int, costs: np.
 def _merits(
     queries: Counts, kmers: Counts, rows: np.ndarray, in_query: np.ndarray, merit: np.ndarray
 ) -> None:
-    """The share of k-mers in common. A shorter reference can be the closer one, but a fragment should not win."""
+    """The share of k-mers in common. A shorter reference can be the closer one, but a fragment must lose."""
     for query in range(len(rows)):
         words = queries.columns[queries.starts[query] : queries.starts[query + 1]]
         for word in words:

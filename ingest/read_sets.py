@@ -28,7 +28,8 @@ WHERE read_set_id = $read_set_id AND sequence IS NOT NULL
 
 SUMMARY = """
 SELECT benchmark, reads, alphabet, shown.queries,
-    (SELECT count(*) FROM store.queries WHERE benchmark_id = $benchmark_id AND query_set = $query_set) - shown.queries,
+    (SELECT count(*) FROM store.queries WHERE benchmark_id = $benchmark_id AND query_set = $query_set)
+        - shown.queries,
     median_length, share_in_reference
 FROM read_sets AS shown
 WHERE benchmark = (SELECT name FROM store.benchmarks WHERE benchmark_id = $benchmark_id)
@@ -84,7 +85,7 @@ def store_read_set(tx: Transaction, record: ReadSet, reads: pd.DataFrame) -> Rea
     else:
         record.read_set_id = tx.next_id("read_sets", "read_set_id")
         tx.add(record)
-    tx.insert("reads", reads.assign(read_set_id=record.read_set_id))
+    _insert_sequences(tx, "reads", reads.assign(read_set_id=record.read_set_id))
     _mark_exact_matches(tx, record)
     return record
 
@@ -99,7 +100,7 @@ def store_reference_sequences(
     own = "FROM store.ref_sequences WHERE benchmark_id = ? AND alphabet = ?"
     stored = frame(tx.sql, f"SELECT ref_no, sequence {own} ORDER BY 1", [benchmark_id, alphabet])
     if not len(stored):
-        tx.insert("ref_sequences", rows.assign(benchmark_id=benchmark_id, alphabet=alphabet))
+        _insert_sequences(tx, "ref_sequences", rows.assign(benchmark_id=benchmark_id, alphabet=alphabet))
         for read_set in tx.find(ReadSet, benchmark_id=benchmark_id, alphabet=alphabet):
             _mark_exact_matches(tx, read_set)
     elif checksum(stored) != checksum(rows):
@@ -125,6 +126,14 @@ def describe_exact_matches(share: float | None) -> str:
     return (
         "" if share is None else f"\n{share:.1%} of the queries have their exact sequence in their reference."
     )
+
+
+def _insert_sequences(tx: Transaction, table: str, rows: pd.DataFrame) -> None:
+    # Left to itself, DuckDB would hold a second copy of all the sequences in memory.
+    if rows["sequence"].str.len().sum() > 200_000_000:
+        tx.sql.execute("SET memory_limit = '400MB'")
+    tx.insert(table, rows)
+    tx.sql.execute("RESET memory_limit")
 
 
 def _has_queries(tx: Transaction, record: ReadSet, reads: pd.DataFrame) -> bool:

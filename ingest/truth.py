@@ -32,7 +32,7 @@ def place_queries(
 def at_ranks(queries: Library, ranks: list[str]) -> pd.DataFrame:
     matched = match_ranks(queries.ranks, ranks)
     if ranks[0] not in matched.values():
-        cause = f"the queries have the ranks {', '.join(queries.ranks)}, but the reference has {', '.join(ranks)}."
+        cause = f"its ranks are {', '.join(queries.ranks)}, but the reference's are {', '.join(ranks)}."
         raise InputError(queries.file, None, cause, "Name the ranks that both have with --ranks.")
     names = queries.names[list(matched)].rename(columns=matched)
     return names if list(names) == ranks else tidy_names(names.astype("str").reindex(columns=ranks))

@@ -37,7 +37,7 @@ class Checklist:
         listed = np.array([*(key in self.species for key in _binomials(library)), False])
         marks = listed[library.names["species"].cat.codes]
         if not marks.any():
-            cause = f'none of its names, such as "{next(iter(self.species.values()))}", is a species of the library.'
+            cause = f'the library has none of its species, such as "{next(iter(self.species.values()))}".'
             raise InputError(self.file, None, cause, "Give one species a line, as genus and epithet.")
         return marks
 

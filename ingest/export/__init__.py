@@ -1,6 +1,8 @@
 """A benchmark as files for the author of a method."""
 
 import re
+import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,6 +70,11 @@ def export_benchmark(
     if manifest["design"] == "leaked" or len(folds) > 1:
         manifest["gives_away"] = LEAKED_TELLS if manifest["design"] == "leaked" else FOLDS_TELL
     _refuse_other_files(out := Path(out), manifest)
+    if dialect != "fasta":
+        sets[0].reference(folds[0])  # refuses one without sequences
+    out.mkdir(parents=True, exist_ok=True)
+    # First, so that an interrupted export can be repeated.
+    (out / "benchmark.toml").write_text(tomli_w.dumps(manifest), "utf-8")
     for fold, folder in zip(folds, manifest["folders"], strict=True):
         sets[0].write_reference(out / folder, dialect, fold)
         for materials, files in zip(sets, manifest["read_sets"], strict=True):
@@ -75,7 +82,6 @@ def export_benchmark(
                 write_lines(out / folder / files["ids"], materials.ids(fold))
                 if "fasta" in files:
                     materials.write_queries(out / folder / files["fasta"], fold)
-    (out / "benchmark.toml").write_text(tomli_w.dumps(manifest), "utf-8")
     return Export(out, manifest)
 
 
@@ -84,7 +90,8 @@ def _boards(
 ) -> list[Board]:
     first = find_board(connection, name, reads, alphabet)
     others = connection.execute(
-        "SELECT reads FROM store.read_sets WHERE benchmark_id = ? AND alphabet = ? AND reads <> ? ORDER BY read_set_id",
+        "SELECT reads FROM store.read_sets WHERE benchmark_id = ? AND alphabet = ? AND reads <> ?"
+        " ORDER BY read_set_id",
         [first.benchmark_id, first.alphabet, first.reads],
     ).fetchall()
     return [first, *(find_board(connection, name, each, first.alphabet) for (each,) in others if not reads)]
@@ -97,7 +104,11 @@ def _manifest(connection: DuckDBPyConnection, sets: list[Materials], dialect: st
     ).fetchall()
     read_sets, stems = [], set[str]()
     for materials in sets:
-        stem = "queries-" + re.sub("[^a-z0-9]+", "-", materials.board.reads.lower()) if stems else "queries"
+        stem = (
+            "-".join(["queries", *re.findall("[a-z0-9]+", materials.board.reads.lower())])
+            if stems
+            else "queries"
+        )
         stems.add(stem := f"{stem}_{len(stems)}" if stem in stems else stem)
         facts = {
             "reads": materials.board.reads,
@@ -123,11 +134,22 @@ def _manifest(connection: DuckDBPyConnection, sets: list[Materials], dialect: st
 
 def _refuse_other_files(out: Path, manifest: dict[str, Any]) -> None:
     """Users' own files are often named reference.fasta and queries.fasta, and hold the truth."""
-    earlier = out / "benchmark.toml"
-    if earlier.is_file() and earlier.read_bytes().replace(b"\r", b"") == tomli_w.dumps(manifest).encode():
-        return
-    patterns = ("benchmark.toml", "reference.*", "queries*.fasta", "queries*.txt", "fold-*")
+    patterns = ["benchmark.toml", "reference.*", "queries*.fasta", "queries*.txt", "fold-*"]
+    if (earlier := _earlier_read_sets(out / "benchmark.toml", manifest)) is not None:
+        patterns = [
+            each["ids"].replace(".txt", ".*") for each in manifest["read_sets"] if each not in earlier
+        ]
     if found := sorted(path for pattern in patterns for path in out.glob(pattern)):
         raise TaxbenchError(
             f"{found[0]} exists, and is not from this export.\nName another folder with --out."
         )
+
+
+def _earlier_read_sets(file: Path, manifest: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """Those of the same export, made when the benchmark may have had fewer. None if there is no such."""
+    with suppress(OSError, ValueError):
+        earlier = tomllib.loads(file.read_text("utf-8"))
+        read_sets = earlier.get("read_sets", [])
+        if earlier == manifest | {"read_sets": manifest["read_sets"][: len(read_sets)]}:
+            return read_sets
+    return None

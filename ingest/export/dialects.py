@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.ranks import MAIN, SECONDARY
+from taxbench.ingest.predictions.identities import for_ranks
+from taxbench.ingest.ranks import KNOWN, MAIN, SECONDARY
 from taxbench.ingest.taxonomy import NONE, Taxonomy
 from taxbench.ingest.tool_names import tool_names
 
 LINNEAN = MAIN[1:]
-CREST_FLOORS = (0.99, 0.97, 0.95, 0.90, 0.85, 0.80)  # CREST4's own identities, from the lowest rank up
+CREST_FLOORS = dict(zip(LINNEAN, (0.0, 0.80, 0.85, 0.90, 0.95, 0.97, 0.99), strict=True))  # CREST4's own
 BATCH = 20_000
 
 Files = dict[str, Path]
@@ -151,8 +152,9 @@ def dnabarcoder(reference: Reference, folder: Path) -> Files:
 def crest4(reference: Reference, folder: Path) -> Files:
     """A tree of node numbers, with the root as 1; each node's name and identity floor; each record's node."""
     used = np.unique(reference.lineages[reference.lineages != NONE])
-    taxa, depths = reference.taxonomy.taxa.loc[used], len(reference.taxonomy.ranks)
-    floors = [*CREST_FLOORS, *[0.0] * depths][depths - 1 :: -1]
+    taxa, ranks = reference.taxonomy.taxa.loc[used], reference.taxonomy.ranks
+    by_position = [*[0.0] * len(ranks), *CREST_FLOORS.values()][-len(ranks) :]
+    floors = for_ranks(CREST_FLOORS, ranks) if set(ranks) <= set(KNOWN) else by_position
     names, branches = [], {taxon: list[int]() for taxon in (NONE, *used.tolist())}
     for taxon, parent, depth, name in zip(
         used, taxa["parent_id"], taxa["depth"], reference.safe_names[used], strict=True

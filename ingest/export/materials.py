@@ -23,6 +23,7 @@ JOIN store.query_sets USING (benchmark_id)
 WHERE read_set_id = ? AND benchmark_id = ? AND query_sets.name = query_set
 ORDER BY alias
 """
+WORD = re.compile("[a-z]{3,}")
 PLAIN_ID = r"[A-Za-z0-9][A-Za-z0-9_.:-]*"
 
 
@@ -55,7 +56,7 @@ class Materials:
         records = records[(records["taxon_id"] != NONE) & (records["sequence"].str.len() > 0)]
         if records.empty:
             raise TaxbenchError(
-                f"{self.board} has no reference sequences.\nAdd the benchmark again with a FASTA as --reference."
+                f"{self.board} has no reference sequences.\nAdd it again with a FASTA as --reference."
             )
         return records
 
@@ -66,7 +67,7 @@ class Materials:
         """The `id` and `sequence` of a fold's queries. One without a sequence is left out."""
         if self.reads["sequence"].isna().all():
             raise TaxbenchError(
-                f"{self.board} has no query sequences.\nAdd them with `taxbench benchmark reads --from FASTA`."
+                f"{self.board} has no query sequences.\nAdd them with `benchmark reads --from FASTA`."
             )
         chosen = (self.reads["fold"] == fold) & (self.reads["sequence"].str.len() > 0)
         return self.reads.loc[chosen, ["id", "sequence"]]
@@ -100,15 +101,17 @@ def load_materials(connection: DuckDBPyConnection, board: Board, *, mask_ids: bo
 
 def _ids_tell(reads: pd.DataFrame, taxonomy: Taxonomy) -> bool:
     """Whether an ID holds its own group, or a word of its own lineage."""
-    keys = [*taxonomy.taxa["key"].tolist(), ""]
-    stems = reads.assign(
-        id=reads["id"].str.lower().str.replace("[^a-z]+", " ", regex=True),
-        taxon_id=reads["taxon_id"].fillna(NONE).astype(int),
-        query_group=reads["query_group"].astype("str").fillna("").str.lower(),
-    )[["id", "taxon_id", "query_group"]]
-    for stem, taxon, group in stems[stems["id"].str.contains("[a-z]{3}")].drop_duplicates().to_numpy():
-        truth = " ".join([group, *(keys[each] for each in taxonomy.lineages[taxon])])
+    words = [WORD.findall(key) for key in [*taxonomy.taxa["key"].tolist(), ""]]
+    stems = reads["id"].str.lower().str.replace("[^a-z]+", " ", regex=True)
+    groups = reads["query_group"].astype("str").fillna("").str.lower()
+    cases = pd.DataFrame(
+        {"stem": stems, "taxon": reads["taxon_id"].fillna(NONE).astype(int), "group": groups}
+    )
+    for stem, taxon, group in cases[stems.str.contains(WORD.pattern)].drop_duplicates().to_numpy():
+        truth = WORD.findall(group) + [
+            word for each in taxonomy.lineages[taxon].tolist() for word in words[each]
+        ]
         # Short words are in many IDs by chance, so they count only as whole words.
-        if any(word in (stem if len(word) > 4 else stem.split()) for word in re.findall("[a-z]{3,}", truth)):
+        if any(word in stem and (len(word) > 4 or word in stem.split()) for word in truth):
             return True
     return False

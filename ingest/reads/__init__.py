@@ -134,14 +134,13 @@ def _from_file(source: Source, queries: pd.DataFrame, benchmark: str, aligned: b
     if (unknown := rows < 0).any():
         others = f", nor are {unknown.sum() - 1:,} more" if unknown.sum() > 1 else ""
         cause = f'"{headers[unknown][0][:80]}" is not a query of {benchmark}{others}.'
-        advice = (
-            f'Its IDs look like "{queries["id"].iloc[0]}". Add new queries with `taxbench benchmark queries`.'
-        )
+        advice = f'Its IDs look like "{queries["id"].iloc[0]}". Add new ones with `benchmark queries`.'
         raise source.error(records["line"][unknown].iloc[0], cause, advice)
     records = records.assign(row=rows).drop_duplicates(["row", "sequence"])
     if len(again := records[records["row"].duplicated()]):
         row, line = again["row"].iloc[0], again["line"].iloc[0]
-        cause = f'query "{queries["id"].iloc[row]}" also appears on line {records["line"][np.argmax(rows == row)]}.'
+        first = records["line"][np.argmax(rows == row)]
+        cause = f'query "{queries["id"].iloc[row]}" also appears on line {first}.'
         raise source.error(line, cause, "Each query may have one read.")
     return records["sequence"].set_axis(queries.index[records["row"]]), alphabet
 

@@ -28,7 +28,7 @@ class Primers:
     open_ends: bool
 
     def cut(self, sequences: pd.Series, alphabet: str) -> pd.Series:
-        """What lies between the primers, on the forward primer's strand. Sequences without it are left out."""
+        """What lies between the primers, on the forward primer's strand, for the sequences that have it."""
         if alphabet != "nt":
             raise TaxbenchError("Primers cut nucleotides, and these sequences are amino acids.")
         ends = _bits(self.forward), _bits(reverse_complement(self.reverse))

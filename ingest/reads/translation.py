@@ -25,8 +25,8 @@ class Translator:
     def __init__(self, code: int, references: pd.Series) -> None:
         if code not in unambiguous_dna_by_id:
             raise TaxbenchError(
-                f"There is no genetic code {code}.\nGive NCBI's number: 1 standard, 2 vertebrate mitochondrial, "
-                "5 invertebrate mitochondrial, 11 plastid, and so on."
+                f"There is no genetic code {code}.\nGive NCBI's number: 1 standard, "
+                "2 vertebrate mitochondrial, 5 invertebrate mitochondrial, 11 plastid, and so on."
             )
         codons = ("".join(codon) for codon in product(BASES, repeat=3))
         self.table = np.frombuffer("".join(translate(codon, code) for codon in codons).encode(), np.uint8)

@@ -164,7 +164,8 @@ def _percentages(identities: str | Sequence[float]) -> list[float]:
     numbers = pd.to_numeric(pd.Series(as_list(identities)), errors="coerce")
     if numbers.empty or not numbers.between(60, 99.4).all():
         raise TaxbenchError(
-            "--identities must be percentages from 60 to 99.4, such as 99,97,95,90.\nFor 100, use --design leaked."
+            "--identities must be percentages from 60 to 99.4, such as 99,97,95,90.\n"
+            "For 100, use --design leaked."
         )
     return sorted(set(numbers.astype(float).tolist()))
 

@@ -1,6 +1,7 @@
 """The ways to split a library. Each says which records are queries, and what each fold's reference lacks."""
 
 import logging
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -56,14 +57,14 @@ def by_column(
     eligible: np.ndarray, values: pd.Series, hold_out: Sequence[str], folds: int, rng: np.random.Generator
 ) -> Split:
     """Hold out the named values, or else each value in turn. Too many for the folds share them."""
-    keys = values.str.casefold()
+    keys = values.map(_key, na_action="ignore").astype("str")
     sizes = keys[eligible].value_counts().sort_index()
-    if unknown := [value for value in hold_out if value.casefold() not in sizes]:
+    if unknown := [value for value in hold_out if _key(value) not in sizes]:
         listed = ", ".join(values[eligible].value_counts().index[:20])
         raise TaxbenchError(
             f'No query has "{unknown[0]}" as its {values.name}.\nThe commonest are: {listed}.'
         )
-    fold_of = {value.casefold(): 1 for value in hold_out}
+    fold_of = {_key(value): 1 for value in hold_out}
     if not hold_out:
         if len(sizes) < 2:
             raise TaxbenchError(f'The column "{values.name}" needs two or more values to split by.')
@@ -75,6 +76,10 @@ def by_column(
             filled[fold_of[key] - 1] += size
     split = by_folds(keys.map(fold_of).fillna(0).to_numpy(int))
     return Split(split.fold * eligible, split.hidden, values.groupby(keys).transform("first"))
+
+
+def _key(value: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split()).rstrip(".")
 
 
 def by_identity(

@@ -46,7 +46,7 @@ def novel_taxa(
 
 
 def _unfit(taxonomy: Taxonomy, lineages: np.ndarray) -> np.ndarray:
-    """By taxon id: a placeholder, or a taxon with a name in it that the library has under another parent too."""
+    """By taxon id: a placeholder, or a taxon that holds a name which is under another parent too."""
     taxa = taxonomy.taxa
     twice = np.append(taxa.duplicated(["depth", "key"], keep=False) & ~taxa["placeholder"], False)
     unfit = np.append(taxa["placeholder"], True)
