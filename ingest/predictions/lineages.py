@@ -16,11 +16,11 @@ from taxbench.ingest.predictions.cells import NUMBER, refuse_cut_end
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.placement import place
 from taxbench.ingest.predictions.relabel import relabel
-from taxbench.ingest.ranks import LETTERS
+from taxbench.ingest.ranks import KNOWN, LETTERS
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import parse_numbers
 
-LABEL = re.compile(r"([a-z]{1,3})__|([a-z]):", re.IGNORECASE)
+LABEL = re.compile(rf"([a-z]{{1,3}}|superkingdom|{'|'.join(KNOWN)})__|([a-z]):", re.IGNORECASE)
 # Nodes that databases put above the highest rank. Meta, with a capital, is a genus of spiders.
 ROOTS = [
     "root",

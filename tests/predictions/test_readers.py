@@ -242,6 +242,10 @@ def test_an_id_with_a_lineage(calls, text):
     assert calls(text) == {"a": ["family F", "genus Aus"]}
 
 
+def test_a_prefix_may_spell_its_rank_out(calls):
+    assert calls("a | f__F; tribe__T; g__Aus\n") == {"a": ["family F", "tribe T", "genus Aus"]}
+
+
 def test_a_lineage_parted_by_commas(calls):
     assert calls("a | F, Aus\n", ranks=FGS) == {"a": ["family F", "genus Aus"]}
     assert calls("a | F,Aus,Aus bus (L., 1758)\n", ranks=FGS)["a"][2] == "species Aus bus (L., 1758)"
