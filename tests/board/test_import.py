@@ -62,7 +62,8 @@ def test_every_problem_is_reported_at_once_and_no_registry_is_made(study, db):
     found = problems(study)
     expected = [
         '"stranger" is not a query', 'line 1: [[run]] has no key "treshold". Is it "threshold"?',
-        '"accuracy"', "threshold: it should be less", "ranks: it should be", "another version of b", 'benchmark named "B"',
+        '"accuracy"', "threshold: it should be less", "ranks: it should be", "another version of b",
+        'benchmark named "B"',
         "has another run of good", "not TOML", '"runs" is not part',
     ]  # fmt: skip
     assert [sum(each in problem for problem in found) for each in expected] == [1] * len(found)
