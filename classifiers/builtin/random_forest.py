@@ -45,7 +45,9 @@ class RandomForest(Model):
     def _grow(self, counts: Any, lineages: np.ndarray, grid_search: bool) -> dict[str, np.ndarray]:
         """Forests and their classes, each numbered in one list. A class may lead to a further forest."""
         waiting = [np.arange(len(lineages))]
-        nodes, roots, classes, onward = [], [], [], []  # type: ignore[var-annotated]
+        roots: list[list[int]] = []
+        classes: list[np.ndarray] = []
+        nodes, onward = [], []
         size = 0
         for rows in waiting:
             names, labels = _classes(lineages[rows])

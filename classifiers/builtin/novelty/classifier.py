@@ -16,6 +16,7 @@ from taxbench.classifiers.builtin.strands import pack_queries, pack_references
 # The outcomes of a step, after the rivals themselves.
 ANOTHER_CHILD, NEW_CHILD = RIVALS, RIVALS + 1
 FEWEST_PRACTICE, MOST_PRACTICE = 2_000, 20_000
+LONGEST_READ = 20_000  # a longer one holds too many k-mers by chance to be searched, and gets no call
 # Where the ranks stop above species, a right name at the last one is worth this many right novel calls.
 LAST_NAME_WORTH = 3.0
 
@@ -57,6 +58,7 @@ class Novelty(Model):
         return super().classify(sequences)
 
     def classify_batch(self, sequences: Sequence[str]) -> Guess:
+        sequences = [sequence if len(sequence) <= LONGEST_READ else "" for sequence in sequences]
         queries = pack_queries(sequences, self.alphabet, self.arrays["strand"])
         hits = self.library.search(queries)
         last_name_worth = 1 if self.details["to_species"] else LAST_NAME_WORTH

@@ -74,9 +74,8 @@ class Library:
         score, overlap = align(
             queries, self.sequences, found, offsets, MISMATCHES[self.alphabet], self._seeds[1]
         )
-        span = (
-            np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1).astype(np.float32).clip(min=1)
-        )
+        span = np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1)
+        span = span.clip(min=1).astype(np.float32)
         perfect = MATCH * (overlap + UNCOVERED * (span - overlap).clip(min=0))
         similarity = ((score - LUCK) / (perfect - LUCK).clip(min=LUCK)).clip(0, 1)
         return similarity, (overlap / span).clip(max=1), span[:, 0], score.max(axis=1)

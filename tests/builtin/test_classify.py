@@ -1,0 +1,84 @@
+import gzip
+import io
+
+import pandas as pd
+import pytest
+
+import taxbench
+from taxbench.classifiers import classify as module
+
+
+@pytest.fixture(scope="module")
+def saved(files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    return folder, taxbench.classify(files.reads, files.reference, save_model=folder)
+
+
+def test_the_table_has_the_models_calls(saved, novelty, library):
+    table = saved[1]
+    taxa = novelty.classify(library.queries).taxa.ravel()
+    assert list(table) == ["query_id", "rank", "call", "taxon", "confidence"]
+    assert table["query_id"].tolist()[:5] == ["q0"] * 4 + ["q1"]
+    assert table["call"].tolist() == ["novel" if id < 0 else "named" for id in taxa]
+    assert table["taxon"].dropna().tolist() == [f"Taxon{id}" for id in taxa if id >= 0]
+
+
+def test_batches_and_a_saved_model_print_the_same_table(cli, files, saved, monkeypatch):
+    monkeypatch.setattr(module, "READS_PER_THREAD", 25)
+    result = cli("classify", files.reads, "--model", saved[0], "--threads", 2)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(result.out), sep="\t"), saved[1])
+
+
+def test_the_table_reads_back(cli, files, saved, tmp_path):
+    (tmp_path / "calls.tsv").write_text(cli("classify", files.reads, "--model", saved[0]).out)
+    pd.testing.assert_frame_equal(taxbench.convert(tmp_path / "calls.tsv"), saved[1])
+
+
+def test_reads_as_people_save_them(files, saved, tmp_path):
+    lines = files.reads.read_text().splitlines()
+    lines = [
+        f"{line};size=3 sample" if line[0] == ">" else f"-{line.lower().replace('t', 'u')}" for line in lines
+    ]
+    (tmp_path / "reads.gz").write_bytes(gzip.compress("\r\n".join(lines).encode("utf-16")))
+    pd.testing.assert_frame_equal(taxbench.classify(tmp_path / "reads.gz", model=saved[0]), saved[1])
+
+
+def test_another_classifier_with_options_and_ranks(cli, files, tmp_path):
+    (tmp_path / "reads.fasta").write_text(files.reference.read_text().split(">r1;")[0] + ">blank\nNNNN\n")
+    options = ["--classifier", "kmer-top-hit", "--option", "k=6", "--ranks", "order,family"]
+    result = cli("classify", tmp_path / "reads.fasta", "--reference", files.reference, *options)
+    assert result.out.splitlines()[1:] == ["r0\torder\tnamed\tTaxon0\t", "r0\tfamily\tnamed\tTaxon1001\t"]
+    assert "1 have no call" in result.err
+
+
+@pytest.mark.parametrize(
+    ("reads", "more", "message"),
+    [
+        (">a\nMEFLPQ\n", [], "amino acids"),
+        ("@a\nACGT\n+\nIIII\n", [], "FASTQ"),
+        ("", [], "empty"),
+        (">a\nACGT\n", ["--classifier", "majority"], "this model is novelty"),
+        (">a\nACGT\n", ["--option", "seed=2"], "already trained"),
+    ],
+)
+def test_refusals(cli, saved, tmp_path, reads, more, message):
+    (tmp_path / "reads").write_text(reads)
+    result = cli("classify", tmp_path / "reads", "--model", saved[0], *more)
+    assert (result.status, result.out) == (1, "")
+    assert message in result.err
+
+
+@pytest.mark.parametrize("broken", ["taxa.json", "model.json", "model.npz"])
+def test_a_cut_model_is_refused(cli, files, saved, tmp_path, broken):
+    for file in saved[0].iterdir():
+        content = file.read_bytes()
+        (tmp_path / file.name).write_bytes(content[: len(content) // 2] if file.name == broken else content)
+    result = cli("classify", files.reads, "--model", tmp_path)
+    assert result.status == 1
+    assert "not a readable model" in result.err
+
+
+def test_a_reference_is_needed_and_needs_sequences(cli, files, tmp_path):
+    assert cli("classify", files.reads).status == 2
+    (tmp_path / "lineages.tsv").write_text("id\tgenus\tspecies\nr1\tMorus\tMorus alba\n")
+    assert "no sequences" in cli("classify", files.reads, "--reference", tmp_path / "lineages.tsv").err
