@@ -4,8 +4,6 @@ Each case runs in a process of its own, so that its peak memory is its own. Star
 for `benchmark-add`, which is the whole command.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+from measure import Cost, measure, taxbench
 
 LENGTH = 658
 QUERIES = 1000
@@ -110,32 +109,22 @@ def read(case: str, files: list[str]) -> None:
     print(count, time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def measure(case: str, count: int, folder: Path) -> None:
+def cost_of(case: str, count: int, folder: Path) -> Cost:
     files = [write(folder / f"{index}.txt", file, count) for index, file in enumerate(CASES[case])]
-    command = [sys.executable, __file__, "--read", case, *files]
     if case == "benchmark-add":
-        queries = write(folder / "queries.fa", SINTAX, QUERIES, "Q")
-        command = [str(Path(sys.executable).with_name("taxbench")), "benchmark", "add", "big", "--marker=COI"]
-        command += ["--reference", files[0], "--queries", queries, "--db", str(folder / "big.duckdb")]
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-    output = child.stdout.read() if child.stdout else ""
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{case} failed")
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    if case != "benchmark-add":
-        found, wall, cpu = map(float, output.split())
-        assert found == count
-    print(f"{case:14} {count:>10,} {wall:8.2f} {cpu:8.2f} {usage.ru_maxrss / 1024:9.0f}", flush=True)
+        inputs = ["--reference", files[0], "--queries", write(folder / "queries.fa", SINTAX, QUERIES, "Q")]
+        return taxbench("benchmark", "add", "big", "--marker=COI", *inputs, "--db", folder / "big.duckdb")
+    whole = measure(sys.executable, __file__, "--read", case, *files, keep_output=True)
+    found, wall, cpu = map(float, whole.output.split())
+    assert found == count
+    return Cost(wall, cpu, whole.mebibytes)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--read"]:
         read(sys.argv[2], sys.argv[3:])
     else:
-        print(f"{'case':14} {'records':>10} {'wall s':>8} {'CPU s':>8} {'peak MiB':>9}")
         for count in [int(sys.argv[1])] if sys.argv[1:] else [100_000, 1_000_000]:
             for case in sys.argv[2:] or CASES:
                 with tempfile.TemporaryDirectory() as folder:
-                    measure(case, count, Path(folder))
+                    print(f"{case:14} {count:>10,} {cost_of(case, count, Path(folder))}", flush=True)
