@@ -23,9 +23,8 @@ def main(library: Path) -> None:
     ours, theirs = middle - start, time.process_time() - middle
     plain = expected[:, [column for word, column in peer.vocabulary_.items() if set(word) <= set("ACGT")]]
     assert (plain.nnz, plain.sum()) == (len(counts.values), counts.values.sum(dtype=float))
-    print(
-        f"{len(sequences):,} sequences, CPU time: {ours:.2f} s, CountVectorizer {theirs:.1f} s, {theirs / ours:.0f}x"
-    )
+    print(f"{len(sequences):,} sequences: {ours:.2f} s of CPU, and CountVectorizer {theirs:.1f} s")
+    print(f"{theirs / ours:.0f} times as fast")
 
 
 if __name__ == "__main__":

@@ -1,25 +1,22 @@
 """Time `taxbench classify` beside `vsearch --sintax`: `python perf/novelty.py [its2] [coi] [16s] [scale]`.
 
 Both get the same files and two threads, and read both strands. Every figure is a whole command, start-up
-included, with the compiled code cached. `scale` has ten times the reads, then a simulated reference of ten
-times the size. It needs the real data in ../shared.
+included, with the compiled code cached. `scale` has more reads, then a simulated reference of ten times the
+size. It needs the real data in ../shared.
 """
 
 import os
-import subprocess
+import random
 import sys
 import tarfile
 import tempfile
-import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
-from taxbench.ingest.references import read_library
+from measure import Cost, measure, taxbench
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-CLASSIFY = [str(Path(sys.executable).with_name("taxbench")), "classify", "--threads", "2"]
-SINTAX = "vsearch --sintax reads.fasta --db reference.fasta --strand both --threads 2 --tabbedout out".split()
+SINTAX = "vsearch --sintax reads.fasta --db reference.fasta --strand both --threads 2 --tabbedout out"
 LIBRARIES = {
     "its2": "taxclass-its2-reference.fasta.gz",
     "coi": "coi-finbol/finbol.fasta.gz",
@@ -28,82 +25,80 @@ LIBRARIES = {
 Record = tuple[list[str], str]
 
 
-def measure(label: str, command: list[str]) -> np.ndarray:
-    """Wall and CPU seconds. GNU time gives the peak memory, since a child of this script would inherit its own."""
-    start = time.perf_counter()
-    timed = ["/usr/bin/time", "--format", "%U %S %M", "--output", "time", *command]
-    subprocess.run(timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    wall, (user, system, peak) = time.perf_counter() - start, map(float, Path("time").read_text().split())
-    print(f"  {label:<34}{wall:7.1f} s wall{user + system:7.1f} s CPU{peak / 1024:7.0f} MiB", flush=True)
-    return np.array([wall, user + system])
+def write_files(job: str, copies: int) -> None:
+    """The reads are the study's for ITS2, and else every fifth sequence of the library."""
+    from taxbench.ingest.references import read_library
 
-
-def prepare(job: str) -> list[Record]:
-    """Write the job's two files. The reads are the study's for ITS2, and else every fifth of the library."""
     library = read_library(DATA / LIBRARIES[job])
-    names = library.names.iloc[:, -7:].astype("str").fillna("").to_numpy().tolist()
+    names = library.names.astype("str").fillna("").to_numpy().tolist()
     records = list(zip(names, library.records["sequence"], strict=True))
     if job == "its2":
         with tarfile.open(DATA / "taxclass.tar.xz") as archive:
             member = next(each for each in archive if each.name.endswith("its/data/testshort_nt.fasta"))
-            reads = archive.extractfile(member).read().decode()  # type: ignore[union-attr]
+            reads = archive.extractfile(member).read().decode()
     else:
         reads = "".join(f">q{i}\n{sequence}\n" for i, (_, sequence) in enumerate(records[::5]))
         del records[::5]
     Path("reads.fasta").write_text(reads)
-    write_reference(records)
-    print(f"{job}: {len(records):,} references, {reads.count('>'):,} reads")
-    return records
-
-
-def write_reference(records: list[Record]) -> None:
+    random.seed(0)
+    records += [relative(record, copy) for copy in range(1, copies) for record in records]
     with Path("reference.fasta").open("w") as file:
         for i, (names, sequence) in enumerate(records):
-            letters = "kpcofgs"[: len(names)]
-            lineage = ",".join(f"{rank}:{name}" for rank, name in zip(letters, names, strict=True) if name)
+            lineage = ",".join(f"{rank}:{name}" for rank, name in zip("kpcofgs", names, strict=False) if name)
             file.write(f">r{i};tax={lineage};\n{sequence}\n")
+    print(f"{job}: {len(records):,} references, {reads.count('>'):,} reads", flush=True)
 
 
-def ours() -> tuple[np.ndarray, np.ndarray]:
-    train = [*CLASSIFY, "reads.fasta", "--reference", "reference.fasta", "--save-model", "model"]
-    cold = measure("novelty, with training", train)
-    return cold, measure("novelty, saved model", [*CLASSIFY, "reads.fasta", "--model", "model"])
+def relative(record: Record, copy: int) -> Record:
+    """A new species of the same genus, about 3% away."""
+    names, sequence = record
+    bases = (random.choice("ACGT") if random.random() < 0.04 else base for base in sequence)
+    return [*names[:-1], f"{names[-1]}{copy}"], "".join(bases)
+
+
+def prepare(job: str, copies: int = 1) -> None:
+    # In a process of its own, since a command's peak memory starts from that of its parent.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_files, job, copies).result()
+
+
+def shown(label: str, cost: Cost) -> Cost:
+    print(f"  {label:<34}{cost}", flush=True)
+    return cost
+
+
+def classify(reads: str, *arguments: str) -> Cost:
+    return taxbench("classify", reads, "--threads", 2, *arguments)
+
+
+def ours() -> dict[str, Cost]:
+    train = classify("reads.fasta", "--reference", "reference.fasta", "--save-model", "model")
+    costs = {"with training": train, "from a saved model": classify("reads.fasta", "--model", "model")}
+    return {label: shown(f"novelty {label}", cost) for label, cost in costs.items()}
 
 
 def compare(job: str) -> None:
     prepare(job)
-    cold, warm = ours()
-    peer = measure("SINTAX", SINTAX)
-    for label, (wall, cpu) in (("with training", peer / cold), ("with a saved model", peer / warm)):
-        print(f"  {wall:.1f} times as fast {label} ({cpu:.1f} by CPU time)")
+    costs, peer = ours(), shown("SINTAX", measure(*SINTAX.split()))
+    for label, cost in costs.items():
+        print(f"  {peer.wall / cost.wall:.1f} times as fast {label} ({peer.cpu / cost.cpu:.1f} by CPU time)")
 
 
 def scale() -> None:
-    records = prepare("its2")
+    prepare("its2")
     ours()
     for times in (10, 40):
-        Path("more.fasta").write_text(Path("reads.fasta").read_text() * times)
-        measure(f"saved model, {times} times the reads", [*CLASSIFY, "more.fasta", "--model", "model"])
-    random = np.random.default_rng(0)
-    copies = [relative(record, copy, random) for copy in range(1, 10) for record in records]
-    write_reference(records + copies)
-    print(f"simulated: {10 * len(records):,} references")
+        with Path("more.fasta").open("w") as more:
+            more.writelines([Path("reads.fasta").read_text()] * times)
+        shown(f"{times} times the reads", classify("more.fasta", "--model", "model"))
+    prepare("its2", copies=10)
     ours()
-
-
-def relative(record: Record, copy: int, random: np.random.Generator) -> Record:
-    """A new species of the same genus, about 3% away."""
-    names, sequence = record
-    bases = np.frombuffer(sequence.encode(), np.uint8).copy()
-    changed = random.random(len(bases)) < 0.04
-    bases[changed] = random.choice(list(b"ACGT"), changed.sum())
-    return [*names[:-1], f"{names[-1]}{copy}"], bases.tobytes().decode()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        write_reference([(["A", "B"], "ACGGTCATTGCA" * 9)])
-        measure("filling numba's cache", [*CLASSIFY, "reference.fasta", "--reference", "reference.fasta"])
+        Path("one.fasta").write_text(f">r;tax=g:Morus,s:Morus_alba\n{'ACGGTCATTGCA' * 9}\n")
+        shown("one read, to fill numba's cache", classify("one.fasta", "--reference", "one.fasta"))
         for job in sys.argv[1:] or [*LIBRARIES, "scale"]:
             scale() if job == "scale" else compare(job)

@@ -1,4 +1,4 @@
-"""A simulated library: 2 orders, 4 families in each, 4 genera in each, 4 species in each, 3 sequences each."""
+"""A simulated library: 2 orders, 4 families in each, 4 genera in each, 4 species in each, read 3 times."""
 
 from types import SimpleNamespace
 

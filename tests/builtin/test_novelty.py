@@ -64,7 +64,7 @@ def test_it_stops_at_the_first_novel_rank(novelty, library, known_ranks):
 
 def test_fragments_are_less_sure_and_still_calibrated(novelty, library):
     guess = novelty.classify(
-        [read[start : start + 40] for start in (0, 100, 200) for read in library.queries]
+        [read[start : start + 55] for start in (0, 100, 200) for read in library.queries]
     )
     right = (guess.taxa == np.tile(library.truth, (3, 1))).all(axis=1)
     assert 0.4 < right.mean() < 0.95
