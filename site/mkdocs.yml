@@ -31,7 +31,8 @@ theme:
         name: Switch to the light theme
 
 plugins:
-  - material/search
+  - material/search:
+      separator: '[\s\-,:/()]+'
   - material/offline
 
 extra:

@@ -11,7 +11,8 @@ CURVES = f"""
     SELECT rank, partition, classifier,
         list((round(coverage, 3), round(accuracy, 3)) ORDER BY threshold) AS points
     FROM coverage_curve
-    WHERE {{board}} AND partition IN {tuple(QUERIES)} AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
+    WHERE {{board}} AND partition IN {tuple(QUERIES)}
+        AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
     GROUP BY ALL
 """
 

@@ -38,7 +38,7 @@ def figures(benchmark: Benchmark) -> Iterator[Figure]:
 
 
 def _panel(title: str, colour: str, rows: list[Row], counts: list[tuple[int, int, int]]) -> Panel:
-    """`counts` has, for each rank, the sequences of shared taxa, the other sequences, and the others' taxa."""
+    """`counts` has, by rank: sequences of shared taxa, the other sequences, and the others' taxa."""
     shared, own, own_taxa = zip(*counts, strict=True)
     bars = [
         Bars(SHARED, shared, [count(row.shared_taxa) for row in rows]),

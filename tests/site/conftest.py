@@ -51,7 +51,7 @@ def write_library(folder, name, records):
 
 
 def write_guesses(folder, chance, queries, lineages, skill, confident=True):
-    """Calls that name the true lineage as often as `skill`, if the reference has it, and otherwise any other."""
+    """Calls that name a known lineage rightly as often as `skill`, and otherwise guess."""
     rows = []
     for id, (lineage, _) in queries.items():
         right = lineage in lineages and chance.random() < skill
@@ -84,7 +84,7 @@ def write_trace(folder, seconds, megabytes):
 
 @pytest.fixture(scope="session")
 def board(tmp_path_factory):
-    """A built site with awkward names everywhere, and a simulated, a leaked and a cross-validated benchmark."""
+    """A site with awkward names everywhere, and simulated, leaked and cross-validated benchmarks."""
     folder, chance = tmp_path_factory.mktemp("board"), random.Random(0)
     db, records = folder / "taxbench.duckdb", library(chance)
     queries = {id: each for id, each in records.items() if id.endswith("1")}

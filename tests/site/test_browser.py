@@ -97,7 +97,7 @@ def test_search_finds_pages_and_keeps_names_as_text(visit, board, source):
     page = visit(LEADERBOARD, source)
     box, results = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__list")
     for query, text in [
-        ("hacked", board.benchmark),
+        ("short leaderboard", board.benchmark),
         ("onerror", board.awkward[1]),
         ("Elsewhere", "Elsewhere"),
     ]:
