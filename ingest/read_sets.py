@@ -30,7 +30,8 @@ SUMMARY = """
 SELECT benchmark, reads, alphabet, shown.queries,
     (SELECT count(*) FROM store.queries WHERE benchmark_id = $benchmark_id AND query_set = $query_set)
         - shown.queries,
-    median_length, share_in_reference
+    median_length, share_in_reference,
+    (SELECT avg((nearest_identity = 100)::INTEGER) FROM store.reads WHERE read_set_id = $read_set_id)
 FROM read_sets AS shown
 WHERE benchmark = (SELECT name FROM store.benchmarks WHERE benchmark_id = $benchmark_id)
     AND reads = $reads AND alphabet = $alphabet
@@ -46,6 +47,7 @@ class AddedReads:
     lost: int  # queries that have no read in this set
     median_length: float | None
     share_in_reference: float | None
+    share_identical: float | None  # to a reference, where they overlap
 
     def __str__(self) -> str:
         length = (
@@ -54,11 +56,14 @@ class AddedReads:
         text = f"{self.benchmark} ({self.reads}, {self.alphabet}): {self.queries:,} queries, with {length}."
         if self.lost:
             text += f"\n{self.lost:,} queries have no read, and count in none of this read set's metrics."
-        return text + describe_exact_matches(self.share_in_reference)
+        text += describe_exact_matches(self.share_in_reference)
+        if (self.share_identical or 0) > (self.share_in_reference or 0):
+            text += f" {self.share_identical:.1%} are identical to a reference where they overlap."
+        return text
 
 
 def summarise_reads(tx: Transaction, record: ReadSet) -> AddedReads:
-    keys = record.model_dump(include={"benchmark_id", "query_set", "reads", "alphabet"})
+    keys = record.model_dump(include={"read_set_id", "benchmark_id", "query_set", "reads", "alphabet"})
     return AddedReads(*tx.sql.execute(SUMMARY, keys).fetchall()[0])
 
 

@@ -36,7 +36,7 @@ class Export:
 
     def __str__(self) -> str:
         facts = self.manifest
-        reads = ", ".join(f"{each['queries']:,} {each['reads']} queries" for each in facts["read_sets"])
+        reads = ", ".join(f"{each['queries']:,} queries ({each['reads']})" for each in facts["read_sets"])
         folds = f", in {len(facts['folders'])} folds" if len(facts["folders"]) > 1 else ""
         lines = [
             f"Wrote {facts['benchmark']} to {self.folder}: a {facts['dialect']} reference and {reads}{folds}."

@@ -134,7 +134,8 @@ def test_metrics_by_identity_and_by_length(made, add, tmp_path):
     calls = {"same": names, "near": names, "also": wrong, "far": wrong}
     submit(tmp_path, made, calls)
     taxbench.audit(benchmark="b")
-    taxbench.add_reads("b", reads="100", length=100)
+    cut = taxbench.add_reads("b", reads="100", length=100)
+    assert (cut.share_in_reference, cut.share_identical) == (0, 0.25)
     submit(tmp_path, made, calls | {"near": wrong}, reads="100")
     recall = "WHERE metric = 'recall' AND rank = 'species'"
     bands = taxbench.sql(
