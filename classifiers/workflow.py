@@ -162,9 +162,13 @@ def _entry(result: Result) -> dict[str, Any]:
 
 def _write_calls(result: Result, file: Path) -> dict[str, Any]:
     assert result.predictions
+    table, format = long_table(result.predictions), "long"
+    if table.empty:  # With no rows, the file would look cut short.
+        ids = result.target.queries.index.to_frame(index=False)
+        table, format = ids.assign(**dict.fromkeys(result.target.board.ranks, "")), "wide"
     with file.open("wb") as stream:
-        write_long(long_table(result.predictions), stream)
-    return {"file": file.name, "format": "long", "cut": result.predictions.cut, "trace": []}
+        write_long(table, stream)
+    return {"file": file.name, "format": format, "cut": result.predictions.cut, "trace": []}
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:

@@ -29,6 +29,19 @@ def test_imported_jobs_equal_a_run(rows, tool, tmp_path, monkeypatch, db, small_
     assert imported and rows(COUNTS) == imported
 
 
+def test_a_run_with_no_calls_can_be_imported(rows, tool, tmp_path, monkeypatch):
+    tool.write(dialect="fasta", format="blast6", methods=["lca"], nt={"classify": [["touch", "{output}"]]})
+    write_workflow(tool.file, benchmark="given", reads="full", out=tmp_path / "flow")
+    monkeypatch.chdir(tmp_path / "flow")
+    plan = Plan.model_validate_json((tmp_path / "flow" / "plan.json").read_bytes())
+    run_fold(plan, 1, 1, 1, 1)
+    collect(plan, 1)
+    taxbench.import_study("results")
+    assert rows("SELECT DISTINCT classifier, coverage FROM leaderboard WHERE setting = 'MP'") == [
+        ("mine-lca", 0)
+    ]
+
+
 def test_a_folder_with_other_files_is_left_alone(rows, tool, cli):
     done = cli("workflow", tool.file, "--benchmark", "given", "--out", tool.folder)
     assert done.status == 1 and not (tool.folder / "Snakefile").exists()
