@@ -4,6 +4,7 @@ SELECT benchmarks.name AS benchmark, marker, alphabet, own.reads, query_set,
     count(*) AS queries,
     median(length(sequence)) AS median_length,
     avg(in_reference::INTEGER) AS share_in_reference,
+    avg((nearest_identity = 100)::INTEGER) AS share_identical,
     own.parameters, own.checksum
 FROM store.read_sets AS own
 JOIN store.benchmarks USING (benchmark_id)
