@@ -15,7 +15,7 @@ def figures(board: Board) -> Iterator[Figure]:
     yield Figure(
         "Called against true novelty",
         "The dashed line counts the queries that really are novel at each rank or above it. A classifier"
-        " over it reports more new taxa than there are, and one under it reports fewer.",
+        " over it reports more novelty than there is, and one under it reports less.",
         {SETTINGS[setting]: _counts(board, setting) for setting in ("FP", "AR")},
         "Setting",
         forced=True,

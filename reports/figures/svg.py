@@ -131,7 +131,7 @@ class Plot:
     def _y_axis(self) -> Iterator[Text]:
         for at, text in self.chart.y.ticks:
             yield _text(self.left - 5, self.y(at) - 4, text, "right")
-        yield _text(11, (self.bottom + self.top) / 2, self.chart.y.label, rotation=90)
+        yield _text(12, (self.bottom + self.top) / 2, self.chart.y.label, rotation=90)
 
     def _series(self, series: Series) -> Iterator[Line2D]:
         mark, joined = series.mark, series.line and series.marked is None

@@ -7,7 +7,7 @@ from taxbench.reports.site.contents import Classifier, Page, Site
 from taxbench.reports.site.table import Cell, Line, Table
 from taxbench.reports.wording import ALPHABETS, NONE, listed
 
-SCORES = {"confidence": "a confidence", "identity": "percent identity", None: "none"}
+SCORES = {"confidence": "a confidence", "identity": "percent identity"}
 STOPPING = 0.02  # the loss of coverage down the ranks that is more than a few odd references
 
 
@@ -42,14 +42,15 @@ def pages(site: Site) -> Iterator[Page]:
 def features(site: Site, classifier: Classifier) -> dict[str, str]:
     """What its authors declared, and what its runs show."""
     about, runs = classifier.about, site.find("runs", classifier=classifier.name)
+    scores = {run.score for run in runs}
     alphabets = {row.alphabet for row in runs + site.find("resources", classifier=classifier.name)}
     return {
         "Category": about.category or NONE,
         "Run on": listed([words for alphabet, words in ALPHABETS.items() if alphabet in alphabets]) or NONE,
         "Stops short": _stopping(site, classifier),
         "Can say “novel”": {True: "yes", False: "no", None: NONE}[about.can_say_novel],
-        "Score": listed([words for score, words in SCORES.items() if any(run.score == score for run in runs)])
-        or NONE,
+        "Score": listed([words for score, words in SCORES.items() if score in scores])
+        or ("none" if runs else NONE),
         "Outside data": about.outside_information or "none declared",
         "Language": about.language or NONE,
     }

@@ -25,8 +25,8 @@ def pages(site: Site) -> Iterator[Page]:
     tables = [(text, _files(site, view, f"FROM {view}")) for view, text in VIEWS.items()]
     if published := site.publish_truth and not all(each.about.private_truth for each in site.benchmarks):
         tables.append(("The true lineage of every query", _files(site, "truth", TRUTH)))
-    site.files["downloads/summary.duckdb"] = summary.summary_file(site.connection)
-    context = {"tables": tables, "published": published, "views": sorted({*summary.VIEWS, *summary.FROZEN})}
+    site.files["downloads/summary.duckdb"] = summary.summary_file(site)
+    context = {"tables": tables, "published": published, "views": summary.summary_views(site)}
     text = "Metrics as CSV and Parquet, and a DuckDB file for SQL."
     yield Page("downloads", "Downloads", "downloads.html", context, shows=site.benchmarks, summary=text)
 

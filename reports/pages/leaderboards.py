@@ -28,10 +28,12 @@ def _page(board: Board, rank: str, setting: str) -> Page:
         "rows": rows,
         "accuracy": {each: board.intervals("accuracy", setting, each, rank) for each in QUERIES},
         "coverage": {each: board.metric("coverage", "MP", each, rank) for each in QUERIES},
+        "covered": board.intervals("coverage", "MP", "all", rank),
         "caveats": {name: caveats(board, name, forced=setting == "FP") for name in board.runs},
         "allocation": allocation,
         "costs": measured,
         "elsewhere": {name for rows in costs.allocations(board).values() for name in rows} - measured.keys(),
+        "unscored": board.each("resources", stage="classify").keys() - board.runs.keys(),
         "figure": standings.figure(board, rank, setting),
         "sql": leaderboard_sql(board.lookup, rank, setting),
         "csv": board.site.csv(

@@ -46,6 +46,8 @@ class Site:
         self._sources: dict[str, list[Row]] = {}
         self._indexes: dict[tuple, dict[Any, list[Row]]] = {}
 
+        # Places compare every pair of runs. A table of the view's name has that done once for all its readers.
+        connection.execute("CREATE TEMP TABLE leaderboard AS FROM leaderboard")
         rows = self.rows(CLASSIFIERS)
         marks, names = assign_marks([row.category for row in rows]), slugs(row.classifier for row in rows)
         self.classifiers = {
@@ -54,7 +56,7 @@ class Site:
         }
         rows = self.rows("FROM benchmarks ORDER BY marker, simulated, design = 'leaked', benchmark")
         names = slugs(row.benchmark for row in rows)
-        self.benchmarks = [Benchmark(self, row, f"benchmarks/{names[row.benchmark]}") for row in rows]
+        self.benchmarks = [Benchmark(self, row, names[row.benchmark]) for row in rows]
 
     @property
     def boards(self) -> list["Board"]:
@@ -99,8 +101,8 @@ class Site:
 
 
 class Benchmark:
-    def __init__(self, site: Site, about: Row, folder: str) -> None:
-        self.site, self.about, self.folder = site, about, folder
+    def __init__(self, site: Site, about: Row, slug: str) -> None:
+        self.site, self.about, self.slug, self.folder = site, about, slug, f"benchmarks/{slug}"
         self.name: str = about.benchmark
         self.ranks: list[str] = about.ranks
         self.rank_slugs = slugs(self.ranks)
@@ -110,7 +112,9 @@ class Benchmark:
             self.find("read_sets"), key=lambda row: (row.alphabet != "nt", row.reads != "full", row.reads)
         )
         names = slugs({row.reads for row in rows})
-        self.read_sets = [Board(self, row, f"{folder}/{names[row.reads]}-{row.alphabet}") for row in rows]
+        self.read_sets = [
+            Board(self, row, f"{self.folder}/{names[row.reads]}-{row.alphabet}") for row in rows
+        ]
         self.boards = [board for board in self.read_sets if board.runs]
 
     @cached_property
@@ -135,6 +139,7 @@ class Board:
         self.reads: str = about.reads
         self.alphabet: str = about.alphabet
         self.label = wording.read_set(self.reads, self.alphabet)
+        self._each: dict[tuple, dict[str, Row]] = {}
         self.runs = {run.classifier: run for run in self.find("runs")}
         failed = sorted(self.find("run_history", status="failed"), key=attrgetter("submitted_at"))
         self.failures = list(
@@ -149,7 +154,9 @@ class Board:
 
     def each(self, source: str, **where: Any) -> dict[str, Row]:
         """The one such row of each classifier."""
-        return {row.classifier: row for row in self.find(source, **where)}
+        if (key := (source, *where.items())) not in self._each:
+            self._each[key] = {row.classifier: row for row in self.find(source, **where)}
+        return self._each[key]
 
     def metric(self, metric: str, setting: str, partition: str, rank: str) -> dict[str, Row]:
         return self.each("metrics", metric=metric, setting=setting, partition=partition, rank=rank)

@@ -42,16 +42,21 @@ class Output:
             self._refuse_to_overwrite(path)
         self.folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".taxbench-", dir=self.folder) as scratch:
-            moves = [(MANIFEST, _manifest(checksums | self.written))]
-            moves += [*((path, contents[path]) for path in changed), (MANIFEST, _manifest(checksums))]
+            # Until the last move, the list covers the files of both sites.
+            moves = [
+                (MANIFEST, _manifest(checksums | self.written)),
+                *((path, contents[path]) for path in changed),
+            ]
             for number, (_, content) in enumerate(moves):
                 Path(scratch, str(number)).write_bytes(content)
+            Path(scratch, MANIFEST).write_bytes(_manifest(checksums))
             with _uninterrupted():
                 for number, (path, _) in enumerate(moves):
                     (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
                     Path(scratch, str(number)).replace(self.folder / path)
                 for path in self.written.keys() - checksums.keys():
                     self._remove(path)
+                Path(scratch, MANIFEST).replace(self.folder / MANIFEST)
 
     def _read_manifest(self) -> dict[str, str]:
         manifest = self.folder / MANIFEST

@@ -15,6 +15,7 @@ from taxbench.reports.figures.marks import SHAPES
 from taxbench.reports.site.contents import Page, Site
 
 SITE = PACKAGE / "site"
+BLANK_LINES = re.compile(r"\n{2,}")
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")  # which YAML refuses
 
 
@@ -24,7 +25,6 @@ def templates() -> Environment:
         loader=FileSystemLoader([SITE, SITE / "pages"]),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         extensions=["jinja2.ext.do"],
         auto_reload=False,
@@ -46,6 +46,7 @@ def _source(site: Site, page: Page) -> str:
     """The HTML goes in the front matter, where Markdown cannot misread a name. The text is for search."""
     context = {"site": site, "page": page, "root": "../" * page.path.count("/")} | page.context
     body = templates().get_template("frame.html").render(context) if page.template else ""
+    body = BLANK_LINES.sub("\n", body)
     meta = {
         "title": escape(page.title),
         "hide": ["navigation", "toc"],

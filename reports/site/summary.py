@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from taxbench.registry.database import OFFLINE, literal
 from taxbench.registry.definitions import create_schema
+from taxbench.reports.site.contents import Site
 
 # Only what is listed leaves the registry. The rest of `store` stays empty, and other views are dropped.
 TABLES = {
@@ -33,11 +34,18 @@ VIEWS = {
 }
 # These read what is left out, so their rows are stored.
 FROZEN = ("benchmarks", "differences", "intervals", "leaderboard", "novelty_ranks", "overlap", "read_sets")
+MOST_PAIRED = 50
 
 
-def summary_file(source: DuckDBPyConnection) -> bytes:
+def summary_views(site: Site) -> list[str]:
+    """`differences` has a row for every pair of runs, which on a large board is no summary."""
+    large = any(len(board.runs) > MOST_PAIRED for board in site.boards)
+    return sorted({*VIEWS, *FROZEN} - ({"differences"} if large else set()))
+
+
+def summary_file(site: Site) -> bytes:
     with TemporaryDirectory(prefix="taxbench-") as scratch:
-        _write(source, file := Path(scratch, "summary.duckdb"))
+        _write(site.connection, summary_views(site), file := Path(scratch, "summary.duckdb"))
         return _without_identifier(file.read_bytes())
 
 
@@ -53,7 +61,7 @@ def _without_identifier(file: bytes) -> bytes:
     return struct.pack("<Q", checksum) + words + file[4096:]
 
 
-def _write(source: DuckDBPyConnection, file: Path) -> None:
+def _write(source: DuckDBPyConnection, kept: list[str], file: Path) -> None:
     # Small blocks keep the file small, and one thread keeps its bytes the same.
     config: dict = OFFLINE | {
         "storage_compatibility_version": "v1.4.0",
@@ -71,10 +79,10 @@ def _write(source: DuckDBPyConnection, file: Path) -> None:
             "SELECT view_name, comment FROM duckdb_views WHERE schema_name = 'main' ORDER BY 1"
         )
         for view, grain in views.fetchall():
-            if view in FROZEN:
-                _freeze(source, copy, view, grain)
-            elif view not in VIEWS:
+            if view not in kept:
                 copy.execute(f"DROP VIEW {view}")
+            elif view in FROZEN:
+                _freeze(source, copy, view, grain)
         copy.commit()
         copy.execute("CHECKPOINT")
 

@@ -56,10 +56,4 @@
       });
     }
   }
-
-  // On a phone, a row of choices scrolls sideways: start it at the current one.
-  for (const current of all('.tb-tabs [aria-current], .tb-switch [aria-current], .tb-switch [aria-pressed="true"]')) {
-    const row = current.parentElement;
-    row.scrollLeft = current.offsetLeft - row.offsetLeft - (row.clientWidth - current.offsetWidth) / 2;
-  }
 })();

@@ -74,7 +74,7 @@ def test_caveats_are_marked_on_the_leaderboard(board):
     assert ">5 left out<" in row(folder / "species-ar.html", "Plain")
     assert ">arrived cut<" in row(folder / "species-fp.html", "Plain")
     assert ">arrived cut<" not in row(folder / "species-ar.html", "Plain")
-    assert row(folder / "species-mp.html", "Best").count("; coverage ") == 3
+    assert row(folder / "species-mp.html", "Best").count("coverage") == 3
     assert ">few queries<" in row(folder / "species-mp.html", "Best")
 
 
@@ -131,7 +131,10 @@ def test_a_single_run_without_confidences(tmp_path):
     submit(tmp_path, CALLS)
     home = taxbench.build_site(tmp_path / "site", publish_truth=True)
     check_links(home.parent)
-    assert "c is the only classifier so far. At species it gets 66.7% (of only 3) right" in text(home)
+    assert (
+        "c is the only classifier so far. At species it gets 66.7% (of only 3) of the queries right"
+        in text(home)
+    )
     assert "Humulus lupulusnovelFicus carica1" in text(home.parent / "classifiers/c.html")
     assert "q3,F3;Humulus;Humulus lupulus,family" in (home.parent / "downloads/truth.csv").read_text()
     overlap = taxbench.sql("SELECT * EXCLUDE (benchmark, rank) FROM overlap WHERE rank = 'genus'")
