@@ -72,7 +72,7 @@ def read_run(
     run: Run, file: PathLike, target: Target, synonyms: PathLike | None = None, **options: Unpack[ReadOptions]
 ) -> tuple[Calls, list[str]]:
     """Read a run's file and complete its record. Gives its calls, and notes for the user."""
-    table = read_synonyms(synonyms, target.taxonomy.ranks) if synonyms else None
+    table = read_synonyms(synonyms, target.taxonomy) if synonyms else None
     predictions = read_predictions(file, target.taxonomy, **options)
     calls = resolve_calls(predictions, target, run.outside_taxonomy, table)
     describe_run(run, predictions, calls, target)

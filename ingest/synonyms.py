@@ -1,6 +1,6 @@
 """Synonym tables, which turn another taxonomy's names into the benchmark's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.ranks import KNOWN, match_ranks, rank_name
 from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Table, find_header, headerless_table
+from taxbench.ingest.taxonomy import Taxonomy
 from taxbench.registry.paths import PathLike
 
 THEIRS = ("synonym", "from", "old", "old_name", "name")
@@ -20,11 +21,11 @@ ADVICE = 'Give it the columns "synonym" and "accepted", and "rank" if a row hold
 Synonyms = dict[str, dict[str, str]]  # the accepted name, by rank and by the synonym's key
 
 
-def read_synonyms(file: PathLike, ranks: Sequence[str]) -> Synonyms:
-    source = Source(file)
+def read_synonyms(file: PathLike, taxonomy: Taxonomy) -> Synonyms:
+    source, ranks = Source(file), taxonomy.ranks
     synonyms: Synonyms = {rank: {} for rank in ranks}
     first_lines: dict[tuple[str, str], int] = {}
-    for line, synonym, accepted, written in _rows(source):
+    for line, synonym, accepted, written in _rows(source, taxonomy):
         if not (key := name_key(synonym)) or not name_key(accepted):
             raise source.error(line, "the row lacks one of its two names.", "Complete it, or remove it.")
         if written and rank_name(written) not in (*KNOWN, *ranks):
@@ -52,7 +53,7 @@ def rename(predictions: Predictions, synonyms: Synonyms) -> tuple[Predictions, n
     return replace(predictions, names=names), changed
 
 
-def _rows(source: Source) -> Iterator[tuple[int, str, str, str]]:
+def _rows(source: Source, taxonomy: Taxonomy) -> Iterator[tuple[int, str, str, str]]:
     if header := find_header(source, _is_header):
         table = Table(source, header)
         columns = [table.find(*THEIRS), table.find(*OURS), table.find("rank")]
@@ -61,6 +62,12 @@ def _rows(source: Source) -> Iterator[tuple[int, str, str, str]]:
         if len(table.keys) != 2:
             raise source.error(source.head[0][0], "this is not a table of synonyms.", ADVICE)
     cells = [[""] * len(table.rows) if at is None else table.rows.column(at).tolist() for at in columns]
+    if not header:
+        known = set(taxonomy.taxa["key"].tolist())
+        first, second = (sum(name_key(name) in known for name in column) for column in cells[:2])
+        if second < max(first, 1):
+            cause = "the table has no header, and its second column does not hold the benchmark's names."
+            raise source.error(source.head[0][0], cause, ADVICE)
     return zip(table.rows.lines.tolist(), *cells, strict=True)
 
 

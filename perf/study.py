@@ -1,11 +1,9 @@
-"""Import, export and check on simulated studies of three sizes: `python perf/study.py [SCALE...]`.
+"""Import, export and check on simulated studies of 40 runs: `python perf/study.py [SCALE...]`.
 
 Scale 1 has about the 7 million calls of the novel-taxa study. Each command is also given as a multiple of the
 time that DuckDB alone takes to load the study's prediction files into a table.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +12,7 @@ from pathlib import Path
 import duckdb
 import tomli_w
 from inputs import RANKS, Simulation
+from measure import taxbench
 
 RUNS, QUERIES = 40, 25_000
 
@@ -36,19 +35,7 @@ def bare_load(folder: Path) -> float:
     return time.perf_counter() - start
 
 
-def measure(folder: Path, *arguments: str) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes of one command."""
-    start = time.perf_counter()
-    command = [Path(sys.executable).with_name("taxbench"), *arguments]
-    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"taxbench {' '.join(arguments)} failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def main(scales: list[float]) -> None:
-    print("calls\tcommand\twall_s\tcpu_s\tpeak_mb\ttimes_bare_load")
     for scale in scales:
         with tempfile.TemporaryDirectory() as scratch:
             write_study((folder := Path(scratch)) / "study", queries := round(QUERIES * scale))
@@ -60,10 +47,10 @@ def main(scales: list[float]) -> None:
                 "import of the export": "import copy --db b.duckdb",
                 "check": "check --db a.duckdb",
             }.items():
-                wall, cpu, peak = measure(folder, *arguments.split())
+                cost = taxbench(*arguments.split(), cwd=folder)
                 calls = queries * RUNS * len(RANKS)
-                print(f"{calls}\t{name}\t{wall:.1f}\t{cpu:.1f}\t{peak:.0f}\t{wall / floor:.1f}", flush=True)
+                print(f"{calls:>11,} calls  {name:21}{cost} {cost.wall / floor:5.1f} × bare load", flush=True)
 
 
 if __name__ == "__main__":
-    main([float(each) for each in sys.argv[1:]] or [0.01, 1, 10])
+    main([float(each) for each in sys.argv[1:]] or [0.1, 1])

@@ -76,7 +76,7 @@ class Check:
 
     def __str__(self) -> str:
         if self:
-            return f"Consistent: the counts of {self.runs:,} runs agree with their {self.calls:,} calls."
+            return f"Consistent: the counts agree with the {self.calls:,} calls of {self.runs:,} run(s)."
         advice = "To score all runs afresh, `taxbench export` the registry and import that into a new one."
         return "\n".join(
             ["the registry is not consistent:", *(f"  {each}" for each in self.problems), advice]

@@ -73,7 +73,9 @@ class Preview:
             return "\n\n".join(parts + ["No place or score changes."] * (not self.unscored))
         for (benchmark, reads, alphabet, rank), rows in self.standings.groupby(BOARD):
             parts += [_text(f"## {benchmark} ({reads}, {alphabet}): {rank}, as recommended"), _table(rows)]
-        return "\n\n".join(parts)
+        return "\n\n".join(
+            [*parts, "A place is 1 plus the number of classifiers that are significantly better."]
+        )
 
 
 @dataclass
@@ -136,7 +138,8 @@ def _moves(was: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
         rows["accuracy"].fillna(-1) != rows["accuracy_before"].fillna(-1)
     )
     changing = moved.groupby([rows[key] for key in BOARD]).transform("any")
-    return rows[changing.astype(bool)].sort_values([*BOARD, "place", "classifier"], ignore_index=True)
+    rows = rows[changing.astype(bool)].sort_values(["accuracy", "classifier"], ascending=[False, True])
+    return rows.sort_values([*BOARD, "place"], ignore_index=True)
 
 
 def _table(rows: pd.DataFrame) -> str:

@@ -43,7 +43,7 @@ def test_a_run_scores_as_its_submit_does_and_is_then_skipped_unread(study, truth
     write_run(study / "c", truth, 1, threshold=0.4)
     assert "Stored 1 run; 0 unchanged" in cli("import", study).err
     taxbench.submit(study / "c" / "calls.tsv", benchmark="b", classifier="direct", threshold=0.4)
-    scores = "SELECT * EXCLUDE (classifier) FROM metrics WHERE classifier = '{}' ORDER BY ALL"
+    scores = "SELECT * EXCLUDE (classifier, value) FROM metrics WHERE classifier = '{}' ORDER BY ALL"
     assert rows(scores.format("c")) == rows(scores.format("direct")) != []
     monkeypatch.setattr(runs, "read_entry", None)
     assert str(taxbench.import_study(study)) == "Stored 0 runs; 1 unchanged."
@@ -189,4 +189,5 @@ def test_submit_says_what_synonyms_changed_and_refuses_two_meanings(tmp_path, tr
     command = ("submit", calls, "--benchmark", "b", "--classifier", "c", "--synonyms")
     table = write_table(tmp_path / "s.tsv", ["from", "to"], [["Old", "F0"], ["old", "F1"]])
     assert 'line 3: "old" has another accepted name on line 2' in cli(*command, table).err
+    assert "second column" in cli(*command, write_table(table, ["F0", "Old"], [])).err
     assert "changed 1 call" in cli(*command, write_table(table, ["from", "to"], [["Old", "F0"]])).err

@@ -82,7 +82,7 @@ def test_following_the_guide_shows_what_a_submission_does(board, checksum, cli, 
     commit(board, "Start")
     guide = re.search(r"```toml\n(.*?)```", (board / "CONTRIBUTING.md").read_text(), re.DOTALL)[1]
     file = write_run(board / "submissions" / "new", truth, 2)
-    file.write_text(guide.replace('"NAME"', '"b"').replace("SINTAX 2.30", "<b>a|b"))
+    file.write_text(guide.replace('"NAME"', '"b"').replace("SINTAX 2.30", "<b>a|b").replace("0.8", "0.0"))
     (file.parent / "time.txt").write_text(
         "1.00user 0.10system 0:01.20elapsed 91%CPU (0avgtext+0avgdata 2048maxresident)k\n"
     )

@@ -27,12 +27,24 @@ judged AS (
     JOIN store.answers USING (run_id, query_no)
     JOIN store.patterns USING (run_id, pattern_id)
 ),
+-- Runs that agree on 99% differ on eight queries at most, so they agree wholly on one of nine bands.
+-- That spares comparing every pair.
+bands AS (
+    SELECT read_set_id, run_id, bit_xor(hash(query_no, answer)) AS answers
+    FROM judged
+    GROUP BY read_set_id, run_id, hash(query_no) % 9
+),
+suspects AS (
+    SELECT own.run_id FROM bands AS own JOIN bands AS other USING (read_set_id, answers)
+    WHERE own.run_id <> other.run_id
+),
+suspected AS (FROM judged SEMI JOIN suspects USING (run_id)),
 -- Good classifiers agree when they are right. Copies also make the same mistakes.
 alike AS (
     SELECT own.run_id, other.run_id AS other_id, count(*) AS same,
         greatest(any_value(own.answered), any_value(other.answered)) AS sampled
-    FROM judged AS own
-    JOIN judged AS other USING (read_set_id, query_no, answer)
+    FROM suspected AS own
+    JOIN suspected AS other USING (read_set_id, query_no, answer)
     WHERE own.run_id <> other.run_id
     GROUP BY own.run_id, other.run_id
     HAVING same >= 0.99 * sampled AND count(*) FILTER (own.mistaken) >= 10
