@@ -4,46 +4,32 @@ Each is the whole command, after a small run that fills numba's cache. The peer 
 references is vsearch on one core, on a sample of the queries; its answers also check ours.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from measure import measure, taxbench
 
 from taxbench.ingest.export.dialects import write_fasta
 from taxbench.ingest.neighbours import Neighbours
 from taxbench.ingest.references import read_library
 
-TAXBENCH = Path(sys.executable).with_name("taxbench")
 SAMPLE = 500
 
 
-def measure(label: str, command: list[object], folder: Path) -> float:
-    """Print a command's costs, and give its CPU time."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{label} failed")
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    print(f"{label:<28}{wall:7.1f} s wall{cpu:7.1f} s CPU{usage.ru_maxrss / 1024:7.0f} MiB", flush=True)
-    return cpu
-
-
 def commands(library: Path, folder: Path) -> None:
-    for design in ("kfold", "novel-taxa", "leaked", "identity"):
+    for design in ("kfold", "novel-taxa", "identity"):
         db = ["--db", f"{design}.duckdb"]
-        split = ["benchmark", "split", "b", "--marker", "M", "--library", library, "--design", design]
-        measure(f"split {design}", [TAXBENCH, *split, *db], folder)
-        measure(f"export {design}", [TAXBENCH, "benchmark", "export", "b", "--out", design, *db], folder)
+        split = ["split", "b", "--marker", "M", "--library", library, "--design", design]
+        for command in (split, ["export", "b", "--out", design]):
+            print(
+                f"{command[0]:<7}{design:<12}{taxbench('benchmark', *command, *db, cwd=folder)}", flush=True
+            )
         shutil.rmtree(folder / design)
-    measure("audit", [TAXBENCH, "audit", library], folder)
+    print(f"{'audit':<19}{taxbench('audit', library)}", flush=True)
 
 
 def against_vsearch(library: Path, folder: Path) -> None:
@@ -62,8 +48,9 @@ def against_vsearch(library: Path, folder: Path) -> None:
     search = (
         "vsearch --db r --id 0.5 --maxaccepts 3 --maxhits 1 --threads 1 --userfields query+id --userout hits"
     )
-    setup = measure("vsearch, one query", [*search.split(), "--usearch_global", "one"], folder)
-    sample = measure(f"vsearch, {len(ours)} queries", [*search.split(), "--usearch_global", "q"], folder)
+    setup, sample = (
+        measure(*search.split(), "--usearch_global", each, cwd=folder).cpu for each in ("one", "q")
+    )
     peer_cpu = setup + (sample - setup) * len(queries) / len(ours)
     print(f"nearest references of {len(queries):,} queries: {own_cpu:.1f} s CPU")
     print(f"  vsearch, scaled from its sample, takes {peer_cpu / own_cpu:.1f} times as long")

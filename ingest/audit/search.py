@@ -11,8 +11,8 @@ from taxbench.ingest.references.library import Library
 
 MISLABEL, OFF_TARGET, IMPRECISE = "mislabel", "off-target", "imprecise-name"
 QUALIFIED = re.compile(
-    r"(?:^| )(?:spp?|cf|cfr|aff|nr|agg|indet|s\.l|n\.sp|x|hybrid|complex|group|environmental)"
-    r"(?:[ .0-9]|$)|[×?/]"
+    r"(?:^| )(?:spp?|cf|cfr|aff|nr|agg|indet|s\.l|n\.sp|hybrid|complex|group|environmental)"
+    r"(?:[ .0-9]|$)|(?:^| )x(?: |$)|[×?/]"
 )
 NEIGHBOURS = 5
 FEWEST_NEIGHBOURS = 2

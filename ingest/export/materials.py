@@ -1,6 +1,7 @@
 """What a classifier may see of a benchmark: each fold's reference, and its queries without their truth."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +24,7 @@ JOIN store.query_sets USING (benchmark_id)
 WHERE read_set_id = ? AND benchmark_id = ? AND query_sets.name = query_set
 ORDER BY alias
 """
-WORD = re.compile("[a-z]{3,}")
+WORD = re.compile("[a-z]+[0-9]+|[a-z]{3,}")  # a code such as otu12, or a word
 PLAIN_ID = r"[A-Za-z0-9][A-Za-z0-9_.:-]*"
 
 
@@ -102,16 +103,22 @@ def load_materials(connection: DuckDBPyConnection, board: Board, *, mask_ids: bo
 def _ids_tell(reads: pd.DataFrame, taxonomy: Taxonomy) -> bool:
     """Whether an ID holds its own group, or a word of its own lineage."""
     words = [WORD.findall(key) for key in [*taxonomy.taxa["key"].tolist(), ""]]
-    stems = reads["id"].str.lower().str.replace("[^a-z]+", " ", regex=True)
-    groups = reads["query_group"].astype("str").fillna("").str.lower()
-    cases = pd.DataFrame(
-        {"stem": stems, "taxon": reads["taxon_id"].fillna(NONE).astype(int), "group": groups}
-    )
-    for stem, taxon, group in cases[stems.str.contains(WORD.pattern)].drop_duplicates().to_numpy():
+    for (taxon, group), ids in _by_truth(reads).items():
         truth = WORD.findall(group) + [
             word for each in taxonomy.lineages[taxon].tolist() for word in words[each]
         ]
-        # Short words are in many IDs by chance, so they count only as whole words.
-        if any(word in stem and (len(word) > 4 or word in stem.split()) for word in truth):
+        # Codes and short words are in many IDs by chance, so they count only as whole words.
+        whole = {*WORD.findall(ids), *re.findall("[a-z]+", ids)}
+        if any(word in ids if len(word) > 4 and word.isalpha() else word in whole for word in truth):
             return True
     return False
+
+
+def _by_truth(reads: pd.DataFrame) -> dict[tuple[int, str], str]:
+    """The IDs of each taxon and group, as one text."""
+    members = defaultdict(list)
+    groups = reads["query_group"].astype("str").fillna("").str.lower()
+    taxa = reads["taxon_id"].fillna(NONE).astype(int)
+    for id, taxon, group in zip(reads["id"].tolist(), taxa.tolist(), groups.tolist(), strict=True):
+        members[taxon, group].append(id)
+    return {truth: " ".join(ids).lower() for truth, ids in members.items()}

@@ -24,7 +24,7 @@ from taxbench.ingest.splits.novel_taxa import novel_taxa
 from taxbench.ingest.splits.siblings import Source, siblings
 from taxbench.ingest.splits.storing import SplitBenchmark, store_split
 from taxbench.ingest.taxonomy import build_taxonomy
-from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.registry.errors import TaxbenchError
 from taxbench.registry.lookup import one_of
 from taxbench.registry.paths import PathLike
 from taxbench.registry.records import Benchmark
@@ -176,7 +176,8 @@ def _eligible(library: Library, keep_imprecise: bool) -> np.ndarray:
     if not keep_imprecise and "species" in library.ranks and library.names["species"].notna().any():
         imprecise = library.names["species"].isna().to_numpy() | imprecise_names(library.names)
     if imprecise.all():
-        raise InputError(library.file, None, "no record has a precise species name.", "Add --keep-imprecise.")
+        log.info("No record has a precise species name, so the imprecise ones are queries.")
+        return library.names["species"].notna().to_numpy()
     if imprecise.any():
         log.info(f"{imprecise.sum():,} records with no precise species name are references only.")
     return ~imprecise

@@ -122,6 +122,8 @@ def test_imprecise_names_are_references_only(made):
     [plain], [kept] = split(library, folds=2), split(library, "all", folds=2, keep_imprecise=True)
     assert queries()["id"].tolist() == ["S0", "S1", "S2", "S3"]
     assert (plain.references, kept.queries) == (12, 12)
+    numbered = made.table([(f"S{i}", [*names[:5], "Rubus", f"Rubus sp{i}"], letters) for i in range(3)])
+    assert split(numbered, "morphospecies", folds=2)[0].queries == 3
 
 
 def test_a_column_holds_out_whole_values(made, tmp_path):

@@ -162,3 +162,21 @@ def test_a_users_own_files_are_not_overwritten(made, tmp_path):
     with pytest.raises(TaxbenchError, match="another folder"):
         taxbench.export_benchmark("b", out=tmp_path)
     assert queries.read_text() == before
+
+
+def test_only_ids_that_tell_are_masked(tmp_path):
+    ids = {
+        "MT123456.1": False,
+        "rosette7": False,
+        "G120_1": False,
+        "G12_1": True,
+        "rosa_1": True,
+        "xCanina2": True,
+    }
+    for number, (id, masked) in enumerate(ids.items()):
+        (table := tmp_path / "names.tsv").write_text(
+            f"id\tfamily\tgenus\tspecies\n{id}\tG12\tRosa\tRosa canina\n"
+        )
+        taxbench.add_benchmark(id, marker="ITS", reference=table, queries=table)
+        taxbench.export_benchmark(id, out=(out := tmp_path / str(number)))
+        assert ((out / "queries.txt").read_text() != f"{id}\n") == masked, id
