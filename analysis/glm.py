@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from taxbench.analysis.rule_set import Coefficients
 from taxbench.analysis.sample import Names
 
 ITERATIONS = 100
 TOLERANCE = 1e-9
-LONGEST_STEP = 5
+LEAST_INFORMATION = 1e-12
 
 
 @dataclass
@@ -43,28 +43,36 @@ def fit_glm(names: Names) -> Glm:
 
 
 def _newton(design: np.ndarray, right: np.ndarray, penalised: bool) -> tuple[np.ndarray, bool]:
+    def merit(slopes: np.ndarray) -> float:
+        odds = design @ slopes
+        penalty = np.linalg.slogdet(_information(design, expit(odds)))[1] / 2 if penalised else 0
+        return log_expit(odds * (2 * right - 1)).sum() + penalty
+
     slopes = np.zeros(design.shape[1])
     for _ in range(ITERATIONS):
         chance = expit(design @ slopes)
-        inverse, residuals = _inverse_information(design, chance), right - chance
+        information, residuals = _information(design, chance), right - chance
+        if np.linalg.eigvalsh(information)[0] < LEAST_INFORMATION:
+            break  # The scores separate right from wrong, and the slopes would grow without end.
+        inverse = np.linalg.inv(information)
         if penalised:
-            leverage = chance * (1 - chance) * (design @ inverse * design).sum(axis=1)
-            residuals += leverage * (0.5 - chance)
-        step = inverse @ design.T @ residuals
-        slopes += step / max(1, abs(step).max() / LONGEST_STEP)
-        if abs(step).max() < TOLERANCE:
-            # Where the scores separate right from wrong, the steps end only because the information is gone.
-            return slopes, bool(np.linalg.eigvalsh(design.T * (chance * (1 - chance)) @ design)[0] > 1e-8)
+            residuals += chance * (1 - chance) * (design @ inverse * design).sum(axis=1) * (0.5 - chance)
+        step, before = inverse @ design.T @ residuals, merit(slopes)
+        if abs(step).max() < TOLERANCE * (1 + abs(slopes).max()):
+            return slopes + step, True
+        while merit(slopes + step) < before - TOLERANCE:
+            step /= 2
+        slopes += step
     return slopes, False
 
 
-def _inverse_information(design: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    return np.linalg.pinv(design.T * (chance * (1 - chance)) @ design)
+def _information(design: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    return design.T * (chance * (1 - chance)) @ design
 
 
 def _covariance(design: np.ndarray, right: np.ndarray, slopes: np.ndarray, genus: np.ndarray) -> np.ndarray:
     """The sandwich estimate."""
     chance = expit(design @ slopes)
     by_genus = np.column_stack([np.bincount(genus, column * (right - chance)) for column in design.T])
-    bread = _inverse_information(design, chance)
+    bread = np.linalg.pinv(_information(design, chance))
     return bread @ by_genus.T @ by_genus @ bread

@@ -28,6 +28,16 @@ def test_the_glm_agrees_with_statsmodels(sim, name, scores):
     assert found.coefficients["standard_error"].tolist() == pytest.approx(expected.bse.tolist(), rel=1e-6)
 
 
+def test_a_steep_slope_is_not_taken_for_separation():
+    random = np.random.default_rng(2)
+    confidence = np.append(1 - random.random(500) * 1e-3, [0.1, 0.4])
+    right = random.random(502) < (confidence - 0.999) * 1000
+    model = fit_glm(Names({"confidence": confidence}, right, np.arange(502)))
+    expected = sm.GLM(right[:500] * 1.0, sm.add_constant(confidence[:500]), sm.families.Binomial()).fit()
+    assert not model.penalised
+    assert list(model.coefficients.values()) == pytest.approx(expected.params, rel=1e-6)
+
+
 def test_a_score_that_separates_gets_firths_fit():
     # With one binary score, Firth's fit is the same as adding a half to each cell of the table.
     high = np.arange(30) >= 10
