@@ -62,7 +62,9 @@ class Entrant(BaseModel):
         parts = [part for command in self.commands.train + self.commands.classify for part in command]
         own = [Path(self.recipe.folder, part[9:]) for part in parts if part.startswith("{recipe}/")]
         scripts = [file.read_bytes() for file in own if file.is_file()]
-        settings = self.recipe.model_dump(include={"name", "dialect", "output", "stdout", "environment"})
+        settings = self.recipe.model_dump(
+            include={"name", "dialect", "word_length", "output", "stdout", "environment"}
+        )
         facts = (settings, self.parameters, self.alphabet, self.version, scripts, more)
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from taxbench.classifiers.recipe import Recipe
-from taxbench.ingest.export.dialects import Files, write_lines
+from taxbench.ingest.export.dialects import Files, write_fasta, write_lines
 from taxbench.ingest.export.materials import Materials
 
 
@@ -18,8 +19,8 @@ def write_training(recipe: Recipe, materials: Materials, fold: int, folder: Path
     return {"reference": write_lines(folder / "reference.txt", reference["sequence"]), "taxonomy": lineages}
 
 
-def write_queries(recipe: Recipe, materials: Materials, fold: int, folder: Path) -> Path:
+def write_queries(recipe: Recipe, queries: pd.DataFrame, folder: Path) -> Path:
     if recipe.built_in:
-        return write_lines(folder / "queries.txt", materials.queries(fold)["sequence"])
-    materials.write_queries(file := folder / "queries.fasta", fold)
+        return write_lines(folder / "queries.txt", queries["sequence"])
+    write_fasta(file := folder / "queries.fasta", queries["id"], queries["sequence"])
     return file

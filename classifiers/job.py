@@ -26,6 +26,7 @@ from taxbench.ingest.traces.measurement import Measurement, Stage
 from taxbench.registry.errors import TaxbenchError
 
 LOG_BYTES = 20_000
+LETTERS = {"nt": "ACGT", "aa": "ACDEFGHIKLMNPQRSTVWY"}
 
 log = logging.getLogger("taxbench")
 
@@ -53,7 +54,13 @@ class Job:
         return self.entrant.recipe.name + fold
 
     def queries(self, target: Target) -> pd.DataFrame:
-        return self.task.materials[target.board.reads].queries(self.fold)
+        """The fold's queries, less those that the tool would choke on. They get no call."""
+        queries = self.task.materials[target.board.reads].queries(self.fold)
+        if length := self.entrant.recipe.word_length:
+            return queries[
+                queries["sequence"].str.contains(f"[{LETTERS[self.entrant.alphabet]}]{{{length}}}")
+            ]
+        return queries
 
     def has_queries(self, target: Target) -> bool:
         return not self.queries(target).empty
@@ -72,9 +79,7 @@ class Job:
             return
         files = self._train(meter, seconds)
         folder = _emptied(self.folder / "classify")
-        queries = write_queries(
-            self.entrant.recipe, self.task.materials[target.board.reads], self.fold, folder
-        )
+        queries = write_queries(self.entrant.recipe, self.queries(target), folder)
         files = files | {"queries": queries.name, "output": self.entrant.recipe.output}
         measurements = self._run("classify", target, files, meter, seconds)
         if not (output := folder / self.entrant.recipe.output).is_file():

@@ -55,6 +55,7 @@ class Recipe(Strict):
     version: Command | None = None
     version_pattern: re.Pattern = re.compile(r"\d+(?:\.\d+)+")
     dialect: str
+    word_length: int = Field(default=0, ge=0, le=1000)
     format: str
     columns: str | None = None
     scale: Literal["fraction", "percent"] | None = None

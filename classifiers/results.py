@@ -73,6 +73,10 @@ def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Targ
         if parts[i] and len(parts[i]) == sum(job.has_queries(result.target) for job in jobs):
             result.predictions = pool(parts.pop(i), result.target.board.ranks)
             result.add_costs(jobs)
+        elif failure is None and len(jobs) == len(jobs[0].task.folds):
+            result.failure = (
+                f"{result.variant.name} failed: no query of {result.target.board} is long enough."
+            )
         else:
             result.failure = failure
     for note in dict.fromkeys(

@@ -5,12 +5,11 @@ command, start-up included, is set against the sum of the tool's stages in that 
 """
 
 import gzip
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+import measure
 
 import taxbench
 
@@ -23,24 +22,12 @@ WHERE classifier = (SELECT min(classifier) FROM resources)
 """
 
 
-def measure(classifier: str, size: int, folder: Path) -> str:
+def overhead(classifier: str, size: int, folder: Path) -> str:
     records = gzip.decompress(LIBRARY.read_bytes()).split(b">")[1:]
     sample, db = folder / "sample.fasta", folder / "taxbench.duckdb"
     sample.write_bytes(b"".join(b">" + records[i * len(records) // size] for i in range(size)))
     taxbench.split_benchmark("coi", marker="COI", library=sample, design="kfold", folds=5, db=db)
-    command = [
-        Path(sys.executable).with_name("taxbench"),
-        "run",
-        classifier,
-        "--benchmark",
-        "coi",
-        "--db",
-        db,
-    ]
-    before, began = os.times(), time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    wall, after = time.perf_counter() - began, os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    wall, cpu, *_ = measure.taxbench("run", classifier, "--benchmark", "coi", "--db", db)
     own_wall, own_cpu = taxbench.sql(OWN, db=db).iloc[0]
     return (
         f"{classifier}, {size:,} records:"
@@ -53,4 +40,4 @@ if __name__ == "__main__":
     cases = sys.argv[1:] or CASES
     for classifier, size in zip(cases[::2], cases[1::2], strict=True):
         with tempfile.TemporaryDirectory() as scratch:
-            print(measure(classifier, int(size), Path(scratch)), flush=True)
+            print(overhead(classifier, int(size), Path(scratch)), flush=True)

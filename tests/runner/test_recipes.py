@@ -39,6 +39,18 @@ def test_tools_carry_homonyms_and_awkward_names(rows, name):
     assert rows("SELECT names_not_in_reference, version IS NULL FROM runs") == [(0, False)]
 
 
+def test_rdp_is_spared_the_reads_that_crash_it(rows, cli, tmp_path):
+    need("rdp")
+    reads = rows("SELECT id, sequence FROM sequences WHERE benchmark = 'given' AND reads = 'full'")
+    broken = ["ACGTACG", "N" * 200, "ACGTN" * 40, *(sequence for _, sequence in reads[3:])]
+    (file := tmp_path / "broken.fasta").write_text(
+        "".join(f">{name}\n{sequence}\n" for (name, _), sequence in zip(reads, broken, strict=True))
+    )
+    assert cli("benchmark", "reads", "given", "--reads", "broken", "--from", file).status == 0
+    taxbench.run("rdp", benchmark="given", reads="broken")
+    assert rows(f"SELECT numerator, denominator {RECALL}") == [(5, 8)]
+
+
 def test_one_search_gives_every_method(rows, cli):
     need("blast")
     done = cli("run", "blast", "--benchmark", "given", "--reads", "full", "--identities", "80,90,100")
