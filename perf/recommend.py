@@ -5,13 +5,11 @@ python perf/recommend.py REGISTRY [speed] [promise] [study] [glm]
 REGISTRY holds the novel-taxa study: see `taxbench import taxclass`.
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import measure
 import numpy as np
 import pandas as pd
 
@@ -31,42 +29,14 @@ SELECT coalesce(max(named), 0) FROM (
 """
 
 
-def timed(label: str, *arguments: object) -> None:
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    command = [Path(sys.executable).with_name("taxbench"), *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"{label}: {wall:.2f} s, {cpu:.2f} s of CPU, peak so far {after.ru_maxrss / 1024:,.0f} MiB")
-
-
 def speed(db: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         rules, calls = Path(scratch, "rules.toml"), Path(scratch, "simulated.sintax")
-        ask = [
-            "recommend",
-            "--db",
-            db,
-            "--benchmark",
-            "taxclass-coi",
-            "--rank",
-            "species",
-            "--max-error",
-            0.2,
-        ]
-        timed("recommend, all runs of taxclass-coi (target 3 s)", *ask)
-        timed("recommend, one run", *ask, "--classifier", "SINTAX", "--save", rules)
-        for queries in (100_000, 1_000_000):
-            write_sintax(calls, queries)
-            for layout in ("qiime2", "phyloseq"):
-                timed(
-                    f"apply, {queries:,} queries, {layout} (target 15 s a million)",
-                    "apply",
-                    rules,
-                    calls,
-                    "--layout",
-                    layout,
-                )
+        ask = ["recommend", "--db", db, "--benchmark", "taxclass-coi", "--max-error", 0.2]
+        print(measure.taxbench(*ask), " recommend, all runs of taxclass-coi (target 3 s)")
+        measure.taxbench(*ask, "--classifier", "SINTAX", "--save", rules)
+        write_sintax(calls, 1_000_000)
+        print(measure.taxbench("apply", rules, calls), " apply, a million queries (target 15 s)")
 
 
 def write_sintax(path: Path, queries: int) -> None:
