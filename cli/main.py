@@ -1,5 +1,7 @@
 """The `taxbench` command. Command modules import only click until they run, so that it starts quickly."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -11,6 +13,10 @@ import click
 from taxbench.cli import commands
 from taxbench.cli.options import cli
 from taxbench.registry.errors import TaxbenchError
+
+# Importing pandas or numba makes many objects and no garbage. Collecting them is a third of start-up and exit.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 for module in pkgutil.iter_modules(commands.__path__):
     importlib.import_module(f"{commands.__name__}.{module.name}")

@@ -54,17 +54,19 @@ def _plugins(kind: Kind, taken: tuple[str, ...]) -> list[Format]:
 
 def choose(formats: Sequence[Format[Reader]], source: Source, name: str | None) -> Format[Reader]:
     names = ", ".join(each.name for each in formats)
+    named = next(
+        (each for each in formats if name and name.lower() in (each.name.lower(), *each.aliases)), None
+    )
+    if name and not named:
+        raise TaxbenchError(f'There is no format "{name}". The formats are: {names}.')
+    if named and named.fits(source):
+        return named
     fitting = [each for each in formats if each.fits(source)]
     best = [each for each in fitting if not each.generic] or fitting
     line = source.head[0][0]
-    if name:
-        named = next((each for each in formats if name.lower() in (each.name.lower(), *each.aliases)), None)
-        if named is None:
-            raise TaxbenchError(f'There is no format "{name}". The formats are: {names}.')
-        if named not in fitting:
-            advice = f"It looks like {best[0].name}." if best else f"Expected: {named.description}"
-            raise source.error(line, f'the file is not in the format "{named.name}".', advice)
-        return named
+    if named:
+        advice = f"It looks like {best[0].name}." if best else f"Expected: {named.description}"
+        raise source.error(line, f'the file is not in the format "{named.name}".', advice)
     if not best:
         raise source.error(line, "the format is not recognised.", f"The formats are: {names}.")
     if len(best) > 1:
