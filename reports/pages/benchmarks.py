@@ -49,6 +49,7 @@ def _read_sets(benchmark: Benchmark) -> Table:
         "Queries",
         "Median length",
         Cell("In the reference", below="the exact sequence"),
+        Cell("Identical to a reference", below="where they overlap"),
         "Runs",
     ]
     rows = [
@@ -57,9 +58,14 @@ def _read_sets(benchmark: Benchmark) -> Table:
             number(board.about.queries),
             number(board.about.median_length),
             number(board.about.share_in_reference, wording.percent),
+            number(board.about.share_identical, wording.percent),
             number(len(board.runs)),
         ]
         for board in benchmark.read_sets
     ]
     lacking = any(board.about.share_in_reference is None for board in benchmark.read_sets)
-    return Table(columns, rows, note="A dash means that the registry lacks the sequences." * lacking)
+    return Table(
+        columns,
+        rows,
+        note="A dash means that the registry lacks the sequences, or has not compared them." * lacking,
+    )

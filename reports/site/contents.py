@@ -46,7 +46,7 @@ class Site:
         self._sources: dict[str, list[Row]] = {}
         self._indexes: dict[tuple, dict[Any, list[Row]]] = {}
 
-        # Places compare every pair of runs. A table of the view's name has that done once for all its readers.
+        # Places compare every pair of runs. A table under the view's name has that done only once.
         connection.execute("CREATE TEMP TABLE leaderboard AS FROM leaderboard")
         rows = self.rows(CLASSIFIERS)
         marks, names = assign_marks([row.category for row in rows]), slugs(row.classifier for row in rows)

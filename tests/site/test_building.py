@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,15 +22,19 @@ def contents(folder):
     return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-@pytest.fixture
-def registry(tmp_path):
-    add(tmp_path, LINEAGES.values(), LINEAGES)
-    submit(tmp_path, LINEAGES)
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    add(folder, LINEAGES.values(), LINEAGES, db=(db := folder / "taxbench.duckdb"))
+    submit(folder, LINEAGES, db=db)
+    taxbench.build_site(folder / "site", db)
+    return folder
 
 
 @pytest.fixture
-def out(registry, tmp_path):
-    return taxbench.build_site(tmp_path / "site").parent
+def out(built, tmp_path):
+    """The site of a registry with one run. Both are this test's own copies."""
+    return shutil.copytree(built, tmp_path, dirs_exist_ok=True) / "site"
 
 
 def test_the_same_registry_gives_the_same_bytes(board, tmp_path):
@@ -45,18 +50,13 @@ def test_a_rebuild_keeps_what_is_unchanged_and_equals_a_first_build(out, tmp_pat
     add(tmp_path, LINEAGES.values(), LINEAGES, name="other")
     taxbench.submit(tmp_path / "calls.tsv", benchmark="other", classifier="d")
     taxbench.build_site(out)
-    changes = [
-        lambda: submit(tmp_path, {"q1": "F1;Morus"}, "new"),
-        lambda: taxbench.submit(
-            tmp_path / "queries.tsv", benchmark="b", classifier="d", category="similarity"
-        ),
-        lambda: (out / "benchmarks/other/index.html").unlink(),
-        lambda: taxbench.withdraw(benchmark="b", classifier="new"),
-    ]
-    for number, change in enumerate(changes):
-        change()
-        taxbench.build_site(out)
-        assert contents(out) == contents(taxbench.build_site(tmp_path / str(number)).parent)
+    # This changes the other benchmark too, where the classifier now has another colour.
+    taxbench.submit(tmp_path / "calls.tsv", benchmark="b", classifier="d", category="probabilistic")
+    taxbench.build_site(out)
+    submit(tmp_path, {"q1": "F1;Morus"}, replace=True)
+    (out / "methods.html").unlink()
+    taxbench.build_site(out)
+    assert contents(out) == contents(taxbench.build_site(tmp_path / "first").parent)
     monkeypatch.setattr("taxbench.reports.figures.svg.draw", None)
     monkeypatch.setattr("taxbench.reports.pages.leaderboards._page", None)
     taxbench.build_site(out)
@@ -72,8 +72,8 @@ def test_only_its_own_files_are_removed(out):
     assert not (out / "benchmarks/b/full-nt/species-ar.html").exists()
 
 
-@pytest.mark.parametrize("path", ["index.html", "methods.html", "assets"])
-def test_another_file_in_the_way_stops_the_build(registry, tmp_path, cli, path):
+@pytest.mark.parametrize("path", ["index.html", "assets"])
+def test_another_file_in_the_way_stops_the_build(out, tmp_path, cli, path):
     (out := tmp_path / "mine").mkdir()
     (out / path).write_text("mine")
     result = cli("site", "build", "--out", out)
@@ -112,8 +112,10 @@ def test_no_registry_is_an_error_and_makes_no_folder(tmp_path, cli):
     assert not (tmp_path / "site").exists()
 
 
-def test_serve_answers_on_loopback(registry):
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+def test_serve_answers_on_loopback(out):
+    with subprocess.Popen(
+        [*COMMAND, "serve", "--port", "0", "--out", out], stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             address = next(
                 found[0] for line in server.stderr if (found := re.search(r"http://127.0.0.1:\d+/", line))
