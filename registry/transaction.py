@@ -19,7 +19,7 @@ from duckdb import DuckDBPyConnection
 from duckdb_sqlalchemy import ConnectionWrapper
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.pool import NullPool
+from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, SQLModel, create_engine, select
 
 from taxbench.registry.database import (
@@ -136,7 +136,10 @@ def begin(file: Path, path: Path, dry_run: bool = False) -> Iterator[Transaction
     config = CONFIG | {"custom_user_agent": f"taxbench-{threading.get_ident()}"}
     with connect(file, read_only=False, config=config) as connection:
         format_version(connection, path)
-        engine = create_engine("duckdb://", creator=lambda: ConnectionWrapper(connection), poolclass=NullPool)
+        # This pool leaves the closing to us. Another would do it, and print a Ctrl-C that fell there.
+        engine = create_engine(
+            "duckdb://", creator=lambda: ConnectionWrapper(connection), poolclass=StaticPool
+        )
         with Session(engine, expire_on_commit=False) as session, ExitStack() as cleanup:
             session.connection()  # begins the transaction
             tx = Transaction(session, connection, path.resolve())

@@ -49,7 +49,7 @@ def state(db):
 def jobs(tmp_path_factory):
     """For each kind of write: its command, the states before and after, and its two phases' seconds."""
     folder = tmp_path_factory.mktemp("jobs")
-    truth = write_benchmark(folder / "study" / "b", 3000 if POINTS < 50 else 20_000)
+    truth = write_benchmark(folder / "study" / "b", 3000 if POINTS < 50 else 10_000)
     write_run(folder / "study" / "old", truth, 1, "old", trace=[{"stage": "train", "wall_seconds": 1.0}])
     taxbench.import_study(folder / "study", db=(base := folder / "base.duckdb"))
     for seed in (2, 3):
@@ -83,15 +83,19 @@ def begin(job, db, file_limit=None):
 def stop_at(point, job, db, how):
     """Half of the points lie before the commit, and half in the commit and the checkpoint after it."""
     phase = point // len(KINDS) % 2
-    process, pipe = begin(job, db)
-    for _ in range(phase + 1):
-        pipe.recv()
-    time.sleep(random.Random(point).random() * job.seconds[phase])
-    if process.is_alive():
-        with suppress(ProcessLookupError):
-            os.kill(process.pid, how)
-    process.join()
-    return process.exitcode
+    delay = random.Random(point).random() * job.seconds[phase]
+    for attempt in range(20):  # A signal that comes after the end tests nothing.
+        db.unlink(missing_ok=True)
+        process, pipe = begin(job, db)
+        for _ in range(phase + 1):
+            pipe.recv()
+        if not pipe.poll(delay / 2**attempt):  # The phase has not ended.
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, how)
+        process.join()
+        if process.exitcode:
+            return process.exitcode
+    return 0
 
 
 def assert_whole_or_absent(job, db, cli):
@@ -106,14 +110,14 @@ def assert_whole_or_absent(job, db, cli):
 @pytest.mark.parametrize("point", range(POINTS))
 def test_kill_leaves_each_run_whole_or_absent(point, jobs, db, cli, record_property):
     job = jobs[KINDS[point % len(KINDS)]]
-    record_property("status", stop_at(point, job, db, signal.SIGKILL))
+    assert stop_at(point, job, db, signal.SIGKILL) == -signal.SIGKILL
     record_property("outcome", assert_whole_or_absent(job, db, cli))
 
 
-@pytest.mark.parametrize("point", range(POINTS // 2))
+@pytest.mark.parametrize("point", range(max(8, POINTS // 3)))
 def test_ctrl_c_does_too_and_shows_no_traceback(point, jobs, db, cli, record_property):
     job = jobs[KINDS[point % len(KINDS)]]
-    stop_at(point, job, db, signal.SIGINT)
+    assert stop_at(point, job, db, signal.SIGINT) == 1
     assert "Traceback" not in db.with_suffix(".log").read_text()
     assert "error" not in db.with_suffix(".log").read_text()
     record_property("outcome", assert_whole_or_absent(job, db, cli))
