@@ -20,8 +20,9 @@ def caveats(board: Board, classifier: str, forced: bool = False) -> list[Caveat]
 
 def _caveats(board: Board, classifier: str, forced: bool) -> Iterator[Caveat]:
     run = board.runs[classifier]
-    for flag in board.find("run_flags", classifier=classifier):
-        yield Caveat("flagged", flag.detail, grave=True)
+    if flags := board.find("run_flags", classifier=classifier):
+        more = f" Its page has {plural(len(flags) - 1, 'more flag')}." * (len(flags) > 1)
+        yield Caveat("flagged", flags[0].detail + more, grave=True)
     if run.outside_information or run.outside_taxonomy:
         given = run.outside_information or "An outside taxonomy"
         yield Caveat("outside data", f"It was given more than the reference. {given.rstrip('.')}.")

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from taxbench.registry import lookup
+from taxbench.registry.database import literal
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Chart
 from taxbench.reports.figures.marks import Mark, assign_marks
@@ -18,6 +19,7 @@ from taxbench.reports.site.paths import slugs
 from taxbench.reports.tables import write_table
 
 Row = Any  # a named tuple with a query's columns
+BATCH = 25
 
 # By arrival, so that a new classifier changes no other's marker.
 CLASSIFIERS = """
@@ -148,9 +150,17 @@ class Board:
 
     def find(self, source: str, **where: Any) -> list[Row]:
         """A query with `{board}` as a condition is run for this board alone, which suits the costly views."""
-        if "{board}" in source:
-            return self.site.find(source.replace("{board}", self.lookup.where, 1), **where)
-        return self.benchmark.find(source, reads=self.reads, alphabet=self.alphabet, **where)
+        if "{board}" not in source:
+            return self.benchmark.find(source, reads=self.reads, alphabet=self.alphabet, **where)
+        queries = (source.replace("{board}", batch, 1) for batch in self._batches)
+        return [row for query in queries for row in self.site.find(query, **where)]
+
+    @cached_property
+    def _batches(self) -> list[str]:
+        """Conditions that pick its runs, a few at a time: views of single calls take memory for each run."""
+        names = list(map(literal, self.runs))
+        batches = (", ".join(names[start : start + BATCH]) for start in range(0, len(names), BATCH))
+        return [f"{self.lookup.where} AND classifier IN ({batch})" for batch in batches]
 
     def each(self, source: str, **where: Any) -> dict[str, Row]:
         """The one such row of each classifier."""
