@@ -9,7 +9,7 @@ import shlex
 import shutil
 import signal
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,7 @@ class Job:
     fold: int
     threads: int
     folder: Path
+    _counts: dict[str, int] = field(default_factory=dict)  # of the queries in each read set
 
     def __str__(self) -> str:
         fold = f", fold {self.fold} of {self.task.folds[-1]}" if len(self.task.folds) > 1 else ""
@@ -62,8 +63,10 @@ class Job:
             ]
         return queries
 
-    def has_queries(self, target: Target) -> bool:
-        return not self.queries(target).empty
+    def count(self, target: Target) -> int:
+        if target.board.reads not in self._counts:
+            self._counts[target.board.reads] = len(self.queries(target))
+        return self._counts[target.board.reads]
 
     def output(self, target: Target) -> Path:
         return self._file(target, "out")
@@ -85,9 +88,7 @@ class Job:
         if not (output := folder / self.entrant.recipe.output).is_file():
             raise self.failure(target, f'it wrote no file "{self.entrant.recipe.output}"')
         shutil.move(output, self.output(target))
-        self._keep(
-            target, Record(measurements=measurements), f"classified {len(self.queries(target)):,} queries"
-        )
+        self._keep(target, Record(measurements=measurements), f"classified {self.count(target):,} queries")
 
     def failure(self, target: Target | None, cause: str) -> StageFailed:
         """Forget the stage, and say why it failed."""

@@ -62,7 +62,7 @@ def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Targ
         for job in jobs:
             for target in job.task.targets:
                 own = [(i, each) for i, each in enumerate(results) if each.target is target]
-                if own and job.has_queries(target):
+                if own and job.count(target):
                     classify(job, target)
                     for i, result in own:
                         parts[i].append(read_output(job, target, result.variant))
@@ -70,7 +70,7 @@ def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Targ
     except StageFailed as error:
         failure = str(error)
     for i, result in enumerate(results):
-        if parts[i] and len(parts[i]) == sum(job.has_queries(result.target) for job in jobs):
+        if parts[i] and len(parts[i]) == sum(job.count(result.target) > 0 for job in jobs):
             result.predictions = pool(parts.pop(i), result.target.board.ranks)
             result.add_costs(jobs)
         elif failure is None and len(jobs) == len(jobs[0].task.folds):
