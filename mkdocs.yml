@@ -14,6 +14,31 @@ theme:
     - media: "(prefers-color-scheme: dark)"
       scheme: slate
       primary: teal
+exclude_docs: "*.py"
+nav:
+  - index.md
+  - Guides:
+      - guides/browse.md
+      - guides/choose.md
+      - guides/submit.md
+      - guides/sql.md
+      - guides/benchmark-my-library.md
+      - guides/host-a-board.md
+      - guides/add-a-format.md
+  - Reference:
+      - metrics.md
+      - commands.md
+      - views.md
+      - formats.md
+      - limits.md
+      - splits.md
+      - running.md
+      - manifests.md
+  - Results:
+      - novelty.md
+      - studies/pollen.md
+      - performance.md
+  - architecture.md
 markdown_extensions:
   - pymdownx.superfences
   - tables

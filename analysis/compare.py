@@ -26,9 +26,11 @@ SELECT rank, partition, metric, a, b, a - b AS difference,
 FROM (SELECT *, (store.margin(0.025, a_taxa) + store.margin(0.025, b_taxa)) / 2 AS margin FROM pairs)
 """
 TAXA = """
-SELECT taxon, lineage, a.queries, a.correct AS a_correct, b.correct AS b_correct, a.correct - b.correct AS difference
+SELECT taxon, lineage, a.queries, a.correct AS a_correct, b.correct AS b_correct,
+    a.correct - b.correct AS difference
 FROM (FROM taxon_metrics WHERE {board} AND classifier = $a) AS a
-JOIN (FROM taxon_metrics WHERE {board} AND classifier = $b) AS b USING (setting, rank, taxon_rank, taxon, lineage)
+JOIN (FROM taxon_metrics WHERE {board} AND classifier = $b) AS b
+    USING (setting, rank, taxon_rank, taxon, lineage)
 WHERE setting = $setting AND rank = $rank AND taxon_rank = $taxon_rank AND a.correct <> b.correct
 ORDER BY abs(difference) DESC, taxon, lineage
 LIMIT $top
@@ -62,7 +64,7 @@ def compare(
     top: int = 10,
     db: PathLike | None = None,
 ) -> Comparison:
-    """Compare two classifiers on one read set. `rank` and `taxon_rank` choose what the taxa are listed for."""
+    """Compare two classifiers on one read set. `rank` and `taxon_rank` are for the list of taxa."""
     setting = one_of(setting.upper(), SETTINGS, "setting")
     with reading(db) as connection:
         board = find_board(connection, benchmark, reads, alphabet)

@@ -39,8 +39,8 @@ def board_checksum(connection: DuckDBPyConnection, board: Board) -> str:
     """One checksum of the reference, the truth and the read set that a run is made for."""
     [parts] = connection.execute(
         "SELECT benchmarks.checksum, query_sets.checksum, read_sets.checksum"
-        " FROM store.read_sets JOIN store.benchmarks USING (benchmark_id) JOIN store.query_sets USING (benchmark_id)"
-        " WHERE read_set_id = ? AND query_sets.name = query_set",
+        " FROM store.read_sets JOIN store.benchmarks USING (benchmark_id)"
+        " JOIN store.query_sets USING (benchmark_id) WHERE read_set_id = ? AND query_sets.name = query_set",
         [board.read_set_id],
     ).fetchall()
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()

@@ -17,7 +17,7 @@ NONE = -1
 class Taxonomy:
     """`taxa` has a row per taxon, at the position of its id, with parents first.
 
-    Its columns are `depth` (0 for the top rank), `parent_id`, `name`, `key`, `placeholder` and `in_reference`.
+    Its columns are `depth` (0 at the top), `parent_id`, `name`, `key`, `placeholder` and `in_reference`.
     """
 
     ranks: list[str]
@@ -28,7 +28,7 @@ class Taxonomy:
 
     @cached_property
     def lineages(self) -> np.ndarray:
-        """Each taxon's ids from the top rank down, NONE below it. An extra last row is the lineage of NONE."""
+        """Each taxon's ids from the top rank down, NONE below it. An extra last row is for NONE itself."""
         depths, parents = self.taxa["depth"].to_numpy(), self.taxa["parent_id"].to_numpy()
         lineages = np.full((len(depths) + 1, len(self.ranks)), NONE, np.int32)
         for depth in range(len(self.ranks)):

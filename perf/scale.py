@@ -1,4 +1,4 @@
-"""A board of 500 runs and 100 million simulated calls, beside one a tenth of its size: `python perf/scale.py [RUNS...]`."""
+"""Boards of 10 and of 100 million simulated calls: `python perf/scale.py [RUNS...]`."""
 
 import sys
 import tempfile

@@ -16,7 +16,8 @@ import duckdb, sys
 connection = duckdb.connect("floor.duckdb")
 for number, file in enumerate(sys.argv[1:]):
     connection.execute(
-        f"CREATE TABLE t{number} AS FROM read_csv(?, delim='\\t', all_varchar=true, null_padding=true, strict_mode=false)",
+        f"CREATE TABLE t{number} AS FROM read_csv(?, delim='\\t', all_varchar=true,"
+        " null_padding=true, strict_mode=false)",
         [file],
     )
 """

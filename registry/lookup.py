@@ -62,7 +62,8 @@ def find_board(
         for (name,) in connection.execute(f"SELECT name FROM store.ranks {own} ORDER BY depth").fetchall()
     ]
     read_sets = connection.execute(
-        f"SELECT read_set_id, reads, alphabet FROM store.read_sets {own} ORDER BY alphabet DESC, reads <> 'full', 1"
+        f"SELECT read_set_id, reads, alphabet FROM store.read_sets {own}"
+        " ORDER BY alphabet DESC, reads <> 'full', 1"
     ).fetchall()
     for read_set_id, name, letters in read_sets:
         if reads in (None, name) and alphabet in (None, letters):

@@ -9,7 +9,9 @@ from taxbench.registry.paths import PathLike
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = "place, classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries, derived"
+COLUMNS = (
+    "place, classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries, derived"
+)
 
 
 class Standings(NamedTuple):

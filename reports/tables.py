@@ -49,9 +49,16 @@ def _write_aligned(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
 
 def _cells(column: Sequence[Any]) -> list[str]:
     shares = all(abs(value) <= 1 for value in column if isinstance(value, float))
-    return [format(value, ".4f" if shares else ".8g") if isinstance(value, float) else _text(value) for value in column]
+    return [
+        format(value, ".4f" if shares else ".8g") if isinstance(value, float) else _text(value)
+        for value in column
+    ]
 
 
 def _text(value: Any) -> str:
     # Control characters in a name must not reach the terminal.
-    return "" if value is None else "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(value))
+    return (
+        ""
+        if value is None
+        else "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(value))
+    )

@@ -1,4 +1,4 @@
-"""Simulated barcodes: sequences that evolve down a random taxonomy, some of whose taxa the reference lacks."""
+"""Simulated barcodes: sequences that evolve down a random taxonomy, with taxa that the reference lacks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -92,7 +92,7 @@ def simulate(name: str, seed: int) -> dict[str, str]:
     records: dict[str, list[tuple[str, str]]] = {"reference": [], "queries": []}
     for lineage, sequence, known in evolution.species():
         tax = ",".join(f"{level.letter}:{taxon}" for level, taxon in zip(LEVELS, lineage, strict=True))
-        for role, count in {"reference": known * evolution.random.integers(1, 4), "queries": 2}.items():
+        for role, count in {"reference": known * int(evolution.random.integers(1, 4)), "queries": 2}.items():
             records[role] += [
                 (tax, "".join(BASES[evolution.mutate(sequence, WITHIN_SPECIES)])) for _ in range(count)
             ]

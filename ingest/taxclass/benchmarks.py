@@ -24,8 +24,10 @@ RANKS = {
 }
 ALPHABETS = {"coi": ["nt", "aa"], "its": ["nt"]}
 DESCRIPTIONS = {
-    "coi": "Arthropods: German specimens (GBOL) against a Finnish reference (FinBOL). Short reads lack the first 240 positions.",
-    "its": "Fungi: UNITE reference sequences against the Westerdijk culture collection. Short reads are ITS2.",
+    "coi": "Arthropods: German specimens (GBOL) against a Finnish reference (FinBOL). "
+    "Short reads lack the first 240 positions.",
+    "its": "Fungi: UNITE reference sequences against the Westerdijk culture collection. "
+    "Short reads are ITS2.",
 }
 
 

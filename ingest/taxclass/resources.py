@@ -22,7 +22,7 @@ def read_study_traces(results: Path, entry: Entry, benchmark_id: int, alphabets:
     traces = []
     for path in sorted((results / entry.folder).glob("*_time.tsv")):
         source = Source(path)
-        owner = _allocation(path.name.split("_")[-2]) | {
+        owner: dict = _allocation(path.name.split("_")[-2]) | {
             "benchmark_id": benchmark_id,
             "classifier": entry.name,
         }

@@ -63,7 +63,7 @@ class Units:
 def _draws(units: int) -> np.ndarray:
     """How often each resample holds each unit."""
     random = np.random.default_rng(SEED)
-    draws = np.empty((RESAMPLES, units), np.float32)  # Sums of counts are exact, so their order changes nothing.
+    draws = np.empty((RESAMPLES, units), np.float32)  # Sums of counts are exact in any order.
     for draw in draws:
         draw[:] = np.bincount(random.integers(units, size=units), minlength=units)
     return draws

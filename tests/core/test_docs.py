@@ -32,7 +32,8 @@ def test_the_commands_of_a_page_run(page, tmp_path, monkeypatch):
     assert done.returncode == 0, done.stderr[-3000:]
 
 
-def test_the_generated_pages_are_current():
+def test_the_generated_pages_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(DOCS)
     for name, page in runpy.run_path(str(DOCS / "generate.py"))["PAGES"].items():
         assert (DOCS / name).read_text("utf-8") == page(), "Run: uv run python docs/generate.py"
 

@@ -33,15 +33,15 @@ def test_its_costs(taxclass_db):
         123_248 * 1024,
         112_360 * 1024,
     ]
-    counts = "SELECT count(DISTINCT classifier), list(DISTINCT cores ORDER BY cores), count(*) - count(model_bytes)"
-    classifiers, cores, unsized = taxbench.sql(f"{counts} FROM resources", db=taxclass_db).iloc[0]
+    counts = "count(DISTINCT classifier), list(DISTINCT cores ORDER BY cores), count(*) - count(model_bytes)"
+    classifiers, cores, unsized = taxbench.sql(f"SELECT {counts} FROM resources", db=taxclass_db).iloc[0]
     assert (classifiers, list(cores), unsized) == (15, [1, 4, 16, 40], 0)
 
 
 def test_its_errors_cluster_by_genus(taxclass_db):
     error = taxbench.sql(
-        "SELECT standard_error FROM intervals WHERE benchmark = 'taxclass-its' AND reads = 'full' AND rank = 'genus'"
-        " AND classifier = 'SINTAX' AND setting = 'FP' AND partition = 'all'",
+        "SELECT standard_error FROM intervals WHERE benchmark = 'taxclass-its' AND reads = 'full'"
+        " AND rank = 'genus' AND classifier = 'SINTAX' AND setting = 'FP' AND partition = 'all'",
         db=taxclass_db,
     )
     assert error.iat[0, 0] == pytest.approx(0.029, abs=0.002)

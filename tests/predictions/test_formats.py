@@ -1,4 +1,4 @@
-"""The page of formats, and readers from other packages."""
+"""Readers from other packages."""
 
 import re
 from pathlib import Path
@@ -6,14 +6,8 @@ from pathlib import Path
 import pytest
 
 from taxbench.ingest import formats
-from taxbench.ingest.catalogue import formats_page
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-
-
-def test_the_page_of_formats_is_current():
-    advice = "Run: python -m taxbench.ingest.catalogue > docs/formats.md"
-    assert (DOCS / "formats.md").read_text(encoding="utf-8") == formats_page(), advice
 
 
 @pytest.fixture

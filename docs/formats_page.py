@@ -1,6 +1,5 @@
-"""The docs' page of formats, from the readers: `python -m taxbench.ingest.catalogue > docs/formats.md`."""
+"""The manual's page of formats, from the readers."""
 
-import sys
 from collections.abc import Mapping, Sequence
 
 from taxbench.ingest import predictions, references, traces
@@ -14,7 +13,7 @@ def _listed(values: Mapping[str, float]) -> str:
 
 
 OPENING = """\
-<!-- Generated from the readers: python -m taxbench.ingest.catalogue > docs/formats.md -->
+<!-- Generated from the readers: python docs/generate.py -->
 
 # Formats
 
@@ -110,7 +109,3 @@ def _list(formats: Sequence[Format]) -> str:
         for each in formats
     )
     return "\n".join(items) + "\n"
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(formats_page().encode())
