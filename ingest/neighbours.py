@@ -1,5 +1,6 @@
 """Each sequence's nearest references: picked by shared k-mers, and then aligned."""
 
+import os
 from collections.abc import Sequence
 from math import isqrt
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from taxbench.classifiers.builtin.kmers import (
     kmer_space,
     list_kmers,
 )
+from taxbench.classifiers.builtin.model import in_batches
 from taxbench.classifiers.builtin.sparse import transpose
 from taxbench.classifiers.builtin.strands import pack_queries, pack_references
 
@@ -27,7 +29,7 @@ INDEXED_LETTERS = 60_000_000  # a larger library is indexed by a sample of the k
 # The votes that a query's rarest k-mers cast for their holders, and how many of those are then compared by
 # all k-mers. The search is repeated thoroughly if the best has less than FAR of them, at about 93% identity.
 QUICK, THOROUGH, FAR = (3_000, 16), (60_000, 48), 0.5
-BATCH = 8_192
+BATCH, MAX_THREADS = 1_024, 8
 ANY_LETTER = [(chr(UNKNOWN), chr(code)) for code in range(20)]
 
 
@@ -72,16 +74,13 @@ class Neighbours:
         own = np.full(len(sequences), -1) if own is None else own
         rows = np.full((len(sequences), places), -1, np.int32)
         identity = np.zeros(rows.shape)
-        for start in tqdm(
-            range(0, len(rows), BATCH), "Nearest references", leave=False, delay=2, disable=None
-        ):
-            batch = slice(start, start + BATCH)
-            packed = pack_queries(sequences[batch], self.alphabet, self.strand)
-            rows[batch], merit = self._candidates(packed, hidden, own[batch], places, *QUICK)
-            if len(far := np.flatnonzero(merit < FAR)):
-                again = pack_queries([sequences[start + each] for each in far], self.alphabet, self.strand)
-                rows[start + far] = self._candidates(again, hidden, own[start + far], places, *THOROUGH)[0]
-            identity[batch] = self._identities(packed, rows[batch])
+
+        def work(batch: slice) -> None:
+            rows[batch], identity[batch] = self._search_batch(sequences[batch], hidden, own[batch], places)
+            progress.update(len(rows[batch]))
+
+        with tqdm(desc="Nearest references", total=len(rows), leave=False, delay=2, disable=None) as progress:
+            in_batches(work, len(rows), BATCH, min(os.cpu_count() or 1, MAX_THREADS))
         order = np.argsort(-identity, axis=1, kind="stable")
         return Hits(np.take_along_axis(rows, order, 1), np.take_along_axis(identity, order, 1))
 
@@ -101,10 +100,20 @@ class Neighbours:
             identity[fold == number] = self.nearest(sequences[fold == number], hidden[number - 1])
         return pd.Series(identity, sequences.index)
 
+    def _search_batch(
+        self, sequences: Sequence[str], hidden: np.ndarray, own: np.ndarray, places: int
+    ) -> Hits:
+        packed = pack_queries(sequences, self.alphabet, self.strand)
+        rows, merit = self._candidates(packed, hidden, own, places, *QUICK)
+        if len(far := np.flatnonzero(merit < FAR)):
+            again = pack_queries([sequences[each] for each in far.tolist()], self.alphabet, self.strand)
+            rows[far] = self._candidates(again, hidden, own[far], places, *THOROUGH)[0]
+        return Hits(rows, self._identities(packed, rows))
+
     def _kmers(self, packed: Packed) -> Counts:
         columns, sizes = [np.zeros(0, np.int32)], [np.zeros(1, int)]
-        for first in range(0, len(packed.starts) - 1, 4 * BATCH):
-            starts = packed.starts[first : first + 4 * BATCH + 1]
+        for first in range(0, len(packed.starts) - 1, 32 * BATCH):
+            starts = packed.starts[first : first + 32 * BATCH + 1]
             part = Packed(packed.codes[starts[0] : starts[-1]], starts - starts[0])
             _, kmers, ends = count_kmers(part, self.k, self.alphabet)
             if self.thinning > 1:

@@ -30,8 +30,7 @@ SUMMARY = """
 SELECT benchmark, reads, alphabet, shown.queries,
     (SELECT count(*) FROM store.queries WHERE benchmark_id = $benchmark_id AND query_set = $query_set)
         - shown.queries,
-    median_length, share_in_reference,
-    (SELECT avg((nearest_identity = 100)::INTEGER) FROM store.reads WHERE read_set_id = $read_set_id)
+    median_length, share_in_reference, share_identical
 FROM read_sets AS shown
 WHERE benchmark = (SELECT name FROM store.benchmarks WHERE benchmark_id = $benchmark_id)
     AND reads = $reads AND alphabet = $alphabet
@@ -63,7 +62,7 @@ class AddedReads:
 
 
 def summarise_reads(tx: Transaction, record: ReadSet) -> AddedReads:
-    keys = record.model_dump(include={"read_set_id", "benchmark_id", "query_set", "reads", "alphabet"})
+    keys = record.model_dump(include={"benchmark_id", "query_set", "reads", "alphabet"})
     return AddedReads(*tx.sql.execute(SUMMARY, keys).fetchall()[0])
 
 
