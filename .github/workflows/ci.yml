@@ -22,9 +22,4 @@ jobs:
       - uses: astral-sh/setup-uv@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: uv sync --locked
-      - run: uv run ruff format --check
-      - run: uv run ruff check
-      - run: uv run mypy
-      - run: uv run lint-imports
-      - run: uv run pytest -n auto
+      - run: .ci/run
