@@ -24,12 +24,12 @@ BATCH = 25
 # By arrival, so that a new classifier changes no other's marker.
 CLASSIFIERS = """
     SELECT classifiers.* FROM classifiers
-    LEFT JOIN (SELECT classifier, min(run_id) AS first_run FROM store.runs GROUP BY ALL) USING (classifier)
+    JOIN (SELECT name AS classifier, rowid AS arrival FROM store.classifiers) USING (classifier)
     WHERE classifier IN (
         SELECT classifier FROM run_history WHERE status IN ('active', 'failed')
         UNION SELECT classifier FROM resources
     )
-    ORDER BY first_run NULLS LAST, classifier
+    ORDER BY arrival
 """
 
 
