@@ -1,7 +1,7 @@
 """Time `taxbench classify` beside `vsearch --sintax`: `python perf/novelty.py [its2] [coi] [16s] [scale]`.
 
 Both get the same files and two threads, and read both strands. Every figure is a whole command, start-up
-included, with the compiled code cached. `scale` has more reads, then a simulated reference of ten times the
+included, with the compiled code cached. `scale` has ten times the reads, then a simulated reference of ten times the
 size. It needs the real data in ../shared.
 """
 
@@ -87,10 +87,8 @@ def compare(job: str) -> None:
 def scale() -> None:
     prepare("its2")
     ours()
-    for times in (10, 40):
-        with Path("more.fasta").open("w") as more:
-            more.writelines([Path("reads.fasta").read_text()] * times)
-        shown(f"{times} times the reads", classify("more.fasta", "--model", "model"))
+    Path("more.fasta").write_text(Path("reads.fasta").read_text() * 10)
+    shown("ten times the reads", classify("more.fasta", "--model", "model"))
     prepare("its2", copies=10)
     ours()
 

@@ -1,4 +1,4 @@
-"""The two operations on sparse tables that searching by k-mer needs."""
+"""The operations on sparse tables that searching by k-mer needs."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from taxbench.classifiers.builtin.kmers import Counts, compiled
 
 def transpose(table: Counts, width: int) -> Counts:
     starts = np.zeros(width + 1, np.int64)
-    np.cumsum(np.bincount(table.columns, minlength=width), out=starts[1:])
+    np.cumsum(column_sizes(table.columns, width), out=starts[1:])
     values, rows = _scatter(*table, starts[:-1].copy())
     return Counts(values, rows, starts)
 
@@ -17,6 +17,15 @@ def multiply(left: Counts, right: Counts, width: int) -> np.ndarray:
     product = np.zeros((len(left.starts) - 1, width))
     _multiply(*left, *right, product)
     return product
+
+
+@compiled
+def column_sizes(columns: np.ndarray, width: int) -> np.ndarray:
+    """Like np.bincount, which would first copy the columns to 64 bits."""
+    sizes = np.zeros(width, np.int64)
+    for column in columns:
+        sizes[column] += 1
+    return sizes
 
 
 @compiled

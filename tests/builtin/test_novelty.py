@@ -130,7 +130,6 @@ def test_the_novel_taxa_study(shared, taxclass_folder):
         reference=shared / "data" / "taxclass-its2-reference.fasta.gz",
         queries=data / "testshort_nt.fasta",
         query_taxonomy=data / "test_tax.tsv",
-        ambiguous="homonym",
     )
     taxbench.run(["novelty"], benchmark="its2")
     query = (

@@ -17,6 +17,7 @@ from taxbench.classifiers.builtin.novelty.lanes import (
     vectors,
 )
 from taxbench.classifiers.builtin.novelty.tree import Tree
+from taxbench.classifiers.builtin.sparse import column_sizes
 
 FULL_SCORE = 32_000  # of a reference that has all of the query's k-mers: it must fit 16 bits
 BLOCK = 512
@@ -38,7 +39,7 @@ class Index(NamedTuple):
 
 def build_index(counts: Counts, space: int) -> Index:
     references = len(counts.starts) - 1
-    frequency = np.bincount(counts.columns, minlength=space)
+    frequency = column_sizes(counts.columns, space)
     common = frequency > references * COMMON
     starts = np.concatenate([[0], np.cumsum(np.where(common, 0, frequency))])
     index = Index(
