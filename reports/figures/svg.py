@@ -36,7 +36,7 @@ NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 STYLE = """<style>
 text{font-family:system-ui,-apple-system,"Segoe UI",Roboto,Helvetica,Arial,sans-serif!important}
 .series text{paint-order:stroke;stroke:#fff;stroke-width:3px}
-svg:has(:target) .series:not(:target){opacity:.18}
+svg:has(:target) .series:not(:target){opacity:.14}.series:target>g>path{stroke-width:2.6px!important}
 @media(prefers-color-scheme:dark){text{fill:#d3d8e0!important}.series text{stroke:#1e2129}
 #grid path{stroke:#3a3f4b!important}#guide path{stroke:#aab1bd!important}}
 </style>"""

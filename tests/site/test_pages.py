@@ -135,7 +135,7 @@ def test_a_single_run_without_confidences(tmp_path):
         "c is the only classifier so far. At species it gets 66.7% (of only 3) of the queries right"
         in text(home)
     )
-    assert "Humulus lupulusnovelFicus carica1" in text(home.parent / "classifiers/c.html")
+    assert "Humulus lupulusnovel Ficus carica 1" in text(home.parent / "classifiers/c.html")
     assert "q3,F3;Humulus;Humulus lupulus,family" in (home.parent / "downloads/truth.csv").read_text()
     overlap = taxbench.sql("SELECT * EXCLUDE (benchmark, rank) FROM overlap WHERE rank = 'genus'")
     assert overlap.iloc[0].to_dict() == {
