@@ -176,3 +176,13 @@ def test_the_study(taxclass_db, tmp_path):
     assert 'data-value="430.57"' in row(out / "benchmarks/taxclass-coi/full-nt/species-ar.html", "SINTAX")
     assert "none of its predictions" in text(out / "classifiers/bayesant.html")
     assert "Nucleotides against amino acids" in text(out / "benchmarks/taxclass-coi/reads.html")
+
+
+def test_abundances_and_a_rank_that_no_query_reaches(tmp_path):
+    add(tmp_path, REFERENCE, {"q1;size=9": "F1;Morus", "q2;size=1": "F2;Ficus"})
+    submit(tmp_path, {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus"})
+    out = taxbench.build_site(tmp_path / "site").parent
+    check_links(out)
+    assert "At genus it gets 50.0%" in text(out / "index.html")
+    groups = (out / "benchmarks/b/full-nt/groups.html").read_text("utf-8")
+    assert "each query once: c 50.0%; by abundance: c 90.0%" in groups
