@@ -1,8 +1,8 @@
 """Time `taxbench classify` beside `vsearch --sintax`: `python perf/novelty.py [its2] [coi] [16s] [scale]`.
 
 Both get the same files and two threads, and read both strands. Every figure is a whole command, start-up
-included, with the compiled code cached. `scale` has ten times the reads, then a simulated reference of ten times the
-size. It needs the real data in ../shared.
+included, with the compiled code cached. `scale` has ten times the reads, then a simulated reference
+of ten times the size. It needs the real data in ../shared.
 """
 
 import os
