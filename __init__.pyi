@@ -17,6 +17,7 @@ from .ingest.export import export_benchmark as export_benchmark
 from .ingest.query_sets import add_queries as add_queries
 from .ingest.reads import add_reads as add_reads
 from .ingest.splits import split_benchmark as split_benchmark
+from .ingest.study import StudyError as StudyError
 from .ingest.study import export_study as export_study
 from .ingest.study import import_study as import_study
 from .ingest.study import init_board as init_board
