@@ -61,7 +61,7 @@ def _helps(command: click.Command, context: click.Context) -> Iterator[str]:
 
 
 def commands_page() -> str:
-    context = click.Context(cli, info_name="taxbench", terminal_width=100, show_default=True)
+    context = click.Context(cli, info_name="taxbench", terminal_width=100, **cli.context_settings)
     return "\n".join([COMMANDS, *_helps(cli, context)])
 
 

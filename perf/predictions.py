@@ -2,18 +2,17 @@
 
     python perf/predictions.py [--queries 100000 1000000] [--blast-rows 5000000] [--formats sintax rdp]
 
-Each figure is one `taxbench convert` to /dev/null, less the time to convert a file of 20 queries.
+Each figure is one `taxbench convert`, less the time to convert a file of 20 queries.
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
 from pathlib import Path
+
+from measure import Cost, taxbench
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "predictions"))
 import simulated  # noqa: E402
@@ -21,28 +20,18 @@ import simulated  # noqa: E402
 from taxbench.cli.reading import METHODS  # noqa: E402
 
 SPECIES = 20_000
-TAXBENCH = Path(sys.executable).with_name("taxbench")
 HITS_PER_QUERY = 10
 
 
-def measure(file: Path, options: dict[str, str]) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes."""
+def convert(file: Path, options: dict[str, str]) -> Cost:
     flags = [part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", value)]
-    start = time.perf_counter()
-    command = [TAXBENCH, "convert", file, *flags]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(process.communicate()[1])
-    return time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    return taxbench("convert", file, *flags)
 
 
-def report(
-    label: str, file: Path, options: dict[str, str], start_up: tuple[float, ...], limit: float
-) -> None:
-    wall, cpu, peak = measure(file, options)
-    wall, cpu = wall - start_up[0], cpu - start_up[1]
-    print(f"{label:32} {wall:7.2f} {cpu:7.2f} {wall / limit:9.2f} {peak:8.0f}", flush=True)
+def report(label: str, file: Path, options: dict[str, str], start_up: Cost, limit: float) -> None:
+    cost = convert(file, options)
+    wall, cpu = cost.wall - start_up.wall, cost.cpu - start_up.cpu
+    print(f"{label:32} {wall:7.2f} {cpu:7.2f} {wall / limit:9.2f} {cost.mebibytes:8.0f}", flush=True)
 
 
 def main() -> None:
@@ -57,8 +46,8 @@ def main() -> None:
         folder = Path(scratch)
         simulated.write_reference(folder, SPECIES)
         tiny = simulated.write("sintax", folder, list(simulated.queries(20)))
-        start_up = min(measure(*tiny) for _ in range(3))
-        print(f"Start-up: {start_up[0]:.2f} s\n{'':32}  wall s   CPU s  of limit  peak MB")
+        start_up = min(convert(*tiny) for _ in range(3))
+        print(f"Start-up: {start_up.wall:.2f} s\n{'':32}  wall s   CPU s  of limit  peak MiB")
         for count in args.queries:
             for format in args.formats:
                 file, options = writer.submit(write, format, folder, count).result()

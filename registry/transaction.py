@@ -22,6 +22,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, SQLModel, create_engine, select
 
+from taxbench.registry.bulk import append
 from taxbench.registry.database import (
     OFFLINE,
     connect,
@@ -80,10 +81,7 @@ class Transaction:
 
     def insert(self, table: str, rows: pd.DataFrame | pa.Table) -> None:
         """Append rows to a table, matching columns by name."""
-        arrow = rows if isinstance(rows, pa.Table) else pa.Table.from_pandas(rows, preserve_index=False)
-        self.sql.register("new_rows", arrow)
-        self.sql.execute(f"INSERT INTO store.{table} BY NAME FROM new_rows")
-        self.sql.unregister("new_rows")
+        append(self.sql, table, rows)
 
     def score_later(self, run_id: int, calls: int) -> None:
         """Have a new run scored before the commit. Runs are scored in batches, which is faster."""

@@ -38,27 +38,25 @@ def _json(value: Any) -> Any:
 
 
 def _write_aligned(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
-    from tabulate import tabulate
-
-    rows = list(rows)
-    values = list(zip(*rows, strict=True))
-    cells = zip(*map(_cells, values), strict=True)
-    align = ["right" if any(type(value) in (int, float) for value in column) else "left" for column in values]
-    print(tabulate(cells, columns, disable_numparse=True, colalign=align or None), file=file)
+    values = list(zip(*rows, strict=True)) or [()] * len(columns)
+    for line in zip(*map(_aligned, columns, values), strict=True):
+        print("  ".join(line).rstrip(), file=file)
 
 
-def _cells(column: Sequence[Any]) -> list[str]:
-    shares = all(abs(value) <= 1 for value in column if isinstance(value, float))
-    return [
-        format(value, ".4f" if shares else ".8g") if isinstance(value, float) else _text(value)
-        for value in column
-    ]
+def _aligned(heading: str, column: Sequence[Any]) -> list[str]:
+    """A column's lines, all of one width, with numbers to the right."""
+    digits = ".4f" if all(abs(value) <= 1 for value in column if isinstance(value, float)) else ".8g"
+    cells = [format(value, digits) if isinstance(value, float) else _text(value) for value in column]
+    width = max(len(line) for cell in [heading, *cells] for line in cell.split("\n"))
+    pad = str.rjust if any(type(value) in (int, float) for value in column) else str.ljust
+    return [pad(cell, width) for cell in (_text(heading), "-" * width, *cells)]
 
 
 def _text(value: Any) -> str:
+    text = "" if value is None else str(value)
     # Control characters in a name must not reach the terminal.
     return (
-        ""
-        if value is None
-        else "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(value))
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
     )

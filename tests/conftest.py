@@ -1,4 +1,6 @@
+import logging
 import shutil
+import signal
 import tarfile
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +11,9 @@ import taxbench
 from taxbench.cli.main import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +38,8 @@ def cli(capsys):
         out, err = capsys.readouterr()
         return SimpleNamespace(status=stop.value.code, out=out, err=err)
 
-    return run
+    yield run
+    logging.getLogger("taxbench").handlers.clear()  # They write to this test's streams.
 
 
 @pytest.fixture(scope="session")

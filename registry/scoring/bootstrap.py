@@ -14,6 +14,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from threadpoolctl import threadpool_limits
 
+from taxbench.registry.bulk import append
+
 SEED = 0
 RESAMPLES = 1000
 
@@ -115,9 +117,7 @@ def store_spreads(connection: DuckDBPyConnection, first: int, last: int) -> None
     offsets = np.append(0, np.cumsum(kept) * RESAMPLES).astype(np.int32)
     lists = pa.ListArray.from_arrays(offsets, deviations[kept].ravel(), mask=pa.array(~kept))
     table = pa.Table.from_pandas(rows, preserve_index=False).append_column("deviations", lists)
-    connection.register("new_spreads", table)
-    connection.execute("INSERT INTO store.spreads BY NAME FROM new_spreads")
-    connection.unregister("new_spreads")
+    append(connection, "spreads", table)
 
 
 def _units(connection: DuckDBPyConnection, read_set_id: int, depth: int) -> Units:

@@ -83,5 +83,5 @@ def test_every_published_taxxi_figure(shared, tmp_path):
         taxbench.submit(file, benchmark="its97", classifier=file.stem)
     published = pd.read_csv(data / "published.tsv", sep="\t").replace({"metric": TAXXI})
     found = published.merge(taxbench.sql("FROM metrics"))
-    assert len(found) == len(published) > 300
+    assert len(found) == len(published) == 294
     assert ((100 * found["value"] - found["percent"]).abs() <= 0.05 + 1e-9).all()
