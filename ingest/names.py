@@ -11,7 +11,9 @@ import pandas as pd
 PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)|D_\d+__)?(?:sub(?:__|:))?\s*", re.IGNORECASE)
 NO_NAME = re.compile(
     r"|na|#?n/a|nan|none|null|[-?]|unknown|unassigned"
-    r"|(?:unidentified|unclassified|uncultured)(?: .*)?|.* unclassified"
+    r"|unclassified(?: .*)?|.* unclassified|unidentified \d+"
+    # Followed by a taxon, as in `uncultured Protoventuria`, these two words are part of a name.
+    r"|(?:unidentified|uncultured)(?: (?:.* )?(?:\w*bacterium|archaeon|fungus|\w*karyote|\w*organism|sp\.?))?"
     r"|(?:.* )?incertae sedis|(?:\S+ )?spp?\.?"
 )
 EPITHET = re.compile(

@@ -187,3 +187,13 @@ def test_as_many_ranks_as_the_limit_allows(tmp_path):
     submit(tmp_path, {"q": ";".join(lineage[:29]), "other": ";".join(lineage)}, ranks=ranks)
     assert outcomes("correct") == [True] * 30
     assert outcomes("call")[-2:] == ["named", "novel"]
+
+
+@pytest.mark.parametrize(
+    ("species", "call"),
+    [("uncultured", "none"), ("uncultured_bacterium", "none"), ("uncultured_Protoventuria", "named")],
+)
+def test_uncultured_is_part_of_a_name_only_before_a_taxon(tmp_path, species, call):
+    add(tmp_path, REFERENCE, {"q": "F1;Morus;Morus alba"})
+    submit(tmp_path, {"q": f"F1;Morus;{species}"})
+    assert outcomes("call", setting="MP")[-1] == call
