@@ -37,5 +37,5 @@ def _tagged(name: str, path: str) -> str:
     # The tag comes from the lineage, so that it is the same in every fold and sibling benchmark.
     letters = unicodedata.normalize("NFKD", name.replace("×", " x ")).encode("ascii", "ignore").decode()
     words = re.findall("[A-Za-z0-9]+", letters)
-    # A word such as "uncultured" in front would make it no name.
+    # A word such as "unclassified" in front would make it no name.
     return "_".join(["t" + hashlib.sha256(path.encode()).hexdigest()[:8], *words])
