@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from taxbench.ingest.ids import find_ids
 from taxbench.ingest.names import column_keys
-from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.ingest.predictions.normalise import Predictions, hold_novel
 from taxbench.ingest.stored import Target
 from taxbench.ingest.synonyms import Synonyms, rename
 from taxbench.ingest.taxonomy import NONE, Taxonomy
@@ -69,8 +69,7 @@ def calls_from_grids(
     scores: dict[str, np.ndarray],
 ) -> Calls:
     """Calls from arrays that have a row per query and a column per rank."""
-    novel = np.logical_or.accumulate(novel, axis=1)
-    _carry_down(novel, scores)
+    novel, scores = hold_novel(novel, scores)
     taxa[novel] = NONE
     table = _as_rows(query_nos, names, named | novel, novel, taxa, scores)
     return Calls(table, _checksum(table), len(query_nos), stops_early=not (named | novel).all())
@@ -143,14 +142,6 @@ def _fill_gaps(
         taxa[gap, depth] = source[gap, depth] = taxonomy.lineages[source[gap, depth + 1], depth]
         for values in scores.values():
             values[gap, depth] = values[gap, depth + 1]
-
-
-def _carry_down(novel: np.ndarray, scores: dict[str, np.ndarray]) -> None:
-    """A novel call holds, with its scores, at every rank below it."""
-    for depth in range(1, novel.shape[1]):
-        held = novel[:, depth - 1]
-        for values in scores.values():
-            values[held, depth] = values[held, depth - 1]
 
 
 def _as_rows(

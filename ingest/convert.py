@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from taxbench.ingest.predictions import read_predictions
 from taxbench.ingest.predictions.common import SCORES, ReadOptions
-from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.ingest.predictions.normalise import Predictions, hold_novel
 from taxbench.registry.paths import PathLike
 
 BATCH_ROWS = 1 << 17
@@ -29,12 +29,10 @@ def convert(file: PathLike, **options: Unpack[ReadOptions]) -> pd.DataFrame:
 
 
 def carry_novel(predictions: Predictions) -> Predictions:
-    """Make each novel call hold, with its scores, at every rank below it."""
+    """The predictions with each novel call in place of the names below it."""
     if not predictions.novel.any():
         return predictions
-    novel = np.logical_or.accumulate(predictions.novel, axis=1)
-    first = np.arange(len(novel)), novel.argmax(axis=1)
-    scores = {name: np.where(novel, each[first][:, None], each) for name, each in predictions.scores.items()}
+    novel, scores = hold_novel(predictions.novel, predictions.scores)
     return replace(predictions, names=predictions.names.mask(novel), novel=novel, scores=scores)
 
 

@@ -33,6 +33,15 @@ class Predictions:
     notes: list[str] = field(default_factory=list)
 
 
+def hold_novel(novel: np.ndarray, scores: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Make each novel call hold, with its scores, at every rank below it."""
+    if not novel.any():
+        return novel, scores
+    novel = np.logical_or.accumulate(novel, axis=1)
+    first = np.arange(len(novel)), novel.argmax(axis=1)
+    return novel, {name: np.where(novel, each[first][:, None], each) for name, each in scores.items()}
+
+
 def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     table, notes = raw.table, list(raw.notes)
     query, ids, lines = _queries(raw, file)
