@@ -171,24 +171,24 @@ def _file(path: Path, keep: bool) -> Iterator[Path]:
         with _draft(None, "taxbench-") as draft:
             yield draft
         return
-    if not path.exists():
-        real = path.resolve()
-        with _only_creator(real):
-            if not path.exists():
-                prefix = f".{real.name}.draft-"
-                for abandoned in real.parent.glob(f"{glob.escape(prefix)}*"):
-                    shutil.rmtree(abandoned, ignore_errors=True)
-                with _draft(real.parent, prefix) as draft:
-                    yield draft
-                    _publish(draft, real)
-                return
-    # Opening to write can change a file, so it is first opened to read.
-    connect_current(path).close()
-    yield path
+    real = path.resolve()
+    with _only_writer(real):
+        if path.exists():
+            # Opening to write can change a file, so it is first opened to read.
+            connect_current(path).close()
+            yield path
+            return
+        prefix = f".{real.name}.draft-"
+        for abandoned in real.parent.glob(f"{glob.escape(prefix)}*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with _draft(real.parent, prefix) as draft:
+            yield draft
+            _publish(draft, real)
 
 
 @contextmanager
-def _only_creator(path: Path) -> Iterator[None]:
+def _only_writer(path: Path) -> Iterator[None]:
+    """Held from before the file opens until it has closed. DuckDB's own lock alone can lose a commit."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(name := Path(f"{path}.lock"))
     try:
