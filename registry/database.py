@@ -55,10 +55,6 @@ def reading(db: PathLike | None = None, *, allow_files: bool = False) -> Iterato
     if tx := open_transaction(path):
         yield tx.sql
         return
-    if not path.exists():
-        raise TaxbenchError(
-            f"There is no registry at {path}.\nName one with --db, or start with `taxbench demo`."
-        )
     with interruptible(), connect_current(path, allow_files) as connection:
         yield connection
 
@@ -82,6 +78,10 @@ def connect_current(path: Path, allow_files: bool = False) -> DuckDBPyConnection
 
 def connect_to_read(path: Path, allow_files: bool = False) -> tuple[DuckDBPyConnection, int]:
     """A read-only connection and the file's format. A file that this refuses is left as it was."""
+    if not path.exists():
+        raise TaxbenchError(
+            f"There is no registry at {path}.\nName one with --db, or start with `taxbench demo`."
+        )
     config = OFFLINE | {"enable_external_access": allow_files, "lock_configuration": True}
     connection = connect(path, read_only=True, config=config)
     try:
@@ -101,13 +101,33 @@ def connect(path: Path, *, read_only: bool, config: dict) -> DuckDBPyConnection:
         reraise=True,
     )
     try:
-        return attempts(duckdb.connect, str(path.resolve()), read_only=read_only, config=config)
+        return attempts(_open_unchanged, path.resolve(), read_only, config)
     except duckdb.Error as error:
         if _will_pass(error) or _is_open_here(error):
             raise still_in_use(path, error) from error
         if any(sign in str(error) for sign in FOREIGN):
             raise _not_a_registry(path) from error
         raise TaxbenchError(f"{path} cannot be opened: {error}") from error
+
+
+def _open_unchanged(path: Path, read_only: bool, config: dict) -> DuckDBPyConnection:
+    """DuckDB reads the header before it takes the lock, so it would miss a commit made in between."""
+    while True:
+        before = _stamp(path)
+        try:
+            connection = duckdb.connect(str(path), read_only=read_only, config=config)
+        except duckdb.Error as error:
+            if _will_pass(error) or _stamp(path) == before:
+                raise
+        else:
+            if _stamp(path) == before:
+                return connection
+            connection.close()
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
 
 
 def format_version(connection: DuckDBPyConnection, path: Path) -> int:

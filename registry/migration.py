@@ -8,12 +8,12 @@ from pathlib import Path
 import duckdb
 
 from taxbench.registry import database
-from taxbench.registry.database import connect_to_read, format_version, log
+from taxbench.registry.database import connect_to_read, log
 from taxbench.registry.definitions import create_derived_tables, create_views, public_views
 from taxbench.registry.errors import TaxbenchError
 from taxbench.registry.paths import PathLike, registry_path
 from taxbench.registry.scoring import DERIVED_TABLES
-from taxbench.registry.transaction import Transaction, begin, writing_errors
+from taxbench.registry.transaction import Transaction, begin, only_writer, writing_errors
 
 # The SQL that takes the stored tables from each format to the next. Views and derived tables are always
 # made anew, so a format that changes only those has "".
@@ -34,18 +34,22 @@ ORDER BY run_id
 def migrate(db: PathLike | None = None) -> Path | None:
     """Copy an older registry, then update it in one transaction. Gives the copy, if it made one."""
     path = registry_path(db)
-    with writing_errors(path):
+    connection, version = connect_to_read(path)
+    connection.close()
+    return None if version == database.FORMAT_VERSION else _migrate(path)
+
+
+def _migrate(path: Path) -> Path | None:
+    with writing_errors(path), only_writer(path.resolve()):
         connection, version = connect_to_read(path)
-        with connection:  # No one can write until the copy is made.
-            if version == database.FORMAT_VERSION:
+        with connection:  # No other client can write until the copy is made.
+            if version == database.FORMAT_VERSION:  # Another process came first.
                 return None
             backup = _back_up(path.resolve(), version)
         log.info("Updating %s from format %d. The old one is kept as %s.", path, version, backup)
         try:
             with begin(path, path) as tx:
-                # Another process may have come first.
-                if (version := format_version(tx.sql, path)) < database.FORMAT_VERSION:
-                    _update(tx, version)
+                _update(tx, version)
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError) as error:
             raise TaxbenchError(f"{path} could not be updated: {error}\nIt is unchanged.") from error
     return backup

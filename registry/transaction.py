@@ -172,7 +172,7 @@ def _file(path: Path, keep: bool) -> Iterator[Path]:
             yield draft
         return
     real = path.resolve()
-    with _only_writer(real):
+    with only_writer(real):
         if path.exists():
             # Opening to write can change a file, so it is first opened to read.
             connect_current(path).close()
@@ -187,10 +187,10 @@ def _file(path: Path, keep: bool) -> Iterator[Path]:
 
 
 @contextmanager
-def _only_writer(path: Path) -> Iterator[None]:
-    """Held from before the file opens until it has closed. DuckDB's own lock alone can lose a commit."""
+def only_writer(path: Path) -> Iterator[None]:
+    """Held from before the file opens until it has closed, and while a new one is drafted."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(name := Path(f"{path}.lock"))
+    lock = FileLock(name := Path(f"{path}.lock"), is_singleton=True)  # A writer that migrates takes it twice.
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -199,8 +199,9 @@ def _only_writer(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        with suppress(OSError):
-            name.unlink()
+        if lock.lock_counter == 1:
+            with suppress(OSError):
+                name.unlink()
         lock.release()
 
 

@@ -202,3 +202,21 @@ def test_an_error_that_was_caught_cannot_pass_for_a_commit(truth):
             tx.sql.execute("INSERT INTO store.markers VALUES ('COI')")
     with reading() as connection:
         assert connection.execute("FROM store.markers").fetchall() == [("ITS",)]
+
+
+@pytest.mark.parametrize("stale_open_fails", [False, True])
+def test_a_commit_made_while_the_file_is_being_opened_is_seen(
+    stale_open_fails, truth, db, tmp_path, monkeypatch
+):
+    """DuckDB reads the header, then locks. A copy from before the commit stands for that stale header."""
+    connect, stale = duckdb.connect, shutil.copy(db, tmp_path / "stale.duckdb")
+
+    def overtaken(path, **settings):
+        monkeypatch.setattr(duckdb, "connect", connect)
+        taxbench.submit(write_calls(tmp_path / "calls.tsv", truth, 1), benchmark="b", classifier="late")
+        if stale_open_fails:
+            raise duckdb.IOException("Could not read enough bytes from file")
+        return connect(stale, **settings)
+
+    monkeypatch.setattr(duckdb, "connect", overtaken)
+    assert taxbench.sql("SELECT classifier FROM runs")["classifier"].tolist() == ["late"]
