@@ -19,18 +19,6 @@ class Share(click.ParamType):
             self.fail(f"{value!r} is not a share such as 0.05 or 5%.", param, ctx)
 
 
-class Size(click.ParamType):
-    name = "size"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        from taxbench.ingest.traces.measurement import size_bytes
-
-        try:
-            return size_bytes(str(value))
-        except ValueError:
-            self.fail(f"{value!r} is not a size such as 500M or 8G.", param, ctx)
-
-
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the held-out genera."
 )

@@ -35,6 +35,18 @@ def together(*options: Decorator) -> Decorator:
     return apply
 
 
+class Size(click.ParamType):
+    name = "size"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        from taxbench.ingest.traces.measurement import size_bytes
+
+        try:
+            return size_bytes(str(value))
+        except ValueError:
+            self.fail(f"{value!r} is not a size such as 500M or 8G.", param, ctx)
+
+
 db = click.option(
     "--db", metavar="FILE", help="The registry.  [default: $TAXBENCH_DB, else ./taxbench.duckdb]"
 )

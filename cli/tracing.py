@@ -4,18 +4,6 @@ import click
 
 from taxbench.cli import options
 
-
-def _size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
-    if text is None:
-        return None
-    from taxbench.ingest.traces.measurement import size_bytes
-
-    try:
-        return size_bytes(text)
-    except ValueError as error:
-        raise click.BadParameter("give bytes, or a size such as 350M or 1.2G.") from error
-
-
 trace_options = options.together(
     click.option(
         "--trace",
@@ -49,7 +37,7 @@ trace_options = options.together(
         "--model-size",
         "model_bytes",
         metavar="SIZE",
-        callback=_size,
+        type=options.Size(),
         help="The trained model's size: bytes, or such as 350M.",
     ),
 )

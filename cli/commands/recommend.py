@@ -4,7 +4,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
-from taxbench.cli.choosing import Share, Size, save, seed
+from taxbench.cli.choosing import Share, save, seed
 from taxbench.cli.printing import show
 
 # A terminal has room for these. The other outputs have every column.
@@ -41,7 +41,7 @@ SHOWN = [
 @click.option(
     "--max-seconds", type=click.FloatRange(0), metavar="N", help="The most time to classify the read set."
 )
-@click.option("--max-memory", type=Size(), help="The most memory, such as 8G.")
+@click.option("--max-memory", type=options.Size(), help="The most memory, such as 8G.")
 @click.option("--max-cores", type=click.IntRange(1), metavar="N", help="The most cores.")
 @seed
 @save
