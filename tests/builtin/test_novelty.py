@@ -7,6 +7,7 @@ from taxbench.classifiers import builtin
 from taxbench.classifiers.builtin import NO_CALL, NOVEL
 from taxbench.classifiers.builtin.kmers import count_kmers, pack
 from taxbench.classifiers.builtin.novelty import align, search
+from taxbench.classifiers.builtin.novelty.library import Library
 from taxbench.classifiers.builtin.novelty.tree import build_tree
 
 
@@ -97,6 +98,20 @@ def test_a_barcode_inside_a_long_read(novelty, library):
         for before in (0, 12_000, 30_000)
     ]
     assert novelty.classify(reads).taxa.tolist() == [library.lineages[7].tolist()] * 2 + [[NO_CALL] * 4]
+
+
+def test_a_reference_is_not_marked_down_for_being_short():
+    random = np.random.default_rng(4)
+    read = random_dna(random, 600)
+    relative = list(read)
+    relative[20::40] = ["GTAC"["ACGT".index(letter)] for letter in read[20::40]]  # 15 transitions
+    aside = read[500:] + random_dna(random, 500)  # long enough, but mostly of another region
+    references = pack(["".join(relative), read[200:400], aside], "nt")
+    hits = Library(references, np.arange(3)[:, None], "nt").search(pack([read], "nt"))
+    # A match is 4, a transition -2, luck 40, and a place that is not covered weighs a tenth.
+    whole = (585 * 4 - 15 * 2 - 40) / (600 * 4 - 40)
+    expected = [whole, (200 * 4 + 40 * 4 * whole - 40) / (240 * 4 - 40), (100 * 4 - 40) / (150 * 4 - 40)]
+    assert hits.similarity[0, np.argsort(hits.reference[0, :3])] == pytest.approx(expected)
 
 
 def test_a_read_does_not_depend_on_the_others(novelty, library):

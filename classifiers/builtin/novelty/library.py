@@ -51,6 +51,7 @@ class Library:
         self._seeds = SEED[alphabet], len(LETTERS[alphabet])
         self._index = build_index(count_kmers(sequences, self._k, alphabet), kmer_space(self._k, alphabet))
         self._words = list_words(sequences, *self._seeds)
+        self._lengths = sequences.lengths().astype(np.float32)
 
     def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Hits:
         if hidden is None:
@@ -76,9 +77,13 @@ class Library:
         )
         span = np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1)
         span = span.clip(min=1).astype(np.float32)
-        perfect = MATCH * (overlap + UNCOVERED * (span - overlap).clip(min=0))
-        similarity = ((score - LUCK) / (perfect - LUCK).clip(min=LUCK)).clip(0, 1)
-        return similarity, (overlap / span).clip(max=1), span[:, 0], score.max(axis=1)
+        best = score.max(axis=1, keepdims=True)
+        # A reference that is merely shorter is taken to match elsewhere as the best one does.
+        # One that could have covered more, but lies to the side, gets nothing for the difference.
+        lacking = UNCOVERED * (span - overlap).clip(min=0)
+        shorter = np.minimum(lacking, UNCOVERED * (span - self._lengths[found]).clip(min=0))
+        similarity = _share(score + MATCH * shorter * _share(best, span), overlap + lacking) * (found >= 0)
+        return similarity, (overlap / span).clip(max=1), span[:, 0], best[:, 0]
 
     def _yardstick(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """How far apart known taxa are just here, in this clade and this region of the marker."""
@@ -88,3 +93,8 @@ class Library:
         first, last = aligned.clip(start, end), (aligned + queries.lengths()).clip(start, end)
         shifted = (offsets + (first - aligned)[:, None]).astype(np.int32)
         return self._compare(self.sequences.pieces(first, last), found, shifted)[0]
+
+
+def _share(score: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """An alignment score as a share of a perfect one over so many places."""
+    return ((score - LUCK) / (MATCH * places - LUCK).clip(min=LUCK)).clip(0, 1)

@@ -11,6 +11,7 @@ BATCH = 256
 FEWEST_STEPS, MOST_STEPS = 500, 2000
 LEARNING_RATE = 0.01
 DECAY = 0.5
+TEMPERATURE = 1.05  # real queries are less like the reference than practice ones, so the odds are flattened
 
 
 class Network(NamedTuple):
@@ -49,7 +50,8 @@ def fit_network(features: np.ndarray, possible: np.ndarray, outcomes: np.ndarray
             for array, gradient, moment in zip(weights, gradients, moments, strict=True):
                 rate = LEARNING_RATE * (1 - step / steps)
                 _adam(array.ravel(), gradient.ravel(), moment, step, rate, DECAY * (array.ndim - 1))
-    return Network(features.min(axis=0), features.max(axis=0), mean, spread, *weights)
+    output = (array / TEMPERATURE for array in weights[2:])
+    return Network(features.min(axis=0), features.max(axis=0), mean, spread, *weights[:2], *output)
 
 
 def _gradients(weights: list, inputs: np.ndarray, possible: np.ndarray, truth: np.ndarray) -> tuple:
