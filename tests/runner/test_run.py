@@ -68,6 +68,15 @@ def test_what_is_on_the_board_is_not_run_again(rows, tool):
     assert rows("SELECT DISTINCT cores FROM resources") == [(1,)]
 
 
+def test_withdrawn_runs_keep_a_note_of_their_version(rows, tool):
+    for version in ("1.0", "1.1", "1.2"):
+        tool.write(version=["echo", f"tool {version}"])
+        taxbench.run(tool.file, benchmark="given", reads="full")
+        taxbench.withdraw(benchmark="given", classifier="mine", reason="Old.")
+    notes = [f'Old.\nMade with the version "{version}".' for version in ("1.0", "1.1")]
+    assert rows("SELECT log FROM run_history ORDER BY log") == [(log,) for log in ["Old.", *notes]]
+
+
 def test_another_version_needs_another_name(rows, tool):
     tool.write(version=["echo", "tool 1.0"])
     taxbench.run(tool.file, benchmark="given", reads="full")
