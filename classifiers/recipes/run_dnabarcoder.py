@@ -3,11 +3,14 @@
 import csv
 import multiprocessing
 import os
+import random
 import runpy
 import shutil
 import sys
+from collections import defaultdict
 from contextlib import suppress
 from importlib.metadata import distribution
+from itertools import chain
 from pathlib import Path
 
 RANKS = ["kingdom", "phylum", "class", "order", "family", "genus", "species"]
@@ -19,27 +22,35 @@ def call(script: str, *arguments: str) -> None:
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 
-def train(reference: str, taxonomy: str, model: str, alignment: str, lowest: str, step: str) -> None:
+def whole_genera(rows: list[dict[str, str]], most: int) -> list[dict[str, str]]:
+    """At most so many references. Genera are drawn whole, so that species keep their neighbours."""
+    genera = defaultdict(list)
+    for row in rows:
+        genera[tuple(row[rank] for rank in RANKS[:-1])].append(row)
+    drawn = random.Random(1).sample(list(genera.values()), len(genera))
+    return list(chain.from_iterable(drawn))[:most]
+
+
+def write_sample(reference: str, rows: list[dict[str, str]]) -> str:
+    from Bio import SeqIO
+
+    records = SeqIO.index(reference, "fasta")
+    SeqIO.write((records[row["id"]] for row in rows), "reference.fasta", "fasta")
+    return "reference.fasta"
+
+
+def train(
+    reference: str, taxonomy: str, model: str, alignment: str, lowest: str, step: str, most: str
+) -> None:
     """A cut-off for each rank overall, then within each higher taxon, then the best of these for each."""
     with Path(taxonomy).open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
+    if 0 < int(most) < len(rows):
+        rows = whole_genera(rows, int(most))
+        reference = write_sample(reference, rows)
     taxa = {rank: len({row[rank] for row in rows} - {"unidentified"}) for rank in RANKS}
-    common = [
-        "-i",
-        reference,
-        "-c",
-        taxonomy,
-        "-o",
-        ".",
-        "-ml",
-        alignment,
-        "-st",
-        lowest,
-        "-et",
-        "1",
-        "-s",
-        step,
-    ]
+    common = ["-i", reference, "-c", taxonomy, "-o", ".", "-ml", alignment]
+    common += ["-st", lowest, "-et", "1", "-s", step]
     for depth, rank in enumerate(RANKS):
         if taxa[rank] > 1:
             call("prediction/predict", *common, "-rank", rank)
