@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version as package_version
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -107,7 +106,7 @@ def find_version(entrant: Entrant) -> str | None:
     """The tool's version. A tool that is not installed is refused here."""
     recipe = entrant.recipe
     if recipe.built_in:
-        return package_version("taxbench")
+        return builtin.BUILTINS[recipe.name].version
     for name in [*(each[0] for each in entrant.commands.train + entrant.commands.classify), *recipe.needs]:
         if not name.startswith("{model}"):
             find_program(recipe, fill([name], entrant.options)[0])

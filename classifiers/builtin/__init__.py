@@ -35,6 +35,7 @@ class Builtin:
     description: str
     says_novel: bool = False
     threshold: float | None = None
+    version: str = "0.1.0"  # the release that last changed its calls: a name on a board has one version
 
 
 BUILTINS = {
@@ -43,6 +44,7 @@ BUILTINS = {
         "probabilistic",
         "Aligns the nearest references, and learns from the reference itself when a taxon is new.",
         says_novel=True,
+        version="0.2.0",
     ),
     "kmer-top-hit": Builtin(
         "top_hit:TopHit", "similarity", "The lineage of the reference with the most similar set of 8-mers."
