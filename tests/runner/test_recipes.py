@@ -1,6 +1,8 @@
 import json
 import os
+import runpy
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -49,6 +51,15 @@ def test_rdp_is_spared_the_reads_that_crash_it(rows, cli, tmp_path):
     assert cli("benchmark", "reads", "given", "--reads", "broken", "--from", file).status == 0
     taxbench.run("rdp", benchmark="given", reads="broken")
     assert rows(f"SELECT numerator, denominator {RECALL}") == [(5, 8)]
+
+
+def test_dnabarcoder_samples_whole_genera():
+    script = runpy.run_path(PACKAGE / "classifiers" / "recipes" / "run_dnabarcoder.py")
+    lineage = dict.fromkeys(script["RANKS"], "x")
+    references = [lineage | {"genus": n % 20, "species": n} for n in range(100)]
+    drawn = script["whole_genera"](references, 32)
+    assert sorted(Counter(row["genus"] for row in drawn).values()) == [2, 5, 5, 5, 5, 5, 5]
+    assert drawn == script["whole_genera"](references, 32)
 
 
 def test_one_search_gives_every_method(rows, cli):
