@@ -16,6 +16,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
+from taxbench.classifiers.builtin.model import LETTERS
 from taxbench.classifiers.entrant import Entrant, find_program
 from taxbench.classifiers.inputs import write_queries, write_training
 from taxbench.classifiers.measure import BUILT_IN, OUTSIDE, Meter, Usage, processor
@@ -26,7 +27,6 @@ from taxbench.ingest.traces.measurement import Measurement, Stage
 from taxbench.registry.errors import TaxbenchError
 
 LOG_BYTES = 20_000
-LETTERS = {"nt": "ACGT", "aa": "ACDEFGHIKLMNPQRSTVWY"}
 
 log = logging.getLogger("taxbench")
 

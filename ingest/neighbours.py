@@ -11,7 +11,6 @@ import pandas as pd
 from tqdm import tqdm
 
 from taxbench.classifiers.builtin.kmers import (
-    LETTERS,
     UNKNOWN,
     Counts,
     Packed,
@@ -20,7 +19,7 @@ from taxbench.classifiers.builtin.kmers import (
     kmer_space,
     list_kmers,
 )
-from taxbench.classifiers.builtin.model import in_batches
+from taxbench.classifiers.builtin.model import LETTERS, in_batches
 from taxbench.classifiers.builtin.sparse import transpose
 from taxbench.classifiers.builtin.strands import pack_queries, pack_references
 

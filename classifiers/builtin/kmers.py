@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from taxbench.classifiers.builtin.model import LETTERS
 from taxbench.registry.errors import TaxbenchError
 
-LETTERS = {"nt": "ACGT", "aa": "ACDEFGHIKLMNPQRSTVWY"}
 DEFAULT_K = {"nt": 8, "aa": 4}
 MAX_K = {"nt": 12, "aa": 5}
 UNKNOWN = 31  # the code of an ambiguous letter

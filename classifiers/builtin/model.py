@@ -12,6 +12,7 @@ import numpy as np
 
 from taxbench.registry.errors import InputError
 
+LETTERS = {"nt": "ACGT", "aa": "ACDEFGHIKLMNPQRSTVWY"}
 NO_CALL = -1
 NOVEL = -2
 FORMAT = 1

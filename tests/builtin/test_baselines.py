@@ -12,7 +12,8 @@ from sklearn.naive_bayes import MultinomialNB
 
 from taxbench import TaxbenchError
 from taxbench.classifiers import builtin
-from taxbench.classifiers.builtin.kmers import LETTERS, count_kmers, pack, spell
+from taxbench.classifiers.builtin.kmers import count_kmers, pack, spell
+from taxbench.classifiers.builtin.model import LETTERS
 
 QUICK = {"random-forest": {"trees": 20}}
 LEARNERS = [name for name in builtin.BUILTINS if name != "majority"]

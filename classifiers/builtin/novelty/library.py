@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import DEFAULT_K, LETTERS, Packed, count_kmers, kmer_space
+from taxbench.classifiers.builtin.kmers import DEFAULT_K, Packed, count_kmers, kmer_space
+from taxbench.classifiers.builtin.model import LETTERS
 from taxbench.classifiers.builtin.novelty.align import (
     MATCH,
     MISMATCHES,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import LETTERS, Packed
-from taxbench.classifiers.builtin.model import in_batches
+from taxbench.classifiers.builtin.kmers import Packed
+from taxbench.classifiers.builtin.model import LETTERS, in_batches
 from taxbench.classifiers.builtin.novelty.library import Hits, Library
 from taxbench.classifiers.builtin.novelty.tree import Tree
 
