@@ -61,19 +61,19 @@ def store_classifier(tx: Transaction, name: str, about: About) -> None:
     for key in ("tool", "version"):
         stored = getattr(record, key)
         if stored and given.get(key, stored) != stored:
+            if tx.find(Run, classifier=name, status="active"):
+                raise TaxbenchError(
+                    f'"{name}" has runs with the {key} "{stored}".\n'
+                    f"Give another {key} its own name with --classifier."
+                )
             _keep_on_record(tx, name, key, stored)
     tx.add(record.sqlmodel_update(given))
 
 
 def _keep_on_record(tx: Transaction, name: str, key: str, stored: str) -> None:
-    """A name with no run on the board may change its tool or version. Its past runs note the old one."""
+    """Past runs note the tool or version that their name is about to lose."""
     note = f"Made with the {key} "
     for run in tx.find(Run, classifier=name):
-        if run.status == "active":
-            raise TaxbenchError(
-                f'"{name}" has runs with the {key} "{stored}".\n'
-                f"Give another {key} its own name with --classifier."
-            )
         if note not in (run.log or ""):
             run.log = "\n".join(filter(None, [run.log, f'{note}"{stored}".']))
             tx.add(run)
