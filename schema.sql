@@ -1,4 +1,5 @@
 -- The registry's tables. They live in the schema `store`; users read the views in `main`.
+-- Those that scoring derives from them are in registry/scoring/tables.sql.
 -- Only small tables have keys: on millions of rows they cost ten times the load, and foreign keys
 -- would block replacing a run in one transaction. A `depth` counts ranks from 0 at the top.
 
@@ -207,68 +208,4 @@ CREATE TABLE store.models (
 CREATE TABLE store.imports (
     checksum VARCHAR NOT NULL, -- of the entry, its files and its benchmark
     run_id INTEGER             -- NULL for a benchmark's entry
-);
-
--- The rest is derived from the calls by registry/scoring/*.sql, in the transaction that stores them.
-
--- All that scoring needs to know of a query's calls, with a bit per rank. Most queries share theirs
--- with many others, so the rules run on hundreds of patterns instead of millions of calls.
-CREATE TABLE store.patterns (
-    run_id INTEGER NOT NULL,
-    pattern_id INTEGER NOT NULL,
-    named_ranks INTEGER NOT NULL,
-    observed_ranks INTEGER NOT NULL,
-    named INTEGER NOT NULL,
-    novel INTEGER NOT NULL,
-    passed INTEGER NOT NULL, -- not under the run's threshold
-    matched INTEGER NOT NULL -- names the true taxon
-);
-
-CREATE TABLE store.answers (
-    run_id INTEGER NOT NULL,
-    query_no INTEGER NOT NULL,
-    pattern_id INTEGER NOT NULL,
-    weakest_step TINYINT NOT NULL -- the lowest step of its calls' scores; -1 if a rank has no call
-);
-
-CREATE TABLE store.tallies (
-    run_id INTEGER NOT NULL,
-    fold INTEGER NOT NULL,
-    query_group VARCHAR,
-    setting VARCHAR NOT NULL,
-    depth INTEGER NOT NULL,
-    truth VARCHAR NOT NULL,
-    call VARCHAR NOT NULL,
-    correct BOOLEAN NOT NULL,
-    correct_above BOOLEAN NOT NULL,
-    queries BIGINT NOT NULL,
-    weight DOUBLE NOT NULL
-);
-
--- FP outcomes by score. A step is the highest threshold, in hundredths, that a score passes.
-CREATE TABLE store.score_tallies (
-    run_id INTEGER NOT NULL,
-    depth INTEGER NOT NULL,
-    truth VARCHAR NOT NULL,
-    step TINYINT NOT NULL,         -- -1 for no call
-    correct_step TINYINT NOT NULL, -- the last at which the call is correct; -1 if it never is
-    queries BIGINT NOT NULL,
-    correct BIGINT NOT NULL,
-    confidence DOUBLE NOT NULL,
-    squared_error DOUBLE NOT NULL
-);
-
--- How far a metric moves when whole true taxa are resampled. Filled by registry/scoring/bootstrap.py.
-CREATE TABLE store.spreads (
-    run_id INTEGER NOT NULL,
-    setting VARCHAR NOT NULL,
-    depth INTEGER NOT NULL,
-    partition VARCHAR NOT NULL,
-    metric VARCHAR NOT NULL,
-    numerator BIGINT NOT NULL,
-    denominator BIGINT NOT NULL,
-    taxa INTEGER NOT NULL,
-    effective_taxa DOUBLE, -- fewer than `taxa` when some hold most of the queries
-    standard_error DOUBLE,
-    deviations FLOAT[] -- of accuracy on all queries, in each resample; the length of this vector is its standard error
 );

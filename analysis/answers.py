@@ -9,9 +9,9 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from taxbench.analysis.conditions import Scores
+from taxbench.common.errors import TaxbenchError
 from taxbench.registry.database import literal
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.lookup import Board, one_of
+from taxbench.registry.lookup import ReadSetKey, one_of
 from taxbench.registry.scoring.bootstrap import unit_depths
 
 HELD_OUT = 1 / 3
@@ -26,7 +26,7 @@ JOIN store.taxa AS lowest USING (benchmark_id, taxon_id)
 JOIN store.taxa AS unit
     ON unit.benchmark_id = queries.benchmark_id
     AND unit.taxon_id = coalesce(lowest.lineage[{unit} + 1], lowest.taxon_id)
-WHERE read_set_id = {board.read_set_id} AND queries.benchmark_id = {board.benchmark_id} AND {within}
+WHERE read_set_id = {read_set.read_set_id} AND queries.benchmark_id = {read_set.benchmark_id} AND {within}
 ORDER BY query_no
 """
 CLADES = """
@@ -68,7 +68,7 @@ class RunFacts(NamedTuple):
 class Queries:
     """The queries that have a true name, with an entry each. `genus` numbers their true genera from 0."""
 
-    board: Board
+    read_set: ReadSetKey
     query_no: np.ndarray
     id: np.ndarray
     query_group: np.ndarray
@@ -104,17 +104,20 @@ class Answers:
     scores: Scores
 
 
-def load_queries(connection: DuckDBPyConnection, board: Board, clade: str | None = None) -> Queries:
-    within = f"list_contains(lowest.lineage, {_find_clade(connection, board, clade)})" if clade else "true"
-    query = QUERIES.format(board=board, unit=unit_depths(board.ranks)[-1], within=within)
-    return Queries(board, **connection.sql(query).fetchnumpy())
+def load_queries(connection: DuckDBPyConnection, read_set: ReadSetKey, clade: str | None = None) -> Queries:
+    within = f"list_contains(lowest.lineage, {_find_clade(connection, read_set, clade)})" if clade else "true"
+    query = QUERIES.format(read_set=read_set, unit=unit_depths(read_set.ranks)[-1], within=within)
+    return Queries(read_set, **connection.sql(query).fetchnumpy())
 
 
-def load_runs(connection: DuckDBPyConnection, board: Board, names: Sequence[str] = ()) -> list[RunFacts]:
+def load_runs(
+    connection: DuckDBPyConnection, read_set: ReadSetKey, names: Sequence[str] = ()
+) -> list[RunFacts]:
     """The runs of these classifiers, or all that are on the board."""
     rows = connection.execute(
         "SELECT run_id, classifier, score, threshold, calls_checksum, arrived_cut, derived_from, details"
-        f" FROM store.runs WHERE read_set_id = {board.read_set_id} AND status = 'active' ORDER BY classifier"
+        f" FROM store.runs WHERE read_set_id = {read_set.read_set_id} AND status = 'active'"
+        " ORDER BY classifier"
     ).fetchall()
     runs = {
         row[1]: RunFacts._make(
@@ -122,7 +125,9 @@ def load_runs(connection: DuckDBPyConnection, board: Board, names: Sequence[str]
         )
         for *row, derived, details in rows
     }
-    return [runs[one_of(name, list(runs), f"classifier on {board}")] for name in dict.fromkeys(names or runs)]
+    return [
+        runs[one_of(name, list(runs), f"classifier on {read_set}")] for name in dict.fromkeys(names or runs)
+    ]
 
 
 def load_answers(
@@ -131,7 +136,7 @@ def load_answers(
     """Each run in turn, so that only one is in memory."""
     listed = ", ".join(str(run.run_id) for run in runs) or "NULL"
     verdicts = connection.sql(VERDICTS.format(runs=listed)).fetchnumpy()
-    depths = np.arange(len(queries.board.ranks))[:, None]
+    depths = np.arange(len(queries.read_set.ranks))[:, None]
     for run in runs:
         own = f"WHERE run_id = {run.run_id}"
         answers = connection.sql(f"SELECT query_no, pattern_id FROM store.answers {own}").fetchnumpy()
@@ -157,7 +162,7 @@ def _names_given(
     ).fetchnumpy()
 
     def grid(values: np.ndarray | bool, absent: float) -> np.ndarray:
-        cells = np.full(len(queries.board.ranks) * size, absent)
+        cells = np.full(len(queries.read_set.ranks) * size, absent)
         cells[calls["cell"]] = np.ma.filled(values, absent)
         return cells.reshape(-1, size).take(queries.query_no, axis=1)
 
@@ -166,18 +171,18 @@ def _names_given(
     }
 
 
-def _find_clade(connection: DuckDBPyConnection, board: Board, clade: str) -> int:
+def _find_clade(connection: DuckDBPyConnection, read_set: ReadSetKey, clade: str) -> int:
     """The taxon of this name. A homonym needs names above it, as in `Moraceae;Morus`."""
     plain = "lower(replace({}, '_', ' '))".format
     typed = ";".join(name.strip() for name in clade.split(";"))
     query = CLADES.format(
-        benchmark_id=board.benchmark_id,
+        benchmark_id=read_set.benchmark_id,
         lineage=plain("array_to_string(names, ';')"),
         clade=plain(literal(typed)),
     )
     found = connection.execute(query).fetchall()
     if not found:
-        raise TaxbenchError(f'{board.benchmark} has no taxon named "{clade}".\nCheck its spelling.')
+        raise TaxbenchError(f'{read_set.benchmark} has no taxon named "{clade}".\nCheck its spelling.')
     if not all(lineage.startswith(f"{found[0][1]};") for _, lineage in found[1:]):
         listed = ", ".join(lineage for _, lineage in found)
         raise TaxbenchError(f'Several taxa are named "{clade}".\nGive one of: {listed}.')

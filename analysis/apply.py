@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,17 @@ from taxbench.analysis.combine import combine, settled, with_ranks
 from taxbench.analysis.conditions import Scores
 from taxbench.analysis.rule_files import read_rules
 from taxbench.analysis.rule_set import RuleSet
-from taxbench.ingest.convert import carry_novel
-from taxbench.ingest.ids import bare_ids, find_ids
-from taxbench.ingest.predictions import HIT_OPTIONS, read_predictions
-from taxbench.ingest.predictions.common import ReadOptions
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.paths import PathLike
+from taxbench.common.validation import from_keywords
+from taxbench.ingest.predictions import NotSearchHits, read_predictions
+from taxbench.ingest.predictions.convert import carry_novel
 from taxbench.ingest.predictions.normalise import Predictions
-from taxbench.ingest.ranks import MAIN, in_order, match_ranks
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.text.ids import bare_ids, find_ids
+from taxbench.ingest.text.source import Source
 from taxbench.registry.lookup import one_of
-from taxbench.registry.paths import PathLike
+from taxbench.taxonomy.ranks import MAIN, in_order, match_ranks
 
 Layout = Literal["qiime2", "phyloseq", "passed-on"]
 LAYOUTS = ("qiime2", "phyloseq", "passed-on")
@@ -36,7 +37,7 @@ def apply(
     layout: Layout = "qiime2",
     second: PathLike | None = None,
     queries: PathLike | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Any,
 ) -> pd.DataFrame:
     """The taxonomy that is left of a classifier's output after saved rules, with a row per query.
 
@@ -50,14 +51,14 @@ def apply(
         cause = "are for two steps" if saved.two_step else "are for one step"
         advice = "Two steps take --second, with the output for the queries that `--layout passed-on` lists."
         raise InputError(rules, None, f"these rules {cause}.", advice)
-    predictions = _read(file, options, saved.read)
+    predictions = _read(file, reading := from_keywords(ReadOptions, options), saved.read)
     ids = _all_ids(predictions.ids, queries)
     if layout == "passed-on":
         [first] = _aligned([predictions], saved.two_step["rank"])
         return pd.DataFrame({"query_id": ids[~ids.isin(first.ids[settled(first, saved.two_step)])]})
     if second:
         rest = _read(
-            second, {"reference_taxonomy": options.get("reference_taxonomy")}, saved.two_step["second_read"]
+            second, ReadOptions(reference_taxonomy=reading.reference_taxonomy), saved.two_step["second_read"]
         )
         first, rest = _aligned([predictions, rest], saved.two_step["rank"])
         predictions, ids = combine(first, rest, saved.two_step), ids.append(rest.ids).unique()
@@ -76,17 +77,14 @@ def _aligned(parts: Sequence[Predictions], rank: str) -> list[Predictions]:
 
 def _read(file: PathLike, options: ReadOptions, votes: dict[str, Any]) -> Predictions:
     """Search hits vote as they did on the benchmark, since the rules were made for those calls."""
-    for name in HIT_OPTIONS:
-        if name in votes and options.get(name) not in (None, votes[name]):
+    for name, given in options.voting().items():
+        if given != votes.get(name, given):
             option = f"--{name.replace('_', '-')}"
             raise TaxbenchError(f"These rules were made for {option} {votes[name]}.\nLeave {option} out.")
-    voting: Any = {**options, **votes}
     try:
-        predictions = read_predictions(file, **voting)
-    except InputError as error:
-        if not votes or "is for search hits" not in error.cause:
-            raise
-        predictions = read_predictions(file, **options)  # The hits have been converted already.
+        predictions = read_predictions(file, options=options.model_copy(update=votes))
+    except NotSearchHits:
+        predictions = read_predictions(file, options=options)  # The hits have been converted already.
     for note in predictions.notes:
         log.info(note)
     # A feature table has its IDs without descriptions and sizes.

@@ -10,7 +10,7 @@ from taxbench.analysis.glm import Glm, fit_glm
 from taxbench.analysis.recommend import check_share
 from taxbench.analysis.rule_set import RuleSet, predict
 from taxbench.analysis.sample import Part, listed, load_sample
-from taxbench.registry.paths import PathLike
+from taxbench.common.paths import PathLike
 
 
 @dataclass
@@ -70,7 +70,7 @@ def calibrate(
         columns=["rank", "query_group", "term", "estimate", "standard_error", "penalised"],
     )
     return Calibration(
-        f"{classifier} on {sample.queries.board}",
+        f"{classifier} on {sample.queries.read_set}",
         models,
         coefficients,
         sample.before_and_after(rules, sample.held_out),

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from taxbench.analysis.conditions import Condition, pick
-from taxbench.ingest.names import tidy_column
 from taxbench.ingest.predictions.normalise import Predictions
+from taxbench.taxonomy.names import tidy_column
 
 
 def settled(first: Predictions, steps: Mapping[str, Any]) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
 
 Scores = dict[str, np.ndarray]
 

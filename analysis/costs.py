@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from taxbench.registry.lookup import Board
+from taxbench.registry.lookup import ReadSetKey
 
 
 class Cost(NamedTuple):
@@ -36,12 +36,13 @@ class Limits(NamedTuple):
         return next(filter(self.allow, costs), None)
 
 
-def load_costs(connection: DuckDBPyConnection, board: Board) -> dict[str, list[Cost]]:
+def load_costs(connection: DuckDBPyConnection, read_set: ReadSetKey) -> dict[str, list[Cost]]:
     """Each classifier's measured allocations, smallest first."""
     costs = defaultdict(list)
     for classifier, *cost in connection.execute(
         f"SELECT classifier, {', '.join(Cost._fields)} FROM resources"
-        f" WHERE {board.where} AND stage = 'classify' ORDER BY gpu, cores NULLS LAST, wall_seconds, hardware"
+        f" WHERE {read_set.where} AND stage = 'classify'"
+        " ORDER BY gpu, cores NULLS LAST, wall_seconds, hardware"
     ).fetchall():
         costs[classifier].append(Cost(*cost))
     return costs

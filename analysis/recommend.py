@@ -10,10 +10,10 @@ from taxbench.analysis.conditions import Condition
 from taxbench.analysis.costs import Cost, Limits, load_costs
 from taxbench.analysis.rule_set import RuleSet
 from taxbench.analysis.thresholds import Choice, Chooser, Curve, Split
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.lookup import Board, find_board
-from taxbench.registry.paths import PathLike
+from taxbench.registry.lookup import ReadSetKey, find_read_set
 
 CONFIDENCE = 0.95
 
@@ -25,7 +25,7 @@ class Recommendation:
     `choice` is the best run, or the nearest if none `reaches` the tolerated error.
     """
 
-    board: Board
+    read_set: ReadSetKey
     rank: str
     max_error: float
     confidence: float
@@ -72,7 +72,7 @@ class Recommendation:
             answer = "No classifier reaches this, or gives any right name here."
         wrong = "" if error is None else f", and {error:.1%} of those names are wrong"
         lines = [
-            f"{self.board}{within}: at most {percent(self.max_error)} of {self.rank} names wrong, "
+            f"{self.read_set}{within}: at most {percent(self.max_error)} of {self.rank} names wrong, "
             f"with {percent(self.confidence)} confidence{novel}.",
             answer,
             f"Chosen on {self.genera[0]:,} genera. On the other {self.genera[1]:,}, "
@@ -89,7 +89,7 @@ class Recommendation:
         error, named = self.choice.held_out
         asked = ("max_error", "confidence", "novel_share", "clade", "seed")
         return RuleSet({self.rank: self.condition}).made_for(
-            self.board,
+            self.read_set,
             self.choice.run,
             **{name: getattr(self, name) for name in asked},
             held_out_error=error and round(error, 4),
@@ -130,12 +130,14 @@ def recommend(
         check_share(novel_share, "novel share", ends=True)
     names = [classifiers] if isinstance(classifiers, str) else classifiers
     with reading(db) as connection:
-        board = find_board(connection, benchmark, reads, alphabet)
-        queries = load_queries(connection, board, clade)
-        split = Split(queries, board.ranks.index(board.rank(rank)), queries.held_out(seed)).check()
-        runs, measured = load_runs(connection, board, names), load_costs(connection, board)
+        read_set = find_read_set(connection, benchmark, reads, alphabet)
+        queries = load_queries(connection, read_set, clade)
+        split = Split(queries, read_set.ranks.index(read_set.rank(rank)), queries.held_out(seed)).check()
+        runs, measured = load_runs(connection, read_set, names), load_costs(connection, read_set)
         if not runs:
-            raise TaxbenchError(f"{board} has no runs.\nAdd some with `taxbench submit` or `taxbench run`.")
+            raise TaxbenchError(
+                f"{read_set} has no runs.\nAdd some with `taxbench submit` or `taxbench run`."
+            )
         if len(names) == 1:
             runs[0].scored()
         limits = Limits(max_seconds, max_memory, max_cores)
@@ -155,7 +157,7 @@ def recommend(
     table.insert(1, "best", table["reaches"] & (table.index == 0))
     notes = _notes(choices, chooser, max_error, [name for name in costs if name not in curves])
     return Recommendation(
-        board, split.rank, max_error, confidence, novel_share, clade, seed, split.genera,
+        read_set, split.rank, max_error, confidence, novel_share, clade, seed, split.genera,
         queries.id[split.held_out].tolist(), choices[0], table, notes,
     )  # fmt: skip
 

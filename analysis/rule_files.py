@@ -1,18 +1,18 @@
 """Reading saved and hand-written rules."""
 
-import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from taxbench.analysis.conditions import Condition
 from taxbench.analysis.rule_set import RuleSet
-from taxbench.ingest.ranks import rank_name
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError, TaxbenchError
-from taxbench.registry.paths import PathLike
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.paths import PathLike
+from taxbench.ingest.predictions.options import VotingOptions
+from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.toml import read_record
+from taxbench.taxonomy.ranks import rank_name
 
 ADVICE = 'A rules file is TOML, with a table [keep] and lines such as: genus = "confidence >= 0.8"'
 
@@ -21,26 +21,17 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Votes(Table):
-    """How search hits become calls. A rules file is passed around, so it can name no other file."""
-
-    method: str | None = None
-    identities: str | list[float] | None = None
-    max_hits: int | None = None
-    near_best: float | None = None
-
-
 class TwoStep(Table):
     rank: str
     when: str
     second_threshold: str = "always"
     second_when: str = "always"
-    second_read: Votes = Votes()
+    second_read: VotingOptions = VotingOptions()
 
 
 class RuleFile(Table):
     about: dict[str, Any] = {}
-    read: Votes = Votes()
+    read: VotingOptions = VotingOptions()
     two_step: TwoStep | None = None
     keep: dict[str, str] = {}
     discard: dict[str, str] = {}
@@ -51,17 +42,9 @@ class RuleFile(Table):
 
 def read_rules(file: PathLike) -> RuleSet:
     source = Source(file)
+    found = read_record(source, RuleFile, ADVICE)
     try:
-        found = RuleFile.model_validate(tomllib.loads(source.path.read_text("utf-8")))
         keep = stated_rules(found.keep, found.discard)
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise source.error(line and int(line[1]), f"this is not TOML: {error}.", ADVICE) from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise source.error(
-            None, f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}.", ADVICE
-        ) from None
     except TaxbenchError as error:
         raise InputError(source.name, None, str(error)) from None
     if not keep:

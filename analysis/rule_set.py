@@ -11,9 +11,9 @@ from scipy.special import expit
 
 from taxbench.analysis.answers import RunFacts
 from taxbench.analysis.conditions import Condition, Scores, filled, pick
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.lookup import Board
-from taxbench.registry.paths import PathLike
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
+from taxbench.registry.lookup import ReadSetKey
 
 Coefficients = dict[str, float]  # of the log odds: "intercept", and one for each score
 
@@ -31,8 +31,8 @@ class RuleSet:
     two_step: dict[str, Any] = field(default_factory=dict)
     about: dict[str, Any] = field(default_factory=dict)
 
-    def made_for(self, board: Board, run: RunFacts, **about: Any) -> "RuleSet":
-        origin = {"benchmark": board.benchmark, "reads": board.reads, "alphabet": board.alphabet}
+    def made_for(self, read_set: ReadSetKey, run: RunFacts, **about: Any) -> "RuleSet":
+        origin = {"benchmark": read_set.benchmark, "reads": read_set.reads, "alphabet": read_set.alphabet}
         self.about = origin | {"classifier": run.classifier} | about
         self.read = run.read
         self.two_step = {key: run.derived_from[key] for key in TWO_STEP if run.derived_from.get(key)}

@@ -12,8 +12,8 @@ from taxbench.analysis.rule_files import read_rules, stated_rules
 from taxbench.analysis.rule_set import RuleSet
 from taxbench.analysis.sample import Part, Sample, listed, load_sample
 from taxbench.analysis.tree import Node, fit_tree
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 
 MAX_DEPTH = 4
 
@@ -73,7 +73,7 @@ def rules(
     if not 1 <= depth <= MAX_DEPTH:
         raise TaxbenchError(f"The depth of a tree must be from 1 to {MAX_DEPTH}.")
     sample = load_sample(benchmark, classifier, ranks, group, reads, alphabet, seed, db)
-    title = f"{classifier} on {sample.queries.board}"
+    title = f"{classifier} on {sample.queries.read_set}"
     if file or by_hand:
         return _judge(
             title, sample, read_rules(file) if file else RuleSet(stated_rules(keep or {}, discard or {}))
@@ -91,18 +91,20 @@ def rules(
 
 
 def _judge(title: str, sample: Sample, given: RuleSet) -> Rules:
-    board, run = sample.queries.board, sample.answers.run
+    read_set, run = sample.queries.read_set, sample.answers.run
     for rank in given.keep:
-        board.rank(rank)
+        read_set.rank(rank)
     given.require(list(sample.answers.scores), f'"{run.classifier}"')
     judged, note = np.ones(len(sample.queries.id), bool), "Judged on all the queries."
-    if given.about.get("benchmark") == board.benchmark and isinstance(seed := given.about.get("seed"), int):
+    if given.about.get("benchmark") == read_set.benchmark and isinstance(
+        seed := given.about.get("seed"), int
+    ):
         judged, note = (
             sample.queries.held_out(seed),
             "Judged on the genera that were held out when these were fitted.",
         )
     outcomes = sample.before_and_after(dict.fromkeys(sample.groups, given), judged)
-    return Rules(title, [], outcomes, given if given.about else given.made_for(board, run), [note])
+    return Rules(title, [], outcomes, given if given.about else given.made_for(read_set, run), [note])
 
 
 def _describe(condition: str, leaf: Node) -> str:

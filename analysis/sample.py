@@ -11,10 +11,10 @@ from taxbench.analysis.answers import HELD_OUT, Answers, Queries, load_answers, 
 from taxbench.analysis.conditions import Scores, filled, pick
 from taxbench.analysis.rule_set import RuleSet
 from taxbench.analysis.thresholds import Split
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.lookup import find_board, one_of
-from taxbench.registry.paths import PathLike
+from taxbench.registry.lookup import find_read_set, one_of
 
 POOLED = "all"
 LEAST_NAMES = 10
@@ -56,7 +56,7 @@ class Sample:
         for score in predictors:
             one_of(score, list(self.answers.scores), f'score of "{self.answers.run.classifier}"')
         for rank in self.ranks:
-            split = Split(self.queries, self.queries.board.ranks.index(rank), self.held_out).check()
+            split = Split(self.queries, self.queries.read_set.ranks.index(rank), self.held_out).check()
             for group, members in self.groups.items():
                 fitted, held_out = (
                     self._names(split.depth, members & part, predictors)
@@ -74,7 +74,7 @@ class Sample:
 
     def before_and_after(self, rules: dict[str, RuleSet], judged: np.ndarray) -> pd.DataFrame:
         """Right, wrong and unassigned among the `judged` queries, under each group's rules."""
-        ranks, answers, rows = self.queries.board.ranks, self.answers, []
+        ranks, answers, rows = self.queries.read_set.ranks, self.answers, []
         for group, own in rules.items():
             stages = {"before": answers.named, "after": own.sift(ranks, answers.named, answers.scores)[0]}
             for depth in [depth for depth, rank in enumerate(ranks) if rank in own.keep]:
@@ -90,7 +90,9 @@ class Sample:
     def describe(self, rules: dict[str, RuleSet]) -> RuleSet:
         """The first group's rules, with where they came from."""
         group = next(iter(self.groups))
-        return rules[group].made_for(self.queries.board, self.answers.run, query_group=group, seed=self.seed)
+        return rules[group].made_for(
+            self.queries.read_set, self.answers.run, query_group=group, seed=self.seed
+        )
 
     def split_note(self) -> str:
         fitted, held_out = (self.queries.genera(part) for part in (~self.held_out, self.held_out))
@@ -115,17 +117,19 @@ def load_sample(
     db: PathLike | None,
 ) -> Sample:
     with reading(db) as connection:
-        board = find_board(connection, benchmark, reads, alphabet)
-        queries = load_queries(connection, board)
-        [answers] = load_answers(connection, queries, load_runs(connection, board, [classifier]))
-    wanted = {board.rank(rank) for rank in listed(ranks)} or board.ranks[: queries.named_ranks.max(initial=0)]
+        read_set = find_read_set(connection, benchmark, reads, alphabet)
+        queries = load_queries(connection, read_set)
+        [answers] = load_answers(connection, queries, load_runs(connection, read_set, [classifier]))
+    wanted = {read_set.rank(rank) for rank in listed(ranks)} or read_set.ranks[
+        : queries.named_ranks.max(initial=0)
+    ]
     names = sorted(set(queries.query_group) - {""})
     if group:
         groups = {group: queries.query_group == one_of(group, names, f"query group of {benchmark}")}
     else:
         groups = {POOLED: np.ones(len(queries.id), bool)}
         groups |= {f"group {name}" if name == POOLED else name: queries.query_group == name for name in names}
-    return Sample(queries, answers, [rank for rank in board.ranks if rank in wanted], groups, seed)
+    return Sample(queries, answers, [rank for rank in read_set.ranks if rank in wanted], groups, seed)
 
 
 def listed(names: str | Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from taxbench.analysis import error_bound
 from taxbench.analysis.answers import Answers, Queries, RunFacts
 from taxbench.analysis.conditions import Condition, pick
 from taxbench.analysis.error_bound import KINDS, NOVEL, RIGHT, THRESHOLDS, WRONG, Tally, wrong_weights
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
 
 LEAST_GENERA = 20
 CUSTOMARY_IDENTITY = {"species": 0.97}
@@ -72,7 +72,7 @@ class Split:
 
     @property
     def rank(self) -> str:
-        return self.queries.board.ranks[self.depth]
+        return self.queries.read_set.ranks[self.depth]
 
     @property
     def genera(self) -> tuple[int, int]:

@@ -10,10 +10,10 @@ from taxbench.analysis.answers import Answers, Queries, RunFacts, load_answers, 
 from taxbench.analysis.conditions import pick
 from taxbench.analysis.costs import Cost, load_costs, two_step_costs
 from taxbench.analysis.error_bound import THRESHOLDS, steps_of
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.lookup import Board, find_board
-from taxbench.registry.paths import PathLike
+from taxbench.registry.lookup import ReadSetKey, find_read_set
 
 MEMBERS = """
 SELECT id, fold FROM store.queries JOIN store.reads USING (query_no)
@@ -23,7 +23,7 @@ SHARED = "SELECT count(*), count(*) FILTER (a.fold <> b.fold) FROM ({}) AS a JOI
 
 
 class Step(NamedTuple):
-    board: Board
+    read_set: ReadSetKey
     run: RunFacts
 
 
@@ -47,15 +47,15 @@ def find_steps(
     reads: str | None,
     alphabet: str | None,
 ) -> tuple[Step, Step]:
-    board = find_board(connection, benchmark, reads, alphabet)
-    sibling = find_board(connection, first_benchmark or benchmark, board.reads, board.alphabet)
+    read_set = find_read_set(connection, benchmark, reads, alphabet)
+    sibling = find_read_set(connection, first_benchmark or benchmark, read_set.reads, read_set.alphabet)
     one, other = (
-        Step(on, *load_runs(connection, on, [name])) for on, name in [(sibling, first), (board, second)]
+        Step(on, *load_runs(connection, on, [name])) for on, name in [(sibling, first), (read_set, second)]
     )
     if one == other or one.run.derived_from or other.run.derived_from:
         raise TaxbenchError("The steps must be two different runs, and neither can be derived.")
     [(shared, moved)] = connection.execute(
-        SHARED.format(MEMBERS.format(sibling), MEMBERS.format(board))
+        SHARED.format(MEMBERS.format(sibling), MEMBERS.format(read_set))
     ).fetchall()
     if moved or not shared:
         cause = f"put {moved:,} queries in different folds" if moved else "have no query in common"
@@ -97,22 +97,24 @@ def two_step_curve(
             connection, first, second, benchmark, first_benchmark, reads, alphabet
         )
         one.run.scored()
-        if one.board.ranks != other.board.ranks:
+        if one.read_set.ranks != other.read_set.ranks:
             raise TaxbenchError("A curve needs two benchmarks that have the same ranks.")
-        asked, queries = (load_queries(connection, step.board) for step in steps)
+        asked, queries = (load_queries(connection, step.read_set) for step in steps)
         [fast], [slow] = (
             load_answers(connection, asked, [one.run]),
             load_answers(connection, queries, [other.run]),
         )
-        costs = two_step_costs(*(load_costs(connection, step.board)[step.run.classifier] for step in steps))
+        costs = two_step_costs(
+            *(load_costs(connection, step.read_set)[step.run.classifier] for step in steps)
+        )
     at = pd.Index(asked.id).get_indexer(queries.id)
     fast.named, fast.right, fast.scores = (
         fast.named[:, at] & (at >= 0),
         fast.right[:, at],
         pick(fast.scores, (..., at)),
     )
-    ranks = other.board.ranks
-    curve = trade_off(queries, fast, slow, ranks.index(other.board.rank(rank)), np.ones(len(at), bool))
+    ranks = other.read_set.ranks
+    curve = trade_off(queries, fast, slow, ranks.index(other.read_set.rank(rank)), np.ones(len(at), bool))
     return pd.DataFrame(
         {
             "threshold": curve.thresholds,

@@ -12,17 +12,17 @@ from taxbench.analysis.combine import combine, settled, with_ranks
 from taxbench.analysis.conditions import Condition
 from taxbench.analysis.recommend import check_share
 from taxbench.analysis.tradeoff import Step, find_steps
-from taxbench.ingest.calls import resolve_calls
-from taxbench.ingest.names import tidy_column
+from taxbench.benchmarks.stored import frame, load_target
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.ingest.predictions.normalise import Predictions
-from taxbench.ingest.resources import store_traces, withdraw_traces
-from taxbench.ingest.runs import About, describe_run, store_run
-from taxbench.ingest.stored import frame, load_target
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.lookup import Board
-from taxbench.registry.paths import PathLike
-from taxbench.registry.records import Allocation, Run, Trace
+from taxbench.registry.lookup import ReadSetKey
+from taxbench.registry.records import Allocation, ClassifierFacts, Run, Trace
 from taxbench.registry.transaction import Transaction, transaction
+from taxbench.runs.calls import resolve_calls
+from taxbench.runs.costs import store_traces, withdraw_traces
+from taxbench.runs.storing import describe_run, store_run
+from taxbench.taxonomy.names import tidy_column
 
 CALLS = """
 SELECT query_no, calls.depth, novel, coalesce(taxa.name, calls.name) AS name, confidence, identity, consensus
@@ -50,7 +50,7 @@ ORDER BY stage, gpu, cores, hardware
 class TwoStep:
     """`standing` has the AR accuracy at each rank, beside those of the two steps alone."""
 
-    board: Board
+    read_set: ReadSetKey
     classifier: str
     changed: bool
     passed_on: float
@@ -59,7 +59,8 @@ class TwoStep:
 
     def __str__(self) -> str:
         lines = [
-            f'"{self.classifier}" on {self.board}: the second step gets {self.passed_on:.1%} of the queries.'
+            f'"{self.classifier}" on {self.read_set}: '
+            f"the second step gets {self.passed_on:.1%} of the queries."
         ]
         for cost in self.costs[self.costs["stage"] == "classify"].head(1).itertuples():
             cores = "" if pd.isna(cost.cores) else f" on {cost.cores:.0f} core(s)"
@@ -92,20 +93,20 @@ def two_step(
     """
     with transaction(db, dry_run=dry_run) as tx:
         one, other = find_steps(tx.sql, first, second, benchmark, first_benchmark, reads, alphabet)
-        board = other.board
+        read_set = other.read_set
         steps = {
-            "rank": one.board.rank(board.rank(rank)),
+            "rank": one.read_set.rank(read_set.rank(rank)),
             "when": str(_gate(one.run, threshold, when)),
             "second_threshold": str(Condition.at_least(other.run.score, other.run.threshold)),
             "second_when": str(Condition(second_when or "always")),
             "second_read": other.run.read,
         }
-        target = load_target(tx.sql, board)
-        parts = [_stored(tx.sql, step, board.ranks, target.queries.index) for step in (one, other)]
+        target = load_target(tx.sql, read_set)
+        parts = [_stored(tx.sql, step, read_set.ranks, target.queries.index) for step in (one, other)]
         passed_on = round(1 - settled(parts[0], steps).mean(), 9)
         combined = combine(parts[0], parts[1], steps)
-        labels = [f"{each.run.classifier} ({each.board.benchmark})" for each in (one, other)]
-        labels = [first, second] if one.board == board else labels
+        labels = [f"{each.run.classifier} ({each.read_set.benchmark})" for each in (one, other)]
+        labels = [first, second] if one.read_set == read_set else labels
         origin = {
             "strategy": "two-step",
             **steps,
@@ -119,17 +120,21 @@ def two_step(
             derived_from=json.dumps(origin, ensure_ascii=False),
             details=json.dumps({"read": one.run.read}) if one.run.read else None,
         )
-        _refuse_measured_name(tx, board, run.classifier)
+        _refuse_measured_name(tx, read_set, run.classifier)
         calls = resolve_calls(combined, target)
         describe_run(run, combined, calls, target)
-        about = About(category="two-step", description=f"Derived from two runs: {' then '.join(labels)}.")
+        about = ClassifierFacts(
+            category="two-step", description=f"Derived from two runs: {' then '.join(labels)}."
+        )
         changed = store_run(tx, run, calls, about, replace)
         changed |= _store_estimates(tx, run.classifier, one, other, passed_on, changed)
         tx.score()
-        query = STANDING.format(first=one.board.where, second=board.where)
-        names = {"own": run.classifier, "first": first, "second": second, "ranks": board.ranks}
+        query = STANDING.format(first=one.read_set.where, second=read_set.where)
+        names = {"own": run.classifier, "first": first, "second": second, "ranks": read_set.ranks}
         standing = tx.sql.sql(query, params=names).df()
-        return TwoStep(board, run.classifier, changed, passed_on, standing, _costs(tx, board, run.classifier))
+        return TwoStep(
+            read_set, run.classifier, changed, passed_on, standing, _costs(tx, read_set, run.classifier)
+        )
 
 
 def _gate(run: RunFacts, threshold: float | None, when: str | None) -> Condition:
@@ -150,17 +155,17 @@ def _gate(run: RunFacts, threshold: float | None, when: str | None) -> Condition
 
 def _stored(connection: DuckDBPyConnection, step: Step, ranks: list[str], ids: pd.Index) -> Predictions:
     """A run's calls for these queries, by name, so that another benchmark can take them."""
-    keys = {"benchmark": step.board.benchmark_id, "run": step.run.run_id}
+    keys = {"benchmark": step.read_set.benchmark_id, "run": step.run.run_id}
     calls = connection.sql(CALLS, params=keys).to_arrow_table().to_pandas()
     known = frame(
         connection, "SELECT query_no, id FROM store.queries WHERE benchmark_id = ?", [keys["benchmark"]]
     )
     row = ids.get_indexer(known.set_index("query_no")["id"].loc[calls["query_no"]])
-    cells = np.full((len(ids), len(step.board.ranks)), -1)
+    cells = np.full((len(ids), len(step.read_set.ranks)), -1)
     cells[row[row >= 0], calls["depth"][row >= 0]] = np.flatnonzero(row >= 0)
     names = {
         rank: tidy_column(pd.Series(calls["name"].astype("str").array.take(column, allow_fill=True)))
-        for rank, column in zip(step.board.ranks, cells.T, strict=True)
+        for rank, column in zip(step.read_set.ranks, cells.T, strict=True)
     }
     scores = {each: np.append(calls[each], np.nan)[cells] for each in SCORES if calls[each].notna().any()}
     novel = np.append(calls["novel"].to_numpy(bool), False)[cells]
@@ -170,30 +175,32 @@ def _stored(connection: DuckDBPyConnection, step: Step, ranks: list[str], ids: p
 
 
 def _parent(step: Step) -> dict[str, object]:
-    board = {name: getattr(step.board, name) for name in ("benchmark", "reads", "alphabet")}
-    return board | {name: getattr(step.run, name) for name in ("classifier", "calls_checksum", "threshold")}
+    read_set = {name: getattr(step.read_set, name) for name in ("benchmark", "reads", "alphabet")}
+    return read_set | {
+        name: getattr(step.run, name) for name in ("classifier", "calls_checksum", "threshold")
+    }
 
 
-def _refuse_measured_name(tx: Transaction, board: Board, name: str) -> None:
+def _refuse_measured_name(tx: Transaction, read_set: ReadSetKey, name: str) -> None:
     if any(not run.derived_from for run in tx.find(Run, classifier=name, status="active")):
         raise TaxbenchError(
             f'"{name}" is a classifier with runs of its own.\nChoose another name with --classifier.'
         )
 
 
-def _costs(tx: Transaction, board: Board, classifier: str) -> pd.DataFrame:
-    return frame(tx.sql, COSTS, [board.benchmark, board.alphabet, board.reads, classifier])
+def _costs(tx: Transaction, read_set: ReadSetKey, classifier: str) -> pd.DataFrame:
+    return frame(tx.sql, COSTS, [read_set.benchmark, read_set.alphabet, read_set.reads, classifier])
 
 
 def _store_estimates(
     tx: Transaction, name: str, first: Step, second: Step, passed_on: float, new: bool
 ) -> bool:
     """Both steps are trained. The second one's time to classify is scaled to its share of the queries."""
-    board = second.board
-    owner = Allocation(benchmark_id=board.benchmark_id, classifier=name, alphabet=board.alphabet)
+    read_set = second.read_set
+    owner = Allocation(benchmark_id=read_set.benchmark_id, classifier=name, alphabet=read_set.alphabet)
     if new:
-        withdraw_traces(tx, owner, board.reads)
-    measured = [_costs(tx, step.board, step.run.classifier) for step in (first, second)]
+        withdraw_traces(tx, owner, read_set.reads)
+    measured = [_costs(tx, step.read_set, step.run.classifier) for step in (first, second)]
     keys = ["stage", "cores", "gpu", "hardware"]
     shared, traces = measured[0][keys].merge(measured[1][keys]), []
     for step, costs, share in zip((first, second), measured, (1, passed_on), strict=True):
@@ -201,7 +208,7 @@ def _store_estimates(
         for cost in costs.astype(object).where(costs.notna(), None).to_dict("records"):
             command = f"estimate: {step.run.classifier}"
             if cost["stage"] == "classify":
-                cost |= {"reads": board.reads, "wall_seconds": round(cost["wall_seconds"] * share, 3)}
+                cost |= {"reads": read_set.reads, "wall_seconds": round(cost["wall_seconds"] * share, 3)}
                 command += f", on {share:.1%} of the queries"
             traces.append(Trace(**(owner.model_dump() | cost), command=command))
     return store_traces(tx, traces, replace=True)

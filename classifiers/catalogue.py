@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from taxbench.classifiers.entrant import default_options, list_options
 from taxbench.classifiers.recipe import find_recipe, known_classifiers
+from taxbench.classifiers.runner.prepared import default_options, list_options
 
 
 def recipes() -> pd.DataFrame:

@@ -13,14 +13,14 @@ import pandas as pd
 from tqdm import tqdm
 
 from taxbench.classifiers import builtin
-from taxbench.ingest.convert import long_table
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.paths import PathLike
+from taxbench.ingest.predictions.convert import long_table
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.references import LibraryOptions, read_library
 from taxbench.ingest.references.fasta import stream_fasta
-from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import build_taxonomy
-from taxbench.registry.errors import InputError, TaxbenchError
-from taxbench.registry.paths import PathLike
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.taxa import build_taxonomy
 
 DEFAULT = "novelty"
 READS_PER_THREAD = 8192

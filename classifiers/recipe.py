@@ -1,28 +1,30 @@
 """Recipes: what to run for a classifier, and how to read what it writes."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from taxbench.benchmarks.export.dialects import DIALECTS
 from taxbench.classifiers.builtin import BUILTINS
-from taxbench.ingest.export.dialects import DIALECTS
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.paths import PACKAGE, PathLike
 from taxbench.ingest.formats import with_plugins
 from taxbench.ingest.predictions import FORMATS
 from taxbench.ingest.predictions.votes import METHODS
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError, TaxbenchError
+from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.toml import read_record
 from taxbench.registry.lookup import one_of
-from taxbench.registry.paths import PACKAGE, PathLike
+from taxbench.registry.records import ToolFacts
 
 SHIPPED = PACKAGE / "classifiers" / "recipes"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 ALWAYS = ("reference", "taxonomy", "files", "model", "threads", "ranks", "recipe")
 ONE_FILE = ("sintax", "dada2", "unite")  # dialects with the lineages in their headers
 ARRAYS = "arrays"  # the built-ins' dialect and format
+ADVICE = 'Correct it. Commands are argument lists, as in classify = [["tool", "{queries}", "{output}"]].'
 
 Value = bool | int | float | str
 Command = Annotated[list[str], Field(min_length=1)]
@@ -37,19 +39,13 @@ class Commands(Strict):
     classify: list[Command] = Field(min_length=1)
 
 
-class Recipe(Strict):
+class Recipe(ToolFacts):
     """docs/running.md describes each field."""
+
+    model_config = {"extra": "forbid"}
 
     name: str
     folder: str = ""
-    tool: str | None = None
-    category: str | None = None
-    description: str | None = None
-    citation: str | None = None
-    url: str | None = None
-    language: str | None = None
-    can_say_novel: bool | None = None
-    outside_information: str | None = None
     install: str | None = None
     needs: list[str] = []
     version: Command | None = None
@@ -108,19 +104,8 @@ def find_recipe(classifier: PathLike) -> Recipe:
 
 
 def read_recipe(file: Path) -> Recipe:
-    source = Source(file)
-    try:
-        fields = tomllib.loads(source.path.read_text("utf-8"))
-        recipe = Recipe.model_validate({"name": file.stem} | fields | {"folder": str(file.resolve().parent)})
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(file, None, f"this is not TOML: {error}.", "Correct the recipe.") from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(part for part in fault["loc"][:2] if isinstance(part, str))
-        cause = f"{place}: {fault['msg']}." if place else f"{fault['msg'].removeprefix('Value error, ')}."
-        advice = 'Commands are lists of argument lists, as in classify = [["tool", "{queries}", "{output}"]].'
-        is_command = place.endswith((".train", ".classify"))
-        raise InputError(file, None, cause, advice if is_command else "Correct the recipe.") from None
+    recipe = read_record(Source(file), Recipe, ADVICE, name=file.stem)
+    recipe.folder = str(file.resolve().parent)
     formats = [name for each in with_plugins("predictions", FORMATS) for name in (each.name, *each.aliases)]
     try:
         one_of(recipe.dialect, list(DIALECTS), "dialect")

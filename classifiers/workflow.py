@@ -12,18 +12,19 @@ from typing import Any
 import tomli_w
 from pydantic import BaseModel
 
-from taxbench.classifiers.entrant import Entrant, find_version
-from taxbench.classifiers.job import Job, StageFailed
-from taxbench.classifiers.measure import Meter
+from taxbench.benchmarks.stored import Target
 from taxbench.classifiers.recipe import Value
-from taxbench.classifiers.results import Result, expected, gather
-from taxbench.classifiers.runner import prepare
-from taxbench.classifiers.task import Task, load_task
-from taxbench.ingest.convert import long_table, write_long
-from taxbench.ingest.stored import Target
+from taxbench.classifiers.runner.job import Job, StageFailed
+from taxbench.classifiers.runner.measure import Meter
+from taxbench.classifiers.runner.prepared import Entrant, find_version
+from taxbench.classifiers.runner.results import Result, expected, gather
+from taxbench.classifiers.runner.run import prepare
+from taxbench.classifiers.runner.task import Task, load_task
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.frames import write_tsv
+from taxbench.common.paths import PACKAGE, PathLike, registry_path
+from taxbench.ingest.predictions.convert import long_table
 from taxbench.registry.database import reading
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PACKAGE, PathLike, registry_path
 
 PLAN, FAILURE = "plan.json", "failure.txt"
 
@@ -80,7 +81,7 @@ def write_workflow(
         python=sys.executable,
         db=registry_path(db).resolve(),
         benchmark=benchmark,
-        alphabet=task.board.alphabet,
+        alphabet=task.read_set.alphabet,
         reads=list(task.materials),
         checksums=_checksums(task),
         folds=task.folds,
@@ -132,7 +133,7 @@ def collect(plan: Plan, number: int) -> None:
                     runs[place] = _entry(result) | _write_calls(result, folder / f"calls-{place}.tsv")
                 size = {"model_bytes": result.model_bytes}
                 runs[place]["trace"] += [_given(asdict(each) | size) for each in result.measurements]
-    about = [_given({"name": each.name, **entrant.about}) for each in entrant.variants]
+    about = [_given({"name": each.name, **entrant.about.model_dump()}) for each in entrant.variants]
     manifest = {"classifier": about, "run": [*runs.values(), *failed]}
     (folder / "study.toml").write_text(tomli_w.dumps(manifest, multiline_strings=True), "utf-8")
 
@@ -145,12 +146,12 @@ def _require_done(job: Job, target: Target) -> None:
 
 
 def _entry(result: Result) -> dict[str, Any]:
-    board = result.target.board
+    read_set = result.target.read_set
     return _given(
         {
-            "benchmark": board.benchmark,
-            "reads": board.reads,
-            "alphabet": board.alphabet,
+            "benchmark": read_set.benchmark,
+            "reads": read_set.reads,
+            "alphabet": read_set.alphabet,
             "benchmark_checksum": result.target.checksum,
             "classifier": result.variant.name,
             "parameters": result.variant.parameters,
@@ -165,9 +166,9 @@ def _write_calls(result: Result, file: Path) -> dict[str, Any]:
     table, format = long_table(result.predictions), "long"
     if table.empty:  # With no rows, the file would look cut short.
         ids = result.target.queries.index.to_frame(index=False)
-        table, format = ids.assign(**dict.fromkeys(result.target.board.ranks, "")), "wide"
+        table, format = ids.assign(**dict.fromkeys(result.target.read_set.ranks, "")), "wide"
     with file.open("wb") as stream:
-        write_long(table, stream)
+        write_tsv(table, stream)
     return {"file": file.name, "format": format, "cut": result.predictions.cut, "trace": []}
 
 

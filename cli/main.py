@@ -12,7 +12,7 @@ import click
 
 from taxbench.cli import commands
 from taxbench.cli.options import cli
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
 
 # Importing pandas or numba makes many objects and no garbage. Collecting them is a third of start-up.
 gc.set_threshold(100_000)

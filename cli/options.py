@@ -50,6 +50,11 @@ class Size(click.ParamType):
 db = click.option(
     "--db", metavar="FILE", help="The registry.  [default: $TAXBENCH_DB, else ./taxbench.duckdb]"
 )
+overwrite = click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace files that taxbench did not write. Never a registry or an input.",
+)
 output = click.option(
     "--output",
     type=click.Choice(["table", "tsv", "csv", "json"]),

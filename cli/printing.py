@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from taxbench.reports.tables import write_table
+from taxbench.common.tables import write_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,8 +9,8 @@ import click
 from formats_page import formats_page
 
 from taxbench.cli.main import cli
-from taxbench.ingest.study.manifest import json_schema
 from taxbench.registry.transaction import transaction
+from taxbench.studies.manifest import json_schema
 
 VIEWS = """# Views
 

@@ -1,1 +1,1 @@
-"""Files in: references, predictions, traces, studies and splits."""
+"""Readers of references, predictions and traces."""

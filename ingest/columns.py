@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from taxbench.ingest.ranks import KNOWN, in_order, rank_name, rename_ranks
 from taxbench.ingest.tables import Table
+from taxbench.taxonomy.ranks import KNOWN, in_order, rank_name, rename_ranks
 
 ID_KEYS = (
     "query_id", "id", "query", "sequence_id", "seq_id", "seqid", "feature_id", "featureid", "otu_id",

@@ -7,8 +7,8 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Generic, Literal, TypeVar
 
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
+from taxbench.ingest.text.source import Source
 
 Reader = TypeVar("Reader", bound=Callable)
 Kind = Literal["predictions", "references", "traces"]

@@ -1,7 +1,6 @@
 """Delimited text as columns of text, with the line of each row. Nothing is retyped or guessed from values."""
 
 import csv
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -11,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxbench.ingest.limits import MAX_COLUMNS, MIB
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError
+from taxbench.common.errors import InputError
+from taxbench.common.labels import column_key
+from taxbench.ingest.text.limits import MAX_COLUMNS, MIB
+from taxbench.ingest.text.source import Source
 
 DELIMITERS = "\t,;"
 TITLE_LINES = 30
@@ -133,11 +133,6 @@ def _quoted_rows(source: Source, delimiter: str, first: int) -> Iterator[tuple[i
                 yield first, cells
             first += len(taken)
             taken.clear()
-
-
-def column_key(name: str) -> str:
-    """A column's name as it is compared: `Feature ID` and `#feature-id` give `feature_id`."""
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
 def find_header(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sklearn.feature_extraction.text import CountVectorizer
 
-from taxbench.classifiers.builtin.kmers import count_kmers, pack
 from taxbench.ingest.references import read_library
+from taxbench.sequences.kmers import count_kmers, pack
 
 DEFAULT = Path(__file__).resolve().parents[2] / "shared/data/16s-rdp/trainset19.fasta.gz"
 

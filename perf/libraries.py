@@ -98,7 +98,7 @@ def write(path: Path, file: File, count: int, prefix: str = "R") -> str:
 def read(case: str, files: list[str]) -> None:
     from taxbench.ingest.references import read_library
     from taxbench.ingest.references.fasta import stream_fasta
-    from taxbench.ingest.source import Source
+    from taxbench.ingest.text.source import Source
     from taxbench.ingest.traces import read_traces
 
     wall, cpu = time.perf_counter(), time.process_time()

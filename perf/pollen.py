@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 import taxbench
-from taxbench.ingest.export.dialects import write_fasta
+from taxbench.benchmarks.export.dialects import write_fasta
 from taxbench.ingest.references import read_library
 
 RANKS = ["family", "genus", "species"]

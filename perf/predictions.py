@@ -14,8 +14,8 @@ from pathlib import Path
 
 from measure import Cost, taxbench
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "predictions"))
-import simulated  # noqa: E402
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from support import simulated_predictions as simulated  # noqa: E402
 
 from taxbench.cli.reading import METHODS  # noqa: E402
 

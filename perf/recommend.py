@@ -56,7 +56,7 @@ def write_sintax(path: Path, queries: int) -> None:
 
 def promise(db: str) -> None:
     sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-    from simulated_errors import SCENARIOS, trials
+    from support.simulated_errors import SCENARIOS, trials
 
     print(f"Simulated, {TRIALS} trials each at 95% confidence: the promise was broken in, and made in")
     for name, scenario in SCENARIOS.items():

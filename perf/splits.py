@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from measure import measure, taxbench
 
-from taxbench.ingest.export.dialects import write_fasta
-from taxbench.ingest.neighbours import Neighbours
+from taxbench.benchmarks.export.dialects import write_fasta
 from taxbench.ingest.references import read_library
+from taxbench.sequences.neighbours import Neighbours
 
 SAMPLE = 500
 

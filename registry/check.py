@@ -9,9 +9,9 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from tqdm import tqdm
 
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
 from taxbench.registry.definitions import create_derived_tables, create_views, public_views
-from taxbench.registry.paths import PathLike
 from taxbench.registry.scoring import DERIVED_TABLES, score_runs
 
 SCORED = "status IN ('active', 'withdrawn')"

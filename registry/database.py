@@ -17,8 +17,8 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_delay, wait_random
 
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike, registry_path
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike, registry_path
 
 if TYPE_CHECKING:
     from taxbench.registry.transaction import Transaction

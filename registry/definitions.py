@@ -6,9 +6,8 @@ from graphlib import TopologicalSorter
 
 from duckdb import DuckDBPyConnection
 
+from taxbench.common.paths import PACKAGE
 from taxbench.registry.database import FORMAT_VERSION, literal
-from taxbench.registry.paths import PACKAGE
-from taxbench.registry.scoring import DERIVED_TABLES
 
 VIEWS = PACKAGE / "registry" / "views"
 
@@ -16,13 +15,12 @@ VIEWS = PACKAGE / "registry" / "views"
 def create_schema(connection: DuckDBPyConnection) -> None:
     connection.execute((PACKAGE / "schema.sql").read_text("utf-8"))
     connection.execute("INSERT INTO store.format VALUES (?)", [FORMAT_VERSION])
+    create_derived_tables(connection)
     create_views(connection)
 
 
 def create_derived_tables(connection: DuckDBPyConnection) -> None:
-    for statement in connection.extract_statements((PACKAGE / "schema.sql").read_text("utf-8")):
-        if any(f"CREATE TABLE store.{table} (" in statement.query for table in DERIVED_TABLES):
-            connection.execute(statement)
+    connection.execute((PACKAGE / "registry" / "scoring" / "tables.sql").read_text("utf-8"))
 
 
 def public_views() -> list[str]:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from taxbench.common.errors import TaxbenchError
 from taxbench.registry.database import literal
-from taxbench.registry.errors import TaxbenchError
 
 SETTINGS = ("AR", "FP", "MP")
 
 
-class Board(NamedTuple):
+class ReadSetKey(NamedTuple):
     """One read set of a benchmark: what a run is made for."""
 
     benchmark_id: int
@@ -51,9 +51,9 @@ def find_benchmark(connection: DuckDBPyConnection, name: str) -> int:
     return ids[one_of(name, list(ids), "benchmark")]
 
 
-def find_board(
+def find_read_set(
     connection: DuckDBPyConnection, benchmark: str, reads: str | None = None, alphabet: str | None = None
-) -> Board:
+) -> ReadSetKey:
     """The first read set that has the given name and alphabet, `full` and nucleotides before others."""
     # Values are inlined here: passing parameters makes duckdb import pandas.
     own = f"WHERE benchmark_id = {(benchmark_id := find_benchmark(connection, benchmark))}"
@@ -67,7 +67,7 @@ def find_board(
     ).fetchall()
     for read_set_id, name, letters in read_sets:
         if reads in (None, name) and alphabet in (None, letters):
-            return Board(benchmark_id, read_set_id, benchmark, name, letters, ranks)
+            return ReadSetKey(benchmark_id, read_set_id, benchmark, name, letters, ranks)
     listed = ", ".join(f"{name} ({letters})" for _, name, letters in read_sets)
     raise TaxbenchError(
         f'{benchmark} has no read set "{reads or "full"}" ({alphabet or "nt"}). It has: {listed}.\n'

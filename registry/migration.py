@@ -7,11 +7,11 @@ from pathlib import Path
 
 import duckdb
 
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike, registry_path
 from taxbench.registry import database
 from taxbench.registry.database import connect_to_read, log
 from taxbench.registry.definitions import create_derived_tables, create_views, public_views
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike, registry_path
 from taxbench.registry.scoring import DERIVED_TABLES
 from taxbench.registry.transaction import Transaction, begin, only_writer, writing_errors
 

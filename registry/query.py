@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd

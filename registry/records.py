@@ -1,6 +1,7 @@
 """The small tables of schema.sql as SQLModel records. The large ones are written in bulk."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import BigInteger, DateTime, Double
 from sqlmodel import Field, SQLModel
@@ -62,12 +63,10 @@ class ReadSet(Stored, table=True):
     checksum: str = ""
 
 
-class Classifier(Stored, table=True):
-    __tablename__ = "classifiers"
+class ToolFacts(SQLModel):
+    """What can be said of a classifier before it is run."""
 
-    name: str = Field(primary_key=True)
     tool: str | None = None
-    version: str | None = None
     category: str | None = None
     description: str | None = None
     citation: str | None = None
@@ -75,6 +74,23 @@ class Classifier(Stored, table=True):
     language: str | None = None
     can_say_novel: bool | None = None
     outside_information: str | None = None
+    """What it was given beside the reference."""
+
+
+class ClassifierFacts(ToolFacts):
+    """What is declared of a classifier, whether by a submitter, a manifest or a recipe."""
+
+    version: str | None = None
+
+    def declared(self) -> dict[str, Any]:
+        """The facts that were given."""
+        return self.model_dump(include=set(ClassifierFacts.model_fields), exclude_none=True)
+
+
+class Classifier(Stored, ClassifierFacts, table=True):
+    __tablename__ = "classifiers"
+
+    name: str = Field(primary_key=True)
 
 
 class Run(Stored, table=True):

@@ -22,6 +22,8 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, SQLModel, create_engine, select
 
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike, registry_path
 from taxbench.registry.bulk import append
 from taxbench.registry.database import (
     OFFLINE,
@@ -37,8 +39,6 @@ from taxbench.registry.database import (
     wait_seconds,
 )
 from taxbench.registry.definitions import create_schema
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike, registry_path
 from taxbench.registry.scoring import score_runs
 
 Record = TypeVar("Record", bound=SQLModel)

@@ -9,10 +9,10 @@ from taxbench.analysis.costs import Cost, load_costs
 from taxbench.analysis.recommend import CONFIDENCE
 from taxbench.analysis.rule_set import RuleSet
 from taxbench.analysis.thresholds import Chooser, Curve, Split
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
 from taxbench.reports import choose_steps, wording
 from taxbench.reports.site.caveats import caveats
-from taxbench.reports.site.contents import Board, Page, Site
+from taxbench.reports.site.contents import Page, Site, SiteReadSet
 
 MAX_ERRORS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
 NOVEL_SHARES = (None, 0, 0.1, 0.25, 0.5, 0.75)
@@ -21,16 +21,20 @@ SEED = 0
 
 def pages(site: Site) -> Iterator[Page]:
     for benchmark in site.benchmarks:
-        if not benchmark.boards:
+        if not benchmark.read_sets:
             continue
-        found = [_Answered(board) for board in benchmark.boards]
+        found = [_Answered(read_set) for read_set in benchmark.read_sets]
         context = {
-            "data": {"errors": MAX_ERRORS, "shares": NOVEL_SHARES, "boards": [each.data() for each in found]},
+            "data": {
+                "errors": MAX_ERRORS,
+                "shares": NOVEL_SHARES,
+                "boards": [each.data() for each in found],
+            },
             "confidence": CONFIDENCE,
             "runs": [
-                [(name, caveats(each.board, name, forced=False)) for name in each.names] for each in found
+                [(name, caveats(each.read_set, name, forced=False)) for name in each.names] for each in found
             ],
-            "figure": choose_steps.figure({each.board: each.steps for each in found}),
+            "figure": choose_steps.figure({each.read_set: each.steps for each in found}),
         }
         yield Page(
             f"{benchmark.folder}/choose",
@@ -48,14 +52,14 @@ def pages(site: Site) -> Iterator[Page]:
 class _Answered:
     """One read set, with each of its runs read once."""
 
-    def __init__(self, board: Board) -> None:
-        connection = board.site.connection
-        self.board, self.costs = board, load_costs(connection, board.lookup)
-        self.runs = load_runs(connection, board.lookup)
+    def __init__(self, read_set: SiteReadSet) -> None:
+        connection = read_set.site.connection
+        self.read_set, self.costs = read_set, load_costs(connection, read_set.lookup)
+        self.runs = load_runs(connection, read_set.lookup)
         self.names = [run.classifier for run in self.runs]
-        queries = load_queries(connection, board.lookup)
+        queries = load_queries(connection, read_set.lookup)
         held_out = queries.held_out(SEED)
-        self.splits = [Split(queries, depth, held_out) for depth in range(len(board.ranks))]
+        self.splits = [Split(queries, depth, held_out) for depth in range(len(read_set.ranks))]
         self.curves: list[list[Curve]] = [[] for _ in self.splits]
         self.steps = choose_steps.Candidates(self.splits[-1], self.runs, self.costs)
         for answers in load_answers(connection, queries, self.runs):
@@ -64,19 +68,26 @@ class _Answered:
                 curves.append(split.curve(answers))
 
     def data(self) -> dict[str, Any]:
-        board = self.board
-        options = ["--benchmark", board.benchmark.name, "--reads", board.reads, "--alphabet", board.alphabet]
+        read_set = self.read_set
+        options = [
+            "--benchmark",
+            read_set.benchmark.name,
+            "--reads",
+            read_set.reads,
+            "--alphabet",
+            read_set.alphabet,
+        ]
         return {
-            "label": board.label,
-            "queries": board.about.queries,
-            "options": shlex.join(options if board.benchmark.read_sets[1:] else options[:2]),
+            "label": read_set.label,
+            "queries": read_set.about.queries,
+            "options": shlex.join(options if read_set.benchmark.read_sets[1:] else options[:2]),
             "runs": [self._run(run) for run in self.runs],
             "ranks": [_rank(split, curves) for split, curves in zip(self.splits, self.curves, strict=True)],
         }
 
     def _run(self, run: RunFacts) -> dict[str, Any]:
         """`file` is the start of its rules file, which the page ends with the threshold."""
-        file = RuleSet({}).made_for(self.board.lookup, run).as_toml()
+        file = RuleSet({}).made_for(self.read_set.lookup, run).as_toml()
         return {"score": run.score, "file": file, **_cost(self.costs[run.classifier], run.derived_from)}
 
 

@@ -12,7 +12,7 @@ from taxbench.analysis.tradeoff import trade_off
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Axis, Chart, Series, count_axis, share_axis
 from taxbench.reports.figures.panels import Figure, Panel
-from taxbench.reports.site.contents import Board
+from taxbench.reports.site.contents import SiteReadSet
 
 FIRST_STEPS = 3
 RANKS = ("family", "genus", "species")
@@ -55,12 +55,16 @@ class Candidates:
         return next((cost.wall_seconds for cost in self.costs[run.classifier]), math.inf)
 
 
-def figure(boards: Mapping[Board, Candidates]) -> Figure | None:
-    views = {board.label: panels for board, steps in boards.items() if (panels := _panels(board, steps))}
+def figure(read_sets: Mapping[SiteReadSet, Candidates]) -> Figure | None:
+    views = {
+        read_set.label: panels
+        for read_set, steps in read_sets.items()
+        if (panels := _panels(read_set, steps))
+    }
     return Figure("Two steps", TEXT, views, choice="Reads") if views else None
 
 
-def _panels(board: Board, steps: Candidates) -> list[Panel]:
+def _panels(read_set: SiteReadSet, steps: Candidates) -> list[Panel]:
     split, second, firsts = steps.split, steps.second, steps.firsts
     if not second or not firsts:
         return []
@@ -82,8 +86,8 @@ def _panels(board: Board, steps: Candidates) -> list[Panel]:
             f"The second step is {slow}.",
         )
     panels: list[Panel] = []
-    for rank in [rank for rank in board.ranks if rank in RANKS] or board.ranks[-len(RANKS) :]:
-        depth = board.ranks.index(rank)
+    for rank in [rank for rank in read_set.ranks if rank in RANKS] or read_set.ranks[-len(RANKS) :]:
+        depth = read_set.ranks.index(rank)
         level = round(
             float(second.as_recommended[depth, split.is_held_out & split.queries.scored(depth)].mean()), 4
         )
@@ -92,7 +96,7 @@ def _panels(board: Board, steps: Candidates) -> list[Panel]:
             for x, curve in zip(xs, curves, strict=True)
         ]
         series = [
-            Series(board.site.classifiers[first.run.classifier].mark, line, marked=line[-1:])
+            Series(read_set.site.classifiers[first.run.classifier].mark, line, marked=line[-1:])
             for first, line in zip(firsts, lines, strict=True)
         ]
         y_axis = share_axis("Accuracy, as recommended", [level, *(y for line in lines for _, y in line)])

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import literal, reading
-from taxbench.registry.lookup import SETTINGS, Board, find_board, one_of
-from taxbench.registry.paths import PathLike
+from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,9 +20,9 @@ class Standings(NamedTuple):
     rows: list[tuple]
 
 
-def leaderboard_sql(board: Board, rank: str, setting: str) -> str:
+def leaderboard_sql(read_set: ReadSetKey, rank: str, setting: str) -> str:
     return (
-        f"SELECT {COLUMNS}\nFROM leaderboard\nWHERE {board.where}\n"
+        f"SELECT {COLUMNS}\nFROM leaderboard\nWHERE {read_set.where}\n"
         f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY accuracy DESC, classifier"
     )
 
@@ -39,10 +39,10 @@ def standings(
     """The leaderboard as plain rows, which needs no pandas."""
     setting = one_of(setting.upper(), SETTINGS, "setting")
     with reading(db) as connection:
-        board = find_board(connection, benchmark, reads, alphabet)
-        result = connection.execute(leaderboard_sql(board, board.rank(rank), setting))
+        read_set = find_read_set(connection, benchmark, reads, alphabet)
+        result = connection.execute(leaderboard_sql(read_set, read_set.rank(rank), setting))
         columns = [column[0] for column in result.description]
-        return Standings(f"{board}, {board.rank(rank)}, {setting}", columns, result.fetchall())
+        return Standings(f"{read_set}, {read_set.rank(rank)}, {setting}", columns, result.fetchall())
 
 
 def leaderboard(

@@ -16,8 +16,8 @@ from taxbench.analysis.glm import Glm
 from taxbench.analysis.rule_set import predict
 from taxbench.analysis.sample import Part
 from taxbench.analysis.tree import Node
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.reports.figures.marks import COLOURS
 from taxbench.reports.figures.svg import GRID, INK, NO_METADATA, SETTINGS
 

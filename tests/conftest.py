@@ -10,10 +10,21 @@ import pytest
 import taxbench
 from taxbench.cli.main import main
 
+pytest_plugins = ["support.study_fixtures"]
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the long crash and scale tests")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not item.config.getoption("--long"):
+        pytest.skip("needs --long")
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +36,16 @@ def own_registry(tmp_path, monkeypatch):
 @pytest.fixture
 def db(tmp_path):
     return tmp_path / "taxbench.duckdb"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="file.txt"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
 
 
 @pytest.fixture

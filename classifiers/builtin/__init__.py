@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
 
 __all__ = [
     "BUILTINS",

@@ -2,22 +2,19 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 from zipfile import BadZipFile
 
 import numpy as np
 
-from taxbench.registry.errors import InputError
+from taxbench.common.errors import InputError
+from taxbench.sequences.batches import in_batches
 
-LETTERS = {"nt": "ACGT", "aa": "ACDEFGHIKLMNPQRSTVWY"}
 NO_CALL = -1
 NOVEL = -2
 FORMAT = 1
-
-T = TypeVar("T")
 
 
 class Guess(NamedTuple):
@@ -83,10 +80,3 @@ class Model(ABC):
         except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
             raise InputError(folder, None, f"not a readable model ({error}).", "Train it again.") from error
         return model
-
-
-def in_batches(work: Callable[[slice], T], total: int, size: int, threads: int) -> list[T]:
-    """Share out range(total). The batches do not depend on the threads, so neither do the results."""
-    batches = [slice(start, min(start + size, total)) for start in range(0, max(total, 1), size)]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, batches))

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import choose_k, compiled, count_kmers, kmer_space, spell
 from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
-from taxbench.classifiers.builtin.strands import pack_queries, pack_references
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
+from taxbench.sequences.kmers import choose_k, compiled, count_kmers, kmer_space, spell
+from taxbench.sequences.strands import pack_queries, pack_references
 
 MAX_CLASSES = 100
 GRID = {"max_features": ["sqrt", "log2"], "max_depth": [None, 30], "min_samples_leaf": [1, 3]}

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import Counts, choose_k, count_kmers, kmer_space
 from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
-from taxbench.classifiers.builtin.sparse import multiply, transpose
-from taxbench.classifiers.builtin.strands import pack_queries, pack_references
+from taxbench.sequences.kmers import Counts, choose_k, count_kmers, kmer_space
+from taxbench.sequences.sparse import multiply, transpose
+from taxbench.sequences.strands import pack_queries, pack_references
 
 
 class TopHit(Model):

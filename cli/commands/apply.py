@@ -32,10 +32,10 @@ def apply(rules: str, file: str, output: str, **options: Any) -> None:
     taxbench apply genus.toml sintax.tsv > taxonomy.tsv
     taxbench apply genus.toml sintax.tsv --layout phyloseq > tax_table.tsv
     """
-    from taxbench.ingest.convert import write_long
+    from taxbench.common.frames import write_tsv
 
     table = taxbench.apply(rules, file, **options)
     if output == "tsv":
-        write_long(table, sys.stdout.buffer)
+        write_tsv(table, sys.stdout.buffer)
     else:
         show(table, output)

@@ -30,7 +30,7 @@ def classify(fasta: str, reference: str | None, **settings: Any) -> None:
     if (reference is None) == (settings["model"] is None):
         raise click.UsageError("Give either --reference or --model.")
     from taxbench.classifiers.classify import classify_in_batches
-    from taxbench.ingest.convert import write_long
+    from taxbench.common.frames import write_tsv
 
     for number, table in enumerate(classify_in_batches(fasta, reference, **settings)):
-        write_long(table, sys.stdout.buffer, header=number == 0)
+        write_tsv(table, sys.stdout.buffer, header=number == 0)

@@ -32,7 +32,7 @@ def compare(a: str, b: str, only_taxa: bool, output: str, **choice: Any) -> None
     """
     found = taxbench.compare(a, b, **choice)
     if not only_taxa:
-        say(f"a = {a}, b = {b}, on {found.board}, under {choice['setting']}, with paired 95% intervals:")
+        say(f"a = {a}, b = {b}, on {found.read_set}, under {choice['setting']}, with paired 95% intervals:")
         show(found.differences, output)
     if only_taxa or output == "table":
         say(f"\nWhere correct calls at {found.rank} differ most, by true {found.taxon_rank}:")

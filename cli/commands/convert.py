@@ -28,11 +28,11 @@ def convert(file: str, output: str, **options: Any) -> None:
       taxbench convert its.wang.taxonomy --ranks kingdom,phylum,class,order,family,genus,species
       taxbench convert hits.tsv --reference-taxonomy reference.tsv --method top-n
     """
-    from taxbench.ingest.convert import write_long
-    from taxbench.reports.tables import write_table
+    from taxbench.common.frames import write_tsv
+    from taxbench.common.tables import write_table
 
     table = taxbench.convert(file, **options)
     if output == "tsv":
-        write_long(table, sys.stdout.buffer)
+        write_tsv(table, sys.stdout.buffer)
     else:
         write_table(list(table), table.to_numpy(object, na_value=None).tolist(), output, sys.stdout)

@@ -3,7 +3,7 @@ from typing import Any
 
 from taxbench.cli import options
 from taxbench.cli.printing import say
-from taxbench.reports.tables import write_table
+from taxbench.common.tables import write_table
 
 
 @options.cli.command()

@@ -4,7 +4,7 @@ from itertools import chain
 import click
 
 from taxbench.cli import options
-from taxbench.reports.tables import write_table
+from taxbench.common.tables import write_table
 
 
 @options.cli.command()

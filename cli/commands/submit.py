@@ -50,10 +50,10 @@ def submit(file: str, output: str, **arguments: Any) -> None:
     submission = taxbench.submit(file, **arguments)
     say(submission)
     if arguments["dry_run"]:
-        say(f"Dry run: nothing was stored. On {submission.board} it would stand, under AR:")
+        say(f"Dry run: nothing was stored. On {submission.read_set} it would stand, under AR:")
     else:
         done = "Stored" if submission.changed else "Already there, unchanged"
-        say(f"{done}. On {submission.board} it stands, under AR:")
+        say(f"{done}. On {submission.read_set} it stands, under AR:")
     show(submission.standing, output)
 
 

@@ -2,10 +2,10 @@
 
 import hashlib
 from dataclasses import replace
-from typing import Unpack
 
+from taxbench.common.errors import InputError
+from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format, choose, with_plugins
-from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions import (
     bayesant,
     blast6,
@@ -29,13 +29,13 @@ from taxbench.ingest.predictions import (
     sintax,
     wide,
 )
-from taxbench.ingest.predictions.common import Context, Reader, ReadOptions
+from taxbench.ingest.predictions.common import Context, Reader
 from taxbench.ingest.predictions.normalise import Predictions, normalise
-from taxbench.ingest.ranks import refuse_contradicted_ranks
-from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import Taxonomy
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike
+from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import name_key
+from taxbench.taxonomy.ranks import refuse_contradicted_ranks
+from taxbench.taxonomy.taxa import Taxonomy
 
 FORMATS = [
     long.FORMAT,
@@ -59,15 +59,18 @@ FORMATS = [
     rdp.FORMAT,
     sintax.FORMAT,
 ]
-HIT_OPTIONS = ("method", "identities", "max_hits", "near_best")
+
+
+class NotSearchHits(InputError):
+    """Voting options were given for a file that holds calls."""
 
 
 def read_predictions(
-    file: PathLike, taxonomy: Taxonomy | None = None, **options: Unpack[ReadOptions]
+    file: PathLike, taxonomy: Taxonomy | None = None, options: ReadOptions | None = None
 ) -> Predictions:
     """Read a prediction file. With a taxonomy, the result has exactly its ranks."""
     source = Source(protax.first_level(file))
-    context = Context(options, taxonomy)
+    context = Context(options := options or ReadOptions(), taxonomy)
     chosen = _format(source, options)
     cells.refuse_open_end(source)
     predictions = normalise(chosen.read(source, context), context, source.name)
@@ -91,15 +94,11 @@ def _refuse_cut_name(predictions: Predictions, taxonomy: Taxonomy, source: Sourc
 
 
 def _format(source: Source, options: ReadOptions) -> Format[Reader]:
-    if unknown := options.keys() - ReadOptions.__annotations__.keys():
-        raise TaxbenchError(f'There is no option "{min(unknown)}" for reading predictions.')
-    if options.get("scale") not in (None, "fraction", "percent"):
-        raise TaxbenchError('The scale must be "fraction" or "percent".')
-    if options.get("columns") and not blast7.fits(source):
+    if options.columns and not blast7.fits(source):
         return blast6.FORMAT  # Its content cannot show what columns of the user's choice mean.
-    chosen = choose(with_plugins("predictions", FORMATS), source, options.get("format"))
-    given = [name.replace("_", "-") for name in HIT_OPTIONS if options.get(name) is not None]
+    chosen = choose(with_plugins("predictions", FORMATS), source, options.format)
+    given = [name.replace("_", "-") for name in options.voting()]
     if given and chosen in FORMATS and chosen not in (blast6.FORMAT, blast7.FORMAT):
         cause = f"--{given[0]} is for search hits, but the file is in the format {chosen.name}."
-        raise source.error(source.head[0][0], cause, "Leave the option out.")
+        raise NotSearchHits(source.name, source.head[0][0], cause, "Leave the option out.")
     return chosen

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, places
 from taxbench.ingest.predictions.votes import best_rows
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import name_key
 
 ROOT = -1
 MAX_LEVELS = 100

@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 
+from taxbench.common.labels import column_key
 from taxbench.ingest.columns import ID_KEYS
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls
-from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Header, column_key
+from taxbench.ingest.tables import Header
+from taxbench.ingest.text.source import Source
 
 UNNAMED = re.compile("level[0-9]+")
 

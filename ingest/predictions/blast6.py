@@ -7,7 +7,7 @@ from taxbench.ingest.predictions import blast7, cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.hits import STANDARD, Layout, column_names, hit_calls, split_hit
 from taxbench.ingest.predictions.lineages import LABEL
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 SHORT = STANDARD[:3]
 
@@ -48,7 +48,7 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    written = (context.options.get("columns") or "").replace("std", " ".join(STANDARD))
+    written = (context.options.columns or "").replace("std", " ".join(STANDARD))
     given = column_names(re.sub(r"^\s*(6|7|10)\b", "", written).replace(",", " ").replace("+", " ").split())
     if (layout := _layout(source, given)) is None:
         cause = f"no row has the {len(given)} columns that were given."

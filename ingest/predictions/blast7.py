@@ -6,7 +6,7 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.cells import last_bytes
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.hits import STANDARD, Layout, column_names, hit_calls
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 FIELDS = "# Fields:"
 TAIL_BYTES = 1 << 20

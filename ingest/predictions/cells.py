@@ -10,19 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taxbench.common.errors import InputError
+from taxbench.common.labels import column_key
 from taxbench.ingest.columns import ID_KEYS
-from taxbench.ingest.source import Source
-from taxbench.ingest.tables import (
-    FENCE,
-    Header,
-    Rows,
-    Table,
-    column_key,
-    find_header,
-    parse_numbers,
-    split_rows,
-)
-from taxbench.registry.errors import InputError
+from taxbench.ingest.tables import FENCE, Header, Rows, Table, find_header, parse_numbers, split_rows
+from taxbench.ingest.text.source import Source
 
 NUMBER = r"[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
 ROUNDING_NOISE = 1e-3

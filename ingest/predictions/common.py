@@ -1,33 +1,17 @@
 """What every prediction reader takes and gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypedDict
 
 import pandas as pd
 
-from taxbench.ingest.ranks import parse_ranks
-from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import Taxonomy, build_taxonomy, lowest_taxon
-from taxbench.registry.paths import PathLike
+from taxbench.ingest.predictions.options import ReadOptions, Scale
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import parse_ranks
+from taxbench.taxonomy.taxa import Taxonomy, build_taxonomy, lowest_taxon
 
 SCORES = ("confidence", "identity", "consensus")
-Scale = Literal["fraction", "percent"]
-
-
-class ReadOptions(TypedDict, total=False):
-    """How to read a prediction file. From `method` on, the options are for search hits."""
-
-    format: str | None
-    ranks: str | Sequence[str] | None
-    scale: Scale | None
-    reference_taxonomy: PathLike | None
-    method: str | None
-    identities: str | Sequence[float] | None
-    max_hits: int | None
-    near_best: float | None
-    columns: str | None
 
 
 @dataclass
@@ -42,12 +26,12 @@ class Context:
     @property
     def ranks(self) -> list[str]:
         """The ranks that the user gave, if any."""
-        return parse_ranks(self.options.get("ranks"))
+        return parse_ranks(self.options.ranks)
 
     @cached_property
     def reference(self) -> Taxonomy | None:
         """The taxonomy of `--reference-taxonomy`."""
-        if not (file := self.options.get("reference_taxonomy")):
+        if not (file := self.options.reference_taxonomy):
             return None
         # Most runs have no such file, and its readers import Biopython.
         from taxbench.ingest.references import read_library

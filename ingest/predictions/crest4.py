@@ -7,8 +7,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_names
-from taxbench.ingest.ranks import KNOWN
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import KNOWN
 
 NO_HITS = "No hits"
 # Where one name is at two ranks, the databases add the rank to it.

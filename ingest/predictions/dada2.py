@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
+from taxbench.common.labels import column_key
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.relabel import relabelled
-from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Header, column_key
+from taxbench.ingest.tables import Header
+from taxbench.ingest.text.source import Source
 
 SEQUENCE = re.compile("[ACGTUNRYKMSWBDHV]{30,}", re.IGNORECASE)
 

@@ -10,8 +10,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, lineage, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.relabel import relabelled
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.text.source import Source
 
 LAYOUTS = [{"id", "full_classification", "blast_score"}, {"id", "rank", "score", "cutoff"}]
 

@@ -8,8 +8,8 @@ from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import split_names
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.text.source import Source
 
 # Weight that stays on a taxon is offered as a child of it with this name, as gappa does above the top rank.
 DISTANT = "DISTANT"

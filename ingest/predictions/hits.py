@@ -8,13 +8,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taxbench.common.labels import column_key
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.subjects import subject_taxa
 from taxbench.ingest.predictions.votes import Hits, decide
-from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Rows, column_key, line_batches
-from taxbench.ingest.taxonomy import NONE
+from taxbench.ingest.tables import Rows, line_batches
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.taxa import NONE
 
 # The names of the columns that are used: in -outfmt, in format 7's comments and in vsearch's --userfields.
 SYNONYMS = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from taxbench.ingest.ranks import KNOWN, rank_name
-from taxbench.ingest.taxonomy import Taxonomy
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
+from taxbench.taxonomy.ranks import KNOWN, rank_name
+from taxbench.taxonomy.taxa import Taxonomy
 
 PRESETS: dict[str, dict[str, float]] = {
     "coi": {

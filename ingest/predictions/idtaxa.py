@@ -10,8 +10,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_last, split_names
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import parse_numbers
+from taxbench.ingest.text.source import Source
 
 LINEAGE = re.compile(r"Root \[.*%\].*")
 BRACKET = r"^(?:([^,]*), *)?([0-9.]+)%\]$"

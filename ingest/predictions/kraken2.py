@@ -9,7 +9,7 @@ from pandas.api.types import union_categoricals
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 TAXID = r"^(?:.*\(taxid ([0-9]{1,18})\)|([0-9]{1,18}))$"
 
@@ -45,7 +45,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 
 def _taxonomy(source: Source, context: Context) -> str:
-    if given := context.options.get("reference_taxonomy"):
+    if given := context.options.reference_taxonomy:
         return str(given)
     beside = source.origin.parent / "taxonomy"
     if not (beside / "nodes.dmp").is_file():

@@ -9,8 +9,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items, split_lineages
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Rows, Table
+from taxbench.ingest.text.source import Source
 
 LINEAGE = re.compile(r"[^\W\d].*[;|,].|^\w{1,2}(__|:)")
 

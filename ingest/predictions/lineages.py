@@ -11,14 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions.cells import NUMBER, refuse_cut_end
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.placement import place
 from taxbench.ingest.predictions.relabel import relabel
-from taxbench.ingest.ranks import KNOWN, LETTERS
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import parse_numbers
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import name_key
+from taxbench.taxonomy.ranks import KNOWN, LETTERS
 
 LABEL = re.compile(rf"([a-z]{{1,3}}|superkingdom|{'|'.join(KNOWN)})__|([a-z]):", re.IGNORECASE)
 # Nodes that databases put above the highest rank. Meta, with a capital, is a genus of spiders.

@@ -5,9 +5,9 @@ import pandas as pd
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
-from taxbench.ingest.ranks import rank_name
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Rows
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import rank_name
 
 REQUIRED = ("query_id", "rank", "call", "taxon")
 ADVICE = "Correct the row, or remove it if there is no call."

@@ -9,7 +9,7 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items, split_names
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 SCORED = re.compile(r"(?:[^;]*\([0-9]{1,3}\);)+")
 # Fractions in brackets, or a `tax=` string, are from another tool.

@@ -4,8 +4,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.relabel import relabelled
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.text.source import Source
 
 COLUMNS = ["", "id", "phylum", "class", "order", "family", "genus", "species"]
 

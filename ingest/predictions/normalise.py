@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import name_key, tidy_names
+from taxbench.common.errors import InputError
 from taxbench.ingest.predictions.cells import ROUNDING_NOISE, refuse_repeats
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls
-from taxbench.ingest.ranks import MAX_RANKS, in_order, match_ranks, rank_name, rename_ranks
-from taxbench.ingest.taxonomy import Taxonomy
-from taxbench.registry.errors import InputError
+from taxbench.taxonomy.names import name_key, tidy_names
+from taxbench.taxonomy.ranks import MAX_RANKS, in_order, match_ranks, rank_name, rename_ranks
+from taxbench.taxonomy.taxa import Taxonomy
 
 # Scores are rounded to this, so that 57.3% equals 0.573 and 1.000000000000005 equals 1.
 DECIMALS = 9
@@ -57,7 +57,7 @@ def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     written = pd.CategoricalDtype(pd.Index(taxa, dtype="str"))
     names = {rank: pd.Categorical.from_codes(codes[:, i], dtype=written) for i, rank in enumerate(ranks)}
     tidy = tidy_names(pd.DataFrame(names, index=range(len(ids))))
-    percent = (raw.scale or context.options.get("scale")) == "percent"
+    percent = (raw.scale or context.options.scale) == "percent"
     scores = {
         score: grid(_checked(table, score, percent, raw.scale is None, file), np.nan)
         for score in SCORES

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import column_keys, tidy_names
 from taxbench.ingest.predictions.alignment import UNPLACED, place_each
 from taxbench.ingest.predictions.common import Context
-from taxbench.ingest.ranks import KNOWN, SECONDARY, match_ranks
-from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import Taxonomy
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import column_keys, tidy_names
+from taxbench.taxonomy.ranks import KNOWN, SECONDARY, match_ranks
+from taxbench.taxonomy.taxa import Taxonomy
 
 GIVE_RANKS = (
     "Give the ranks, highest first, with --ranks (such as kingdom,phylum,class,order,family,genus,species)"

@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from taxbench.common.errors import InputError
+from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format
-from taxbench.ingest.names import name_key
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import split_names
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Rows
-from taxbench.registry.errors import InputError
-from taxbench.registry.paths import PathLike
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import name_key
 
 LEVEL = re.compile(r"(.*?)([0-9]+)(\.nameprob(?:\.gz|\.bz2|\.xz)?)")
 NOVEL = "unk"

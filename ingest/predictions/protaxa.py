@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.protax import has_pairs, pair_calls
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Rows, read_lines
+from taxbench.ingest.text.source import Source
 
 NOT_A_QUERY = r"^# |^\w[\w ]*: [0-9.]+ seconds\s*$"
 

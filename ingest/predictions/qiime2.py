@@ -7,8 +7,8 @@ import numpy as np
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, lineage
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.text.source import Source
 
 SWITCHED_OFF = -1
 

@@ -9,8 +9,8 @@ from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import places, split_lineages, split_names
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Rows
+from taxbench.ingest.text.source import Source
 
 ADVICE = "Check that the file is whole."
 

@@ -10,10 +10,10 @@ from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
 from taxbench.ingest.predictions.placement import known_depths, name_keys
-from taxbench.ingest.ranks import match_ranks
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Rows
-from taxbench.ingest.taxonomy import Taxonomy
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import match_ranks
+from taxbench.taxonomy.taxa import Taxonomy
 
 ORIENTATIONS = ["", "-", "+"]
 

@@ -5,9 +5,9 @@ import pandas as pd
 
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.placement import GIVE_RANKS, known_depths, name_keys
-from taxbench.ingest.ranks import in_order, rank_name
-from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import Taxonomy
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import in_order, rank_name
+from taxbench.taxonomy.taxa import Taxonomy
 
 
 def relabelled(raw: RawCalls, source: Source, context: Context) -> RawCalls:

@@ -7,7 +7,7 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, scored_items, split_lettered
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 LINEAGE = re.compile(r"[a-z]:.*\([0-9.]+\)")
 STRANDS = ["+", "-", "*", ""]

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.ids import find_ids
 from taxbench.ingest.predictions.common import Context, taxonomy_of
-from taxbench.ingest.source import Source
-from taxbench.ingest.taxonomy import Taxonomy
+from taxbench.ingest.text.ids import find_ids
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.taxa import Taxonomy
 
 # With -parse_seqids, BLAST writes `gb|KY105930.1|` for `KY105930.1`.
 WRAPPED = r"^(?:gi\|[0-9]+\|)?(?:lcl|gb|emb|dbj|ref)\|([^|]+).*"
@@ -30,7 +30,7 @@ def subject_taxa(
     lines = lines[~pd.Index(subjects.codes).duplicated()]
     names = None if context.reference else names_in_headers(pd.Series(written), lines, source, context.ranks)
     if names is None:
-        where = context.options.get("reference_taxonomy") or "the benchmark's reference"
+        where = context.options.reference_taxonomy or "the benchmark's reference"
         fault = f"is not in {where}" if taxonomy else "has no lineage"
         cause = f'the subject "{written[found.argmin()]}" {fault}.'
         advice = "Give the lineages of the database that was searched with --reference-taxonomy."

@@ -6,11 +6,11 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.predictions.common import ReadOptions
+from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.predictions.identities import POLLEN_FLOORS, POLLEN_SPANS, for_ranks, identity_floors
 from taxbench.ingest.predictions.lineages import places
-from taxbench.ingest.taxonomy import NONE, Taxonomy
-from taxbench.registry.errors import TaxbenchError
+from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.taxonomy.taxa import NONE, Taxonomy
 
 # What decides between the taxa that a query's hits name, in order.
 VOTES = {
@@ -91,22 +91,22 @@ def decide(
         query, *calls = _winners(kept, taxonomy, depth, VOTES.get(method, ()))
         taxon[query, depth], identity[query, depth], consensus[query, depth] = calls
     if method == "threshold":
-        taxon[identity < identity_floors(options.get("identities"), taxonomy, notes)] = NONE
+        taxon[identity < identity_floors(options.identities, taxonomy, notes)] = NONE
     if method == "lca":
         taxon[consensus < 100] = NONE
     return taxon, identity, consensus.round(2), method in ("threshold", "lca", "top-n-plus")
 
 
 def _settings(options: ReadOptions) -> tuple[str, int, float]:
-    method = options.get("method") or METHODS[0]
-    max_hits, near_best = options.get("max_hits"), options.get("near_best")
+    method = options.method or METHODS[0]
+    max_hits, near_best = options.max_hits, options.near_best
     if method not in METHODS:
         raise TaxbenchError(f'There is no method "{method}". The methods are: {", ".join(METHODS)}.')
-    if max_hits is not None and (max_hits < 1 or method == "lca"):
-        raise TaxbenchError("--max-hits must be at least 1, and is not for --method lca.")
-    if near_best is not None and not (0 <= near_best <= 100 and method == "lca"):
-        raise TaxbenchError("--near-best must be from 0 to 100, and is only for --method lca.")
-    if options.get("identities") and method not in ("threshold", "top-n-plus"):
+    if max_hits is not None and method == "lca":
+        raise TaxbenchError("--max-hits is not for --method lca.")
+    if near_best is not None and method != "lca":
+        raise TaxbenchError("--near-best is only for --method lca.")
+    if options.identities and method not in ("threshold", "top-n-plus"):
         raise TaxbenchError("--identities is only for --method threshold and top-n-plus.")
     return method, max_hits or MAX_HITS, NEAR_BEST if near_best is None else near_best
 
@@ -120,7 +120,7 @@ def _filters(hits: Hits, taxonomy: Taxonomy, options: ReadOptions, notes: list[s
         sound &= hits.evalue < MAX_EVALUE
     if hits.length is None or hits.evalue is None:
         notes.append("The hits lack the length or the E-value, so top-n-plus did not filter on it.")
-    given = options.get("identities")
+    given = options.identities
     floors = identity_floors(given, taxonomy, notes) if given else for_ranks(POLLEN_FLOORS, taxonomy.ranks)
     behind = (group_max(hits.query, hits.identity) - hits.identity).round(9)
     limits = zip(floors, for_ranks(POLLEN_SPANS, taxonomy.ranks), strict=True)

@@ -10,9 +10,9 @@ from taxbench.ingest.columns import ID_KEYS, heads_ranks, id_column, rank_column
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader, categorical
-from taxbench.ingest.ranks import KNOWN, rank_name
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Rows, Table
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import KNOWN, rank_name
 
 # The last form is BayesANT's, as in Culex_Species_new.
 NOVEL = f"(?i)novel|unk|(?:.*_)?(?:level[0-9]+|{'|'.join(KNOWN)})_new"

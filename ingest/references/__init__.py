@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from taxbench.common.errors import InputError
+from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import choose, with_plugins
-from taxbench.ingest.ids import bare_ids, find_ids
-from taxbench.ingest.ranks import parse_ranks
 from taxbench.ingest.references import (
     bold,
     dada2,
@@ -33,9 +33,9 @@ from taxbench.ingest.references.headers import fasta_records
 from taxbench.ingest.references.library import Library, LibraryFormat, Request, without_repeats
 from taxbench.ingest.references.rank_files import read_path_ranks
 from taxbench.ingest.references.taxdump import is_taxdump
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError
-from taxbench.registry.paths import PathLike
+from taxbench.ingest.text.ids import bare_ids, find_ids
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import parse_ranks
 
 DIALECTS = [
     unite.DIALECT,

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pandas as pd
 
+from taxbench.common.labels import column_key
 from taxbench.ingest.formats import Format
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import with_ranks
 from taxbench.ingest.references.rows import SEQUENCE_KEYS, ranked_library
-from taxbench.ingest.source import Source
-from taxbench.ingest.tables import Header, Table, column_key, find_header, table_batches
+from taxbench.ingest.tables import Header, Table, find_header, table_batches
+from taxbench.ingest.text.source import Source
 
 RANKS = ("kingdom", "phylum", "class", "order", "family", "subfamily", "tribe", "genus", "species")
 MARKER_KEYS = ("markercode", "marker_code")

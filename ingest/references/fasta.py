@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-from taxbench.ingest.ids import bare_ids
 from taxbench.ingest.references.sequences import find_alphabet, tidy_sequences
-from taxbench.ingest.source import CHUNK_BYTES, Source
+from taxbench.ingest.text.ids import bare_ids
+from taxbench.ingest.text.source import CHUNK_BYTES, Source
 
 BATCH = 10_000
 BATCH_LETTERS = 1 << 24

@@ -9,8 +9,8 @@ from taxbench.ingest.references.lineages import Lineages, place_lineages
 from taxbench.ingest.references.mothur import has_header
 from taxbench.ingest.references.rows import table_library
 from taxbench.ingest.references.unheaded import unheaded_table
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import DELIMITERS
+from taxbench.ingest.text.source import Source
 
 
 def fits(source: Source) -> bool:

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.ids import bare_ids, weights
 from taxbench.ingest.references.fasta import is_fasta, read_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import Placer, parse_lineages
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.ids import bare_ids, weights
+from taxbench.ingest.text.source import Source
 
 
 def header_ids(fasta: pd.DataFrame) -> pd.Index:

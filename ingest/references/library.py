@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from taxbench.common.errors import InputError
+from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError
-from taxbench.registry.paths import PathLike
+from taxbench.ingest.text.source import Source
 
 LISTED = 25
 

@@ -8,8 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.names import name_key, tidy_names
-from taxbench.ingest.ranks import (
+from taxbench.ingest.references.library import Request
+from taxbench.ingest.references.placing import Placed, by_position, with_organism
+from taxbench.ingest.references.schemes import Path
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import name_key, tidy_names
+from taxbench.taxonomy.ranks import (
     KNOWN,
     LETTERS,
     MAX_RANKS,
@@ -19,10 +23,6 @@ from taxbench.ingest.ranks import (
     refuse_contradicted_ranks,
     rename_ranks,
 )
-from taxbench.ingest.references.library import Request
-from taxbench.ingest.references.placing import Placed, by_position, with_organism
-from taxbench.ingest.references.schemes import Path
-from taxbench.ingest.source import Source
 
 ROOTS = {"root", "root_1", "r__root", "cellular organisms", "cellular_organisms", "cellular organisms_131567"}
 LABEL = re.compile(rf"({'|'.join(LETTERS)})(?:__|:)|({'|'.join(KNOWN)}|superkingdom)[_:]", re.IGNORECASE)

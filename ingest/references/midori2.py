@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from taxbench.ingest.ranks import main_ranks, rank_name
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
 from taxbench.ingest.references.lineages import Lineages
 from taxbench.ingest.references.placing import Placed, at_fixed_ranks
 from taxbench.ingest.references.schemes import TO_SPECIES
+from taxbench.taxonomy.ranks import main_ranks, rank_name
 
 
 def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:

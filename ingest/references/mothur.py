@@ -10,7 +10,7 @@ from taxbench.ingest.references.lineages import parse_lineages
 from taxbench.ingest.references.rows import table_library
 from taxbench.ingest.references.table import id_header, ranked_header
 from taxbench.ingest.references.unheaded import unheaded_table
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 SEMICOLONS = r'[^\s,;]+;"[^\t;"]*;.*'
 LINES = [

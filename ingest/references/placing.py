@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from taxbench.ingest.names import name_key
-from taxbench.ingest.ranks import match_ranks
 from taxbench.ingest.references.library import Request
 from taxbench.ingest.references.schemes import Path, evidence, guess_ranks, stem
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import name_key
+from taxbench.taxonomy.ranks import match_ranks
 
 Placed = dict[str, str]
 

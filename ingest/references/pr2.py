@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from taxbench.ingest.ids import PR2_FIELDS
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
 from taxbench.ingest.references.lineages import Lineages
 from taxbench.ingest.references.placing import Placed, at_fixed_ranks
 from taxbench.ingest.references.schemes import PR2, PR2_BEFORE_5
+from taxbench.ingest.text.ids import PR2_FIELDS
 
 
 def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:

@@ -6,8 +6,8 @@ from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import parse_lineages
 from taxbench.ingest.references.rows import table_library
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Table, find_header
+from taxbench.ingest.text.source import Source
 
 LINEAGE_KEYS = ("taxon", "taxonomy", "lineage", "gtdb_taxonomy", "consensus_lineage", "taxpath", "taxopath")
 

@@ -2,10 +2,10 @@
 
 import re
 
-from taxbench.ingest.ranks import rank_name
 from taxbench.ingest.references.lineages import split_lineage
 from taxbench.ingest.references.schemes import Path
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import rank_name
 
 SILVA = re.compile(r"(?P<path>[^\t]+;)\t\d+\t(?P<rank>\w+)(?:\t.*)?")
 RDP = re.compile(r"(?P<id>\d+)\*(?P<name>[^*]+)\*(?P<parent>-?\d+)\*\d+\*(?P<rank>[\w ]+)")

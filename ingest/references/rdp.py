@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from taxbench.ingest.ranks import main_ranks, rank_name
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
 from taxbench.ingest.references.lineages import Lineages, by_label_or_position
 from taxbench.ingest.references.placing import Placed, sure_rank
 from taxbench.ingest.references.schemes import TO_SPECIES, Path
+from taxbench.taxonomy.ranks import main_ranks, rank_name
 
 RANKS = TO_SPECIES[:-1]
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from taxbench.ingest.ids import weights, without_size
-from taxbench.ingest.names import tidy_names
 from taxbench.ingest.references.library import Library, Request
 from taxbench.ingest.references.sequences import find_alphabet, tidy_sequences
 from taxbench.ingest.tables import Table
+from taxbench.ingest.text.ids import weights, without_size
+from taxbench.taxonomy.names import tidy_names
 
 SEQUENCE_KEYS = ("sequence", "seq", "dna_sequence", "nucleotides", "nuc")
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from taxbench.ingest.names import name_key, shown_name
+from taxbench.taxonomy.names import name_key, shown_name
 
 Path = tuple[str, ...]
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 BLANKS = " \t"
 GAPS = "-.~"

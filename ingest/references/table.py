@@ -6,13 +6,13 @@ from itertools import chain
 
 from taxbench.ingest.columns import ID_KEYS, heads_ranks, id_column, rank_columns
 from taxbench.ingest.formats import Format
-from taxbench.ingest.ranks import MAX_RANKS, refuse_contradicted_ranks
 from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import with_empty_ranks
 from taxbench.ingest.references.rows import SEQUENCE_KEYS, ranked_library
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, find_header, table_batches
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.ranks import MAX_RANKS, refuse_contradicted_ranks
 
 
 def ranked_header(source: Source, ranks: Sequence[str] = ()) -> Header | None:

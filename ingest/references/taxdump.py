@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from taxbench.ingest.archives import member_names
-from taxbench.ingest.names import tidy_names
-from taxbench.ingest.ranks import KNOWN, main_ranks, match_ranks, rank_name
-from taxbench.ingest.source import Source
-from taxbench.registry.errors import InputError
-from taxbench.registry.paths import PathLike
+from taxbench.common.errors import InputError
+from taxbench.common.paths import PathLike
+from taxbench.ingest.text.archives import member_names
+from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import tidy_names
+from taxbench.taxonomy.ranks import KNOWN, main_ranks, match_ranks, rank_name
 
 MAX_DEPTH = 200
 ADVICE = "Give the folder or archive that holds nodes.dmp and names.dmp."

@@ -13,8 +13,8 @@ from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.rows import table_library
 from taxbench.ingest.references.taxdump import read_taxdump
 from taxbench.ingest.references.unheaded import unheaded_table
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Table, find_header
+from taxbench.ingest.text.source import Source
 
 TAXID_KEYS = ("taxid", "tax_id", "taxon_id", "ncbi_taxid", "ncbi_tax_id", "staxid", "staxids")
 IN_HEADER = r"(?i)\btax_?id[=|:] ?(\d+)"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import DELIMITERS, TITLE_LINES, Rows, Table, headerless_table
+from taxbench.ingest.text.source import Source
 
 
 def unheaded_table(

@@ -5,42 +5,46 @@ import math
 import os
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypedDict, Unpack
 
+from pydantic import BaseModel
+
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import choose, with_plugins
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 from taxbench.ingest.traces import gnu_time, nextflow, sacct, snakemake
 from taxbench.ingest.traces.measurement import Measurement, TraceFormat
 from taxbench.ingest.traces.stages import first_match, stage_of
-from taxbench.registry.errors import InputError, TaxbenchError
-from taxbench.registry.paths import PathLike
 
 FORMATS: list[TraceFormat] = [gnu_time.FORMAT, snakemake.FORMAT, nextflow.FORMAT, sacct.FORMAT]
 SHOWN_COMMANDS = 12
 
 
-class TraceOptions(TypedDict, total=False):
+class TraceOptions(BaseModel, defer_build=True):
     """A pattern is a part of a command, or of its trace's file name; `*` stands for anything.
 
     `cores`, `gpu` and `hardware` replace what a trace says. `model_bytes` is for the caller to store.
     """
 
-    trace_format: str | None
-    train_command: str | Sequence[str] | None
-    classify_command: str | Sequence[str] | None
-    cores: int | None
-    gpu: bool | None
-    hardware: str | None
-    model_bytes: int | None
+    trace_format: str | None = None
+    train_command: str | Sequence[str] | None = None
+    classify_command: str | Sequence[str] | None = None
+    cores: int | None = None
+    gpu: bool | None = None
+    hardware: str | None = None
+    model_bytes: int | None = None
 
 
-def read_traces(files: PathLike | Sequence[PathLike], **options: Unpack[TraceOptions]) -> list[Measurement]:
+def read_traces(
+    files: PathLike | Sequence[PathLike], options: TraceOptions | None = None
+) -> list[Measurement]:
     """The commands in the traces, each with its stage. What was taken as which is logged."""
-    train, classify = _listed(options.get("train_command")), _listed(options.get("classify_command"))
-    cores = options.get("cores")
+    options = options or TraceOptions()
+    train, classify = _listed(options.train_command), _listed(options.classify_command)
+    cores = options.cores
     if cores is not None and cores < 1:
         raise TaxbenchError("The number of cores must be at least 1.")
-    found = _commands([files] if isinstance(files, str | os.PathLike) else files, options.get("trace_format"))
+    found = _commands([files] if isinstance(files, str | os.PathLike) else files, options.trace_format)
     texts = {text for file, each in found for text in (each.command, file)}
     for pattern in (*train, *classify):
         if all(first_match(text, [pattern]) == math.inf for text in texts):
@@ -55,7 +59,7 @@ def read_traces(files: PathLike | Sequence[PathLike], **options: Unpack[TraceOpt
         stage, command = stage_of(each.command, file, train, classify), each.command or file
         counts[stage, command] += 1
         if stage:
-            gpu, hardware = options.get("gpu") or each.gpu, options.get("hardware") or each.hardware
+            gpu, hardware = options.gpu or each.gpu, options.hardware or each.hardware
             used = each.wall_seconds, each.cpu_percent, each.peak_rss_bytes
             measurements.append(Measurement(stage, command, *used, cores or each.cores, gpu, hardware))
     _report(counts)

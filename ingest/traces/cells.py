@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import NO_NUMBER, Table
+from taxbench.ingest.text.source import Source
 from taxbench.ingest.traces.measurement import TOO_LARGE
 
 Value = TypeVar("Value")

@@ -4,7 +4,7 @@ import logging
 import re
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 from taxbench.ingest.traces.measurement import CLOCK, NUMBER, Measurement, TraceFormat, clock_seconds
 
 START = "Command being timed:"

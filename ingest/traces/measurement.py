@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.source import Source
+from taxbench.ingest.text.source import Source
 
 Stage = Literal["train", "classify"]
 TOO_LARGE = 2**31  # for milliseconds, percent, cores or MiB

@@ -4,8 +4,8 @@ import logging
 import re
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.source import Source
 from taxbench.ingest.tables import Header, Table, find_header
+from taxbench.ingest.text.source import Source
 from taxbench.ingest.traces.cells import Row, count, number, rows_of
 from taxbench.ingest.traces.measurement import NUMBER, Measurement, TraceFormat, size_bytes
 

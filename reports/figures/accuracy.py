@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from taxbench.reports.figures.panels import Figure, Panel, across_ranks, drawn
-from taxbench.reports.site.contents import Board
+from taxbench.reports.site.contents import SiteReadSet
 from taxbench.reports.wording import QUERIES, SETTINGS, TAXA
 
 
-def figures(board: Board) -> Iterator[Figure]:
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
     def panels(partitions: dict[str, str], label: str, metric: str, setting: str) -> list[Panel]:
         return drawn(
-            across_ranks(board, title, label, metric, setting, each) for each, title in partitions.items()
+            across_ranks(read_set, title, label, metric, setting, each) for each, title in partitions.items()
         )
 
     coverage = {each: f"{title}: coverage" for each, title in QUERIES.items()}

@@ -6,16 +6,16 @@ from functools import partial
 
 from taxbench.reports.figures.chart import Chart, Point, Series, memory_axis, share_axis, time_axis
 from taxbench.reports.figures.panels import Figure, Panel, by_rank
-from taxbench.reports.site.contents import Board, Row
-from taxbench.reports.site.costs import Allocation, allocations
+from taxbench.reports.site.contents import Row, SiteReadSet
+from taxbench.reports.site.costs import Machine, allocations
 from taxbench.reports.wording import listed
 
 COSTS = {"wall_seconds": ("Time to classify", time_axis), "peak_rss_bytes": ("Peak memory", memory_axis)}
 
 
-def figures(board: Board) -> Iterator[Figure]:
-    machines: dict[tuple, tuple[Allocation, dict[str, Row]]] = {}
-    for allocation, costs in allocations(board).items():
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
+    machines: dict[tuple, tuple[Machine, dict[str, Row]]] = {}
+    for allocation, costs in allocations(read_set).items():
         machines.setdefault((allocation.hardware, allocation.gpu), (allocation, costs))
     for number, (allocation, costs) in enumerate(machines.values()):
         text = (
@@ -31,7 +31,7 @@ def figures(board: Board) -> Iterator[Figure]:
         title = "Accuracy against cost" + (number > 0) * (
             ", with a GPU" if allocation.gpu else ", on another machine"
         )
-        yield by_rank(board, title, text, partial(_panels, board, costs, bool(allocation.hardware)))
+        yield by_rank(read_set, title, text, partial(_panels, read_set, costs, bool(allocation.hardware)))
 
 
 def pareto_front(points: dict[str, tuple[float, float]]) -> list[str]:
@@ -45,12 +45,12 @@ def pareto_front(points: dict[str, tuple[float, float]]) -> list[str]:
     return front
 
 
-def _panels(board: Board, costs: dict[str, Row], comparable: bool, rank: str) -> list[Panel]:
+def _panels(read_set: SiteReadSet, costs: dict[str, Row], comparable: bool, rank: str) -> list[Panel]:
     panels = []
     for field, (label, axis) in COSTS.items():
         points = {
             row.classifier: (cost, row.accuracy)
-            for row in board.standings(rank)
+            for row in read_set.standings(rank)
             if row.accuracy is not None and (cost := getattr(costs.get(row.classifier), field, None))
         }
         if points:
@@ -59,7 +59,7 @@ def _panels(board: Board, costs: dict[str, Row], comparable: bool, rank: str) ->
                 axis(label, [cost for cost, _ in points.values()]),
                 share_axis(f"Accuracy at {rank}", (accuracy for _, accuracy in points.values())),
                 [
-                    Series(board.site.classifiers[name].mark, [at], False, label=name)
+                    Series(read_set.site.classifiers[name].mark, [at], False, label=name)
                     for name, at in points.items()
                 ],
                 _stairs([points[name] for name in front]),

@@ -4,35 +4,37 @@ from collections.abc import Iterator
 
 from taxbench.reports.figures.chart import Chart, Series, share_axis
 from taxbench.reports.figures.panels import Figure, Panel, by_rank, drawn, few
-from taxbench.reports.site.contents import Board
+from taxbench.reports.site.contents import SiteReadSet
 from taxbench.reports.wording import FEW_QUERIES, QUERIES, percent
 
 CURVES = f"""
     SELECT rank, partition, classifier,
         list((round(coverage, 3), round(accuracy, 3)) ORDER BY threshold) AS points
     FROM coverage_curve
-    WHERE {{board}} AND partition IN {tuple(QUERIES)}
+    WHERE {{read_set}} AND partition IN {tuple(QUERIES)}
         AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
     GROUP BY ALL
 """
 
 
-def figures(board: Board) -> Iterator[Figure]:
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
     yield by_rank(
-        board,
+        read_set,
         "Accuracy against coverage",
         "Raising the threshold moves a classifier left along its line: fewer answers, and usually better"
         " ones. Its marker is where it stands as recommended, with its threshold beside it if it has one. A"
         " classifier without scores is a single point. Lines stop where very few calls remain.",
-        lambda rank: drawn(_panel(board, rank, partition) for partition in QUERIES),
+        lambda rank: drawn(_panel(read_set, rank, partition) for partition in QUERIES),
     )
 
 
-def _panel(board: Board, rank: str, partition: str) -> Panel:
-    curves = board.each(CURVES, rank=rank, partition=partition)
-    accuracy, coverage = (board.metric(metric, "MP", partition, rank) for metric in ("accuracy", "coverage"))
+def _panel(read_set: SiteReadSet, rank: str, partition: str) -> Panel:
+    curves = read_set.each(CURVES, rank=rank, partition=partition)
+    accuracy, coverage = (
+        read_set.metric(metric, "MP", partition, rank) for metric in ("accuracy", "coverage")
+    )
     series, told = [], []
-    for name, run in board.runs.items():
+    for name, run in read_set.runs.items():
         points = list(dict.fromkeys(curves[name].points)) if name in curves else []
         used = []
         if name in accuracy and accuracy[name].value is not None:
@@ -40,7 +42,7 @@ def _panel(board: Board, rank: str, partition: str) -> Panel:
             told.append(f"{name} {percent(accuracy[name].value)} on {percent(coverage[name].value, 0)}")
         if points or used:
             label = f"{run.threshold:g}" if run.threshold and used else ""
-            series.append(Series(board.site.classifiers[name].mark, points, marked=used, label=label))
+            series.append(Series(read_set.site.classifiers[name].mark, points, marked=used, label=label))
     values = (y for each in series for _, y in [*each.points, *each.markers])
     chart = Chart(share_axis("Coverage: queries with a call"), share_axis("Accuracy", values), series)
     alt = (

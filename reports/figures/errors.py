@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from taxbench.reports.figures.panels import Figure, across_ranks, drawn
-from taxbench.reports.site.contents import Board
+from taxbench.reports.site.contents import SiteReadSet
 
 # Each error's partition, and what it is a share of.
 ERRORS = {
@@ -18,9 +18,9 @@ NAMES = {
 }
 
 
-def figures(board: Board) -> Iterator[Figure]:
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
     errors = (
-        across_ranks(board, metric.capitalize(), label, metric, "MP", partition)
+        across_ranks(read_set, metric.capitalize(), label, metric, "MP", partition)
         for metric, (partition, label) in ERRORS.items()
     )
     yield Figure(
@@ -34,5 +34,5 @@ def figures(board: Board) -> Iterator[Figure]:
         "How far the names can be trusted",
         "Higher is better. Only names count here, so a correct “novel” earns nothing. Recommended"
         " thresholds are applied (MP).",
-        {"": drawn(across_ranks(board, *words, metric, "MP", "all") for metric, words in NAMES.items())},
+        {"": drawn(across_ranks(read_set, *words, metric, "MP", "all") for metric, words in NAMES.items())},
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from taxbench.reports.figures.panels import Figure, Panel, across, by_rank, drawn
-from taxbench.reports.site.contents import Board
+from taxbench.reports.site.contents import SiteReadSet
 from taxbench.reports.wording import QUERIES
 
 ACCURACY = "FROM {} WHERE metric = 'accuracy' AND setting = 'AR'"
@@ -12,9 +12,10 @@ GROUPS, BANDS, WEIGHTED = map(ACCURACY.format, ("group_metrics", "identity_metri
 MOST_GROUPS = 16
 
 
-def figures(board: Board) -> Iterator[Figure]:
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
     sizes = {
-        row.query_group: row.denominator for row in board.find(GROUPS, rank=board.ranks[0], partition="all")
+        row.query_group: row.denominator
+        for row in read_set.find(GROUPS, rank=read_set.ranks[0], partition="all")
     }
     if len(sizes) > 1:
         largest = sorted(sizes, key=lambda group: -sizes[group])[:MOST_GROUPS]
@@ -23,12 +24,12 @@ def figures(board: Board) -> Iterator[Figure]:
         }
         text = "The benchmark sorts its queries into groups. Classifiers are used as recommended."
         text += f" These are the {MOST_GROUPS} largest of {len(sizes):,}." * (len(sizes) > MOST_GROUPS)
-        yield _figure(board, "By group of queries", text, steps)
+        yield _figure(read_set, "By group of queries", text, steps)
     if bands := sorted(
-        {(row.identity_from or 0, row.identity_band) for row in board.find(BANDS) if row.identity_band}
+        {(row.identity_from or 0, row.identity_band) for row in read_set.find(BANDS) if row.identity_band}
     ):
         yield _figure(
-            board,
+            read_set,
             "By identity to the nearest reference",
             "Queries by how similar they are to the closest sequence in their reference. Classifiers are"
             " used as recommended.",
@@ -36,11 +37,12 @@ def figures(board: Board) -> Iterator[Figure]:
             "Identity, in percent",
         )
     if any(
-        row.denominator != board.metric("accuracy", "AR", row.partition, row.rank)[row.classifier].denominator
-        for row in board.find(WEIGHTED)
+        row.denominator
+        != read_set.metric("accuracy", "AR", row.partition, row.rank)[row.classifier].denominator
+        for row in read_set.find(WEIGHTED)
     ):
         yield _figure(
-            board,
+            read_set,
             "Weighted by abundance",
             "Accuracy with each query counted once, and with each counted as often as it was read."
             " Classifiers are used as recommended.",
@@ -49,18 +51,18 @@ def figures(board: Board) -> Iterator[Figure]:
 
 
 def _figure(
-    board: Board, title: str, text: str, steps: dict[str, tuple[str, dict]], x_label: str = ""
+    read_set: SiteReadSet, title: str, text: str, steps: dict[str, tuple[str, dict]], x_label: str = ""
 ) -> Figure:
     """Each step is a source of rows, and the values that pick its own."""
 
     def panel(rank: str, partition: str) -> Panel:
         found = {
-            label: board.each(source, rank=rank, partition=partition, **where)
+            label: read_set.each(source, rank=rank, partition=partition, **where)
             for label, (source, where) in steps.items()
         }
-        return across(board.site, QUERIES[partition], f"Accuracy at {rank}", found, x_label=x_label)
+        return across(read_set.site, QUERIES[partition], f"Accuracy at {rank}", found, x_label=x_label)
 
-    return by_rank(board, title, text, lambda rank: drawn(panel(rank, partition) for partition in QUERIES))
+    return by_rank(read_set, title, text, lambda rank: drawn(panel(rank, partition) for partition in QUERIES))
 
 
 def _natural(group: str | None) -> list:

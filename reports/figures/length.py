@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from taxbench.reports.figures.chart import Chart, Point, Series, count_axis, share_axis
 from taxbench.reports.figures.panels import Figure, Panel, by_rank, drawn
-from taxbench.reports.site.contents import Benchmark
+from taxbench.reports.site.contents import SiteBenchmark
 from taxbench.reports.wording import QUERIES, count, percent
 
 ROWS = """
@@ -14,10 +14,10 @@ ROWS = """
 """
 
 
-def figures(benchmark: Benchmark) -> Iterator[Figure]:
+def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
     if len({row.median_length for row in benchmark.find(ROWS)}) > 1:
         yield by_rank(
-            benchmark.boards[0],
+            benchmark.read_sets[0],
             "Accuracy against read length",
             "Each point is one read set, at its median length, with each classifier used as recommended."
             " Read sets can also differ in which part of the marker they cover.",
@@ -25,7 +25,7 @@ def figures(benchmark: Benchmark) -> Iterator[Figure]:
         )
 
 
-def _panel(benchmark: Benchmark, rank: str, partition: str) -> Panel:
+def _panel(benchmark: SiteBenchmark, rank: str, partition: str) -> Panel:
     rows = benchmark.find(ROWS, rank=rank, partition=partition)
     lines: dict[str, list[Point]] = defaultdict(list)
     for row in rows:

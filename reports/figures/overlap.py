@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from taxbench.reports.figures.chart import Bars, Chart, count_axis, named_axis
 from taxbench.reports.figures.marks import COLOURS
 from taxbench.reports.figures.panels import Figure, Panel
-from taxbench.reports.site.contents import Benchmark, Row
-from taxbench.reports.site.table import Cell, Line, Table, number
+from taxbench.reports.site.contents import Row, SiteBenchmark
+from taxbench.reports.site.table import Cell, HtmlTable, Line, number
 from taxbench.reports.wording import count, percent
 
 QUERIES_ONLY, REFERENCE_ONLY, SHARED = COLOURS[:3]
@@ -17,7 +17,7 @@ KEY = [
 ]
 
 
-def figures(benchmark: Benchmark) -> Iterator[Figure]:
+def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
     rows = sorted(benchmark.find("overlap"), key=lambda row: benchmark.ranks.index(row.rank))
     if not rows:
         return
@@ -54,7 +54,7 @@ def _panel(title: str, colour: str, rows: list[Row], counts: list[tuple[int, int
     )
 
 
-def _table(rows: list[Row]) -> Table:
+def _table(rows: list[Row]) -> HtmlTable:
     columns = [
         *(Cell("Taxa", below=where) for where in ("in both", "only in the queries", "only in the reference")),
         *(Cell("Queries", below=which) for which in ("with a name here", "known here", "first novel here")),
@@ -70,4 +70,4 @@ def _table(rows: list[Row]) -> Table:
         ]
         for row in rows
     ]
-    return Table(["Rank", *columns], lines, sortable=False)
+    return HtmlTable(["Rank", *columns], lines, sortable=False)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from taxbench.reports.figures.chart import Chart, Series, named_axis, share_axis
-from taxbench.reports.site.contents import Board, Row, Site
-from taxbench.reports.site.table import Table
+from taxbench.reports.site.contents import Row, Site, SiteReadSet
+from taxbench.reports.site.table import HtmlTable
 from taxbench.reports.wording import FEW_QUERIES, percent
 
 
@@ -16,7 +16,7 @@ class Panel(NamedTuple):
     note: str = ""
 
 
-View = Sequence[Panel | Table]
+View = Sequence[Panel | HtmlTable]
 
 
 class Figure(NamedTuple):
@@ -36,8 +36,10 @@ class Figure(NamedTuple):
         return {series.mark.key for panel in panels for series in panel.chart.series}
 
 
-def by_rank(board: Board, title: str, text: str, view: Callable[[str], View], **rest: Any) -> Figure:
-    return Figure(title, text, {rank: view(rank) for rank in board.ranks}, "Rank", board.ranks[-1], **rest)
+def by_rank(read_set: SiteReadSet, title: str, text: str, view: Callable[[str], View], **rest: Any) -> Figure:
+    return Figure(
+        title, text, {rank: view(rank) for rank in read_set.ranks}, "Rank", read_set.ranks[-1], **rest
+    )
 
 
 def across(
@@ -59,9 +61,11 @@ def across(
     )
 
 
-def across_ranks(board: Board, title: str, label: str, metric: str, setting: str, partition: str) -> Panel:
-    steps = {rank: board.metric(metric, setting, partition, rank) for rank in board.ranks}
-    return across(board.site, title, label, steps)
+def across_ranks(
+    read_set: SiteReadSet, title: str, label: str, metric: str, setting: str, partition: str
+) -> Panel:
+    steps = {rank: read_set.metric(metric, setting, partition, rank) for rank in read_set.ranks}
+    return across(read_set.site, title, label, steps)
 
 
 def drawn(panels: Iterable[Panel]) -> list[Panel]:

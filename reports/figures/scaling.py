@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Chart, Point, Series, named_axis, time_axis
 from taxbench.reports.figures.panels import Figure, Panel, drawn
-from taxbench.reports.site.contents import Board, Row, Site
-from taxbench.reports.site.costs import Allocation
-from taxbench.reports.site.table import Cell, Table, number
+from taxbench.reports.site.contents import Row, Site, SiteReadSet
+from taxbench.reports.site.costs import Machine
+from taxbench.reports.site.table import Cell, HtmlTable, number
 
 STAGES = {"classify": "Classifying", "train": "Training"}
 
 
-def figures(board: Board) -> Iterator[Figure]:
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
     rows = [
         row
-        for row in board.benchmark.find("resources", alphabet=board.alphabet)
-        if row.reads in (None, board.reads)
+        for row in read_set.benchmark.find("resources", alphabet=read_set.alphabet)
+        if row.reads in (None, read_set.reads)
     ]
     machines: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
@@ -25,10 +25,10 @@ def figures(board: Board) -> Iterator[Figure]:
             machines[row.hardware].append(row)
     views = {
         machine: drawn(
-            _panel(board.site, stage, [row for row in own if row.stage == stage]) for stage in STAGES
+            _panel(read_set.site, stage, [row for row in own if row.stage == stage]) for stage in STAGES
         )
         for machine, own in machines.items()
-        if len({Allocation.of(row) for row in own}) > 1
+        if len({Machine.of(row) for row in own}) > 1
     }
     if views:
         text = (
@@ -37,7 +37,7 @@ def figures(board: Board) -> Iterator[Figure]:
         )
         yield Figure("Scaling with cores and GPU", text, views, "Machine")
     measured = sorted(
-        {Allocation.of(row) for row in rows},
+        {Machine.of(row) for row in rows},
         key=lambda each: (each.hardware or "", each.gpu, each.cores or 0),
     )
     several = len({each.hardware for each in measured}) > 1
@@ -46,7 +46,9 @@ def figures(board: Board) -> Iterator[Figure]:
         for each in measured
     }
     if tables:
-        text = f"For all {wording.count(board.about.queries)} queries. Compare costs only within one table."
+        text = (
+            f"For all {wording.count(read_set.about.queries)} queries. Compare costs only within one table."
+        )
         yield Figure("What was measured", text, tables, "On")
 
 
@@ -71,8 +73,8 @@ def _panel(site: Site, stage: str, rows: list[Row]) -> Panel:
     return Panel(STAGES[stage], chart, f"{STAGES[stage]} time of each classifier by cores and GPU.{best}")
 
 
-def _table(allocation: Allocation, rows: list[Row]) -> Table:
-    found = {(row.classifier, row.stage): row for row in rows if Allocation.of(row) == allocation}
+def _table(allocation: Machine, rows: list[Row]) -> HtmlTable:
+    found = {(row.classifier, row.stage): row for row in rows if Machine.of(row) == allocation}
     fields = [("time", "wall_seconds", wording.duration), ("peak memory", "peak_rss_bytes", wording.size)]
     columns = [(stage, *field) for stage in STAGES for field in fields]
     lines = []
@@ -83,6 +85,6 @@ def _table(allocation: Allocation, rows: list[Row]) -> Table:
         model = next(found[name, stage].model_bytes for stage in STAGES if (name, stage) in found)
         lines.append([Cell(classifier=name), *cells, number(model, wording.size)])
     headings = [Cell(STAGES[stage], below=label) for stage, label, _, _ in columns]
-    return Table(
+    return HtmlTable(
         ["Classifier", *headings, Cell("Model", below="size on disk")], lines, note=f"On {allocation}."
     )

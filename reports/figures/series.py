@@ -3,26 +3,28 @@
 from collections.abc import Iterator
 
 from taxbench.reports.figures.panels import Figure, Panel, across, by_rank, drawn
-from taxbench.reports.site.contents import Benchmark
+from taxbench.reports.site.contents import SiteBenchmark
 from taxbench.reports.wording import QUERIES
 
 
-def figures(benchmark: Benchmark) -> Iterator[Figure]:
+def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
     if not benchmark.siblings:
         return
     stem = benchmark.about.series + "-"
     family = [each for each in benchmark.site.benchmarks if each is benchmark or each in benchmark.siblings]
     short = len({each.name.removeprefix(stem) for each in family}) == len(family)
-    boards = {
-        each.name.removeprefix(stem * short) + " (leaked)" * each.leaked: each.boards[0] for each in family
+    read_sets = {
+        each.name.removeprefix(stem * short) + " (leaked)" * each.leaked: each.read_sets[0] for each in family
     }
 
     def panel(rank: str, partition: str) -> Panel:
-        steps = {label: board.metric("accuracy", "AR", partition, rank) for label, board in boards.items()}
+        steps = {
+            label: read_set.metric("accuracy", "AR", partition, rank) for label, read_set in read_sets.items()
+        }
         return across(benchmark.site, QUERIES[partition], f"Accuracy at {rank}", steps)
 
     yield by_rank(
-        benchmark.boards[0],
+        benchmark.read_sets[0],
         "The series side by side",
         f"The benchmarks of the series {benchmark.about.series} differ in their reference or in how it was"
         " split. Each is shown on its first read set, with classifiers used as recommended.",

@@ -2,7 +2,7 @@
 
 from taxbench.reports.figures.chart import Chart, Series, share_axis
 from taxbench.reports.figures.panels import Figure, Panel, extremes
-from taxbench.reports.site.contents import Board
+from taxbench.reports.site.contents import SiteReadSet
 
 KNOWN, NOVEL = (
     ("observed_accuracy", "Accuracy on known queries"),
@@ -11,8 +11,8 @@ KNOWN, NOVEL = (
 ACCURACY, COVERAGE = ("accuracy", "Accuracy"), ("coverage", "Coverage: queries with a call")
 
 
-def figure(board: Board, rank: str, setting: str) -> Figure:
-    rows = board.standings(rank, setting)
+def figure(read_set: SiteReadSet, rank: str, setting: str) -> Figure:
+    rows = read_set.standings(rank, setting)
     both = any(row.observed_accuracy is not None and row.novel_accuracy is not None for row in rows)
     if both and setting != "MP":
         title, (x, x_label), (y, y_label) = "Known against novel", KNOWN, NOVEL
@@ -28,7 +28,7 @@ def figure(board: Board, rank: str, setting: str) -> Figure:
         share_axis(x_label, (a for a, _ in points.values()), least=4),
         share_axis(y_label, (b for _, b in points.values()), least=4),
         [
-            Series(board.site.classifiers[name].mark, [at], line=False, label=name)
+            Series(read_set.site.classifiers[name].mark, [at], line=False, label=name)
             for name, at in points.items()
         ],
         width=460,

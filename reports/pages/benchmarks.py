@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from taxbench.reports import wording
 from taxbench.reports.figures import overlap
-from taxbench.reports.site.contents import Benchmark, Page, Site
-from taxbench.reports.site.table import Cell, Line, Table, number
+from taxbench.reports.site.contents import Page, Site, SiteBenchmark
+from taxbench.reports.site.table import Cell, HtmlTable, Line, number
 
 DESIGNS = {
     "given": "A reference and a separate set of queries",
@@ -43,7 +43,7 @@ def pages(site: Site) -> Iterator[Page]:
         )
 
 
-def _read_sets(benchmark: Benchmark) -> Table:
+def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
     columns: Line = [
         "Read set",
         "Queries",
@@ -54,17 +54,17 @@ def _read_sets(benchmark: Benchmark) -> Table:
     ]
     rows = [
         [
-            Cell(board.label, link=board.leaderboard() if board.runs else ""),
-            number(board.about.queries),
-            number(board.about.median_length),
-            number(board.about.share_in_reference, wording.percent),
-            number(board.about.share_identical, wording.percent),
-            number(len(board.runs)),
+            Cell(read_set.label, link=read_set.leaderboard() if read_set.runs else ""),
+            number(read_set.about.queries),
+            number(read_set.about.median_length),
+            number(read_set.about.share_in_reference, wording.percent),
+            number(read_set.about.share_identical, wording.percent),
+            number(len(read_set.runs)),
         ]
-        for board in benchmark.read_sets
+        for read_set in benchmark.read_sets
     ]
-    lacking = any(board.about.share_in_reference is None for board in benchmark.read_sets)
-    return Table(
+    lacking = any(read_set.about.share_in_reference is None for read_set in benchmark.read_sets)
+    return HtmlTable(
         columns,
         rows,
         note="A dash means that the registry lacks the sequences, or has not compared them." * lacking,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from taxbench.reports.pages import results
-from taxbench.reports.site.contents import Classifier, Page, Site
-from taxbench.reports.site.table import Cell, Line, Table
+from taxbench.reports.site.contents import Page, Site, SiteClassifier
+from taxbench.reports.site.table import Cell, HtmlTable, Line
 from taxbench.reports.wording import ALPHABETS, NONE, listed
 
 SCORES = {"confidence": "a confidence", "identity": "percent identity"}
@@ -17,7 +17,7 @@ def pages(site: Site) -> Iterator[Page]:
         site.classifiers.values(), key=lambda each: (each.about.category or "~", each.name.casefold())
     )
     rows: list[Line] = [[Cell(classifier=each.name), *described[each.name].values()] for each in ordered]
-    table = Table(["Classifier", *next(iter(described.values()), ())], rows)
+    table = HtmlTable(["Classifier", *next(iter(described.values()), ())], rows)
     yield Page(
         "classifiers/index",
         "Classifiers",
@@ -39,7 +39,7 @@ def pages(site: Site) -> Iterator[Page]:
         )
 
 
-def features(site: Site, classifier: Classifier) -> dict[str, str]:
+def features(site: Site, classifier: SiteClassifier) -> dict[str, str]:
     """What its authors declared, and what its runs show."""
     about, runs = classifier.about, site.find("runs", classifier=classifier.name)
     scores = {run.score for run in runs}
@@ -56,18 +56,18 @@ def features(site: Site, classifier: Classifier) -> dict[str, str]:
     }
 
 
-def _stopping(site: Site, classifier: Classifier) -> str:
-    boards = [board for board in site.boards if classifier.name in board.runs]
-    if thresholds := sorted({board.runs[classifier.name].threshold or 0 for board in boards} - {0}):
+def _stopping(site: Site, classifier: SiteClassifier) -> str:
+    read_sets = [read_set for read_set in site.read_sets if classifier.name in read_set.runs]
+    if thresholds := sorted({read_set.runs[classifier.name].threshold or 0 for read_set in read_sets} - {0}):
         return "under " + " or ".join(f"{threshold:g}" for threshold in thresholds)
     if classifier.about.can_say_novel:
         return "at a novel taxon"
-    for board in boards:
+    for read_set in read_sets:
         ends = (
-            board.metric("coverage", "MP", "all", rank).get(classifier.name)
-            for rank in (board.ranks[0], board.ranks[-1])
+            read_set.metric("coverage", "MP", "all", rank).get(classifier.name)
+            for rank in (read_set.ranks[0], read_set.ranks[-1])
         )
         top, bottom = (getattr(row, "value", None) or 0 for row in ends)
         if top - bottom > STOPPING:
             return "by its own rule"
-    return "no" if boards else NONE
+    return "no" if read_sets else NONE

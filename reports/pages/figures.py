@@ -19,7 +19,7 @@ from taxbench.reports.figures import (
 )
 from taxbench.reports.figures.panels import Figure
 from taxbench.reports.site.caveats import Caveat, caveats
-from taxbench.reports.site.contents import Benchmark, Board, Page, Site
+from taxbench.reports.site.contents import Page, Site, SiteBenchmark, SiteReadSet
 
 Figures = Callable[[Any], Iterable[Figure]]
 
@@ -40,36 +40,40 @@ OF_A_BENCHMARK: dict[str, list[Figures]] = {
 
 def pages(site: Site) -> Iterator[Page]:
     for tab, makers in OF_A_BOARD.items():
-        for board in site.boards:
-            yield from _page(tab, makers, board.benchmark, board)
+        for read_set in site.read_sets:
+            yield from _page(tab, makers, read_set.benchmark, read_set)
     for tab, makers in OF_A_BENCHMARK.items():
         for benchmark in site.benchmarks:
-            if benchmark.boards:
+            if benchmark.read_sets:
                 yield from _page(tab, makers, benchmark, None)
 
 
-def _page(tab: str, makers: list[Figures], benchmark: Benchmark, board: Board | None) -> Iterator[Page]:
-    figures = [figure for make in makers for figure in make(board or benchmark) if any(figure.views.values())]
+def _page(
+    tab: str, makers: list[Figures], benchmark: SiteBenchmark, read_set: SiteReadSet | None
+) -> Iterator[Page]:
+    figures = [
+        figure for make in makers for figure in make(read_set or benchmark) if any(figure.views.values())
+    ]
     if figures:
-        boards = [board] if board else benchmark.boards
+        read_sets = [read_set] if read_set else benchmark.read_sets
         yield Page(
-            f"{(board or benchmark).folder}/{tab.lower()}",
-            f"{benchmark.name}: {tab.lower()}" + (f", {board.label}" if board else ""),
+            f"{(read_set or benchmark).folder}/{tab.lower()}",
+            f"{benchmark.name}: {tab.lower()}" + (f", {read_set.label}" if read_set else ""),
             "figures.html",
-            {"figures": [(figure, _caveats(boards, figure.forced)) for figure in figures]},
+            {"figures": [(figure, _caveats(read_sets, figure.forced)) for figure in figures]},
             benchmark,
-            board,
+            read_set,
             tab,
             shows=benchmark.siblings if tab == "Series" else [],
             summary=". ".join(figure.title for figure in figures) + ".",
         )
 
 
-def _caveats(boards: list[Board], forced: bool) -> dict[str, list[Caveat]]:
+def _caveats(read_sets: list[SiteReadSet], forced: bool) -> dict[str, list[Caveat]]:
     """Each classifier's caveats on any of these boards, one of each kind."""
     found: dict[str, dict[str, Caveat]] = {}
-    for board in boards:
-        for name in board.runs:
-            for caveat in caveats(board, name, forced):
+    for read_set in read_sets:
+        for name in read_set.runs:
+            for caveat in caveats(read_set, name, forced):
                 found.setdefault(name, {}).setdefault(caveat.label.lstrip("0123456789, "), caveat)
     return {name: list(kinds.values()) for name, kinds in found.items()}

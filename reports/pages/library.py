@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from taxbench.reports.site.contents import Benchmark, Page, Site
-from taxbench.reports.site.table import Cell, Table, number
+from taxbench.reports.site.contents import Page, Site, SiteBenchmark
+from taxbench.reports.site.table import Cell, HtmlTable, number
 
 SHOWN = 20
 EXAMPLES = f"""
@@ -37,7 +37,7 @@ def pages(site: Site) -> Iterator[Page]:
         )
 
 
-def _ranks(benchmark: Benchmark) -> Table:
+def _ranks(benchmark: SiteBenchmark) -> HtmlTable:
     columns = {
         "named_references": Cell("References", below="with a name here"),
         "taxa": Cell("Taxa"),
@@ -47,21 +47,21 @@ def _ranks(benchmark: Benchmark) -> Table:
     }
     found = sorted(benchmark.find("audit_ranks"), key=lambda row: row.depth)
     rows = [[row.rank, *(number(getattr(row, field)) for field in columns)] for row in found]
-    return Table(["Rank", *columns.values()], rows, sortable=False)
+    return HtmlTable(["Rank", *columns.values()], rows, sortable=False)
 
 
-def _examples(benchmark: Benchmark, finding: str, flagged: int | None) -> Table | None:
+def _examples(benchmark: SiteBenchmark, finding: str, flagged: int | None) -> HtmlTable | None:
     """In a split library the references are also the queries, so a record with its name gives truth away."""
     found = benchmark.find(EXAMPLES, finding=finding)
     note = f"The first {SHOWN}. The view audit_findings has them all." * ((flagged or 0) > SHOWN)
     if not found or benchmark.about.private_truth:
         return None
     if benchmark.about.design == "given" or benchmark.site.publish_truth:
-        return Table(
+        return HtmlTable(
             ["Taxon", "Record", "Detail"],
             [[row.taxon or "", row.id or "", row.detail or ""] for row in found],
             note=note,
         )
-    return Table(
+    return HtmlTable(
         ["Taxon"], [[taxon] for taxon in sorted({row.taxon for row in found if row.taxon})], note=note
     )

@@ -8,14 +8,14 @@ from taxbench.reports.figures.clades import clade_rank, clades
 from taxbench.reports.figures.errors import ERRORS
 from taxbench.reports.figures.scaling import STAGES
 from taxbench.reports.site.caveats import caveats
-from taxbench.reports.site.contents import Benchmark, Board, Row
-from taxbench.reports.site.table import Cell, Line, Table, number, share
+from taxbench.reports.site.contents import Row, SiteBenchmark, SiteReadSet
+from taxbench.reports.site.table import Cell, HtmlTable, Line, number, share
 from taxbench.reports.wording import FEW_QUERIES, QUERIES, count, percent
 
 SHOWN = 8
 CONFUSIONS = f"""
     SELECT classifier, true_taxon, called_taxon, in_reference, queries FROM confusions
-    WHERE {{board}} AND setting = 'AR' AND rank = {{rank}}
+    WHERE {{read_set}} AND setting = 'AR' AND rank = {{rank}}
     QUALIFY row_number() OVER (
         PARTITION BY classifier ORDER BY queries DESC, true_taxon, called_taxon, in_reference
     ) <= {SHOWN}
@@ -23,30 +23,33 @@ CONFUSIONS = f"""
 
 
 class Section(NamedTuple):
-    benchmark: Benchmark
-    boards: list[Board]
-    results: list[Table]
-    weak_spots: list[Table]
-    resources: Table
+    benchmark: SiteBenchmark
+    read_sets: list[SiteReadSet]
+    results: list[HtmlTable]
+    weak_spots: list[HtmlTable]
+    resources: HtmlTable
     failures: list[Row]
-    provenance: list[tuple[Board, dict[str, str], list]]
+    provenance: list[tuple[SiteReadSet, dict[str, str], list]]
 
 
-def section(benchmark: Benchmark, name: str) -> Section | None:
-    boards = [board for board in benchmark.boards if name in board.runs]
-    failures = [row for board in benchmark.read_sets for row in board.failures if row.classifier == name]
+def section(benchmark: SiteBenchmark, name: str) -> Section | None:
+    read_sets = [read_set for read_set in benchmark.read_sets if name in read_set.runs]
+    failures = [
+        row for read_set in benchmark.read_sets for row in read_set.failures if row.classifier == name
+    ]
     resources = _resources(benchmark, name)
-    if not (boards or failures or resources.rows):
+    if not (read_sets or failures or resources.rows):
         return None
-    results = [_everywhere(boards, name), _by_rank(boards[0], name)] if boards else []
-    named = boards and not benchmark.about.private_truth
-    weak_spots = [_worst_clades(boards[0], name), _confusions(boards[0], name)] if named else []
+    results = [_everywhere(read_sets, name), _by_rank(read_sets[0], name)] if read_sets else []
+    named = read_sets and not benchmark.about.private_truth
+    weak_spots = [_worst_clades(read_sets[0], name), _confusions(read_sets[0], name)] if named else []
     provenance = [
-        (board, _provenance(board.runs[name]), caveats(board, name, forced=True)) for board in boards
+        (read_set, _provenance(read_set.runs[name]), caveats(read_set, name, forced=True))
+        for read_set in read_sets
     ]
     return Section(
         benchmark,
-        boards,
+        read_sets,
         results,
         [each for each in weak_spots if each.rows],
         resources,
@@ -55,48 +58,48 @@ def section(benchmark: Benchmark, name: str) -> Section | None:
     )
 
 
-def _everywhere(boards: list[Board], name: str) -> Table:
-    def cell(board: Board, rank: str) -> Cell:
-        row = board.each("leaderboard", rank=rank, setting="AR").get(name)
+def _everywhere(read_sets: list[SiteReadSet], name: str) -> HtmlTable:
+    def cell(read_set: SiteReadSet, rank: str) -> Cell:
+        row = read_set.each("leaderboard", rank=rank, setting="AR").get(name)
         if row is None or row.accuracy is None:
             return number(None)
-        place = f"place {row.place} of {len(board.runs)}"
+        place = f"place {row.place} of {len(read_set.runs)}"
         return number(
-            row.accuracy, percent, below=place, link=board.leaderboard(rank), denominator=row.queries
+            row.accuracy, percent, below=place, link=read_set.leaderboard(rank), denominator=row.queries
         )
 
-    ranks = boards[0].ranks
+    ranks = read_sets[0].ranks
     rows: list[Line] = [
-        [Cell(board.label, badges=caveats(board, name)), *(cell(board, rank) for rank in ranks)]
-        for board in boards
+        [Cell(read_set.label, badges=caveats(read_set, name)), *(cell(read_set, rank) for rank in ranks)]
+        for read_set in read_sets
     ]
-    return Table(["Read set", *ranks], rows, "Accuracy on all queries, as recommended", sortable=False)
+    return HtmlTable(["Read set", *ranks], rows, "Accuracy on all queries, as recommended", sortable=False)
 
 
-def _by_rank(board: Board, name: str) -> Table:
+def _by_rank(read_set: SiteReadSet, name: str) -> HtmlTable:
     columns = [(Cell(QUERIES[each], below="accuracy"), "accuracy", "AR", each) for each in list(QUERIES)[1:]]
     columns += [(Cell(label, below=metric), metric, "MP", each) for metric, (each, label) in ERRORS.items()]
     rows: list[Line] = [
         [
             rank,
             *(
-                share(board.metric(metric, setting, each, rank).get(name))
+                share(read_set.metric(metric, setting, each, rank).get(name))
                 for _, metric, setting, each in columns
             ),
         ]
-        for rank in board.ranks
+        for rank in read_set.ranks
     ]
-    return Table(
+    return HtmlTable(
         ["Rank", *(column[0] for column in columns)],
         rows,
-        f"Right and wrong on {board.label}",
+        f"Right and wrong on {read_set.label}",
         sortable=False,
     )
 
 
-def _worst_clades(board: Board, name: str) -> Table:
-    rank = board.ranks[-1]
-    found = [row for row in clades(board, rank=rank, classifier=name) if row.correct < row.queries]
+def _worst_clades(read_set: SiteReadSet, name: str) -> HtmlTable:
+    rank = read_set.ranks[-1]
+    found = [row for row in clades(read_set, rank=rank, classifier=name) if row.correct < row.queries]
     found = [row for row in found if row.queries >= FEW_QUERIES] or found
     rows: list[Line] = [
         [
@@ -111,13 +114,13 @@ def _worst_clades(board: Board, name: str) -> Table:
         ]
         for row in sorted(found, key=lambda row: (row.accuracy, -row.queries))[:SHOWN]
     ]
-    columns = [clade_rank(board.benchmark).capitalize(), "Accuracy", f"Known at {rank}"]
-    return Table(columns, rows, f"Worst clades, at {rank}")
+    columns = [clade_rank(read_set.benchmark).capitalize(), "Accuracy", f"Known at {rank}"]
+    return HtmlTable(columns, rows, f"Worst clades, at {rank}")
 
 
-def _confusions(board: Board, name: str) -> Table:
-    rank = board.ranks[-1]
-    found = board.find(CONFUSIONS.replace("{rank}", literal(rank)), classifier=name)
+def _confusions(read_set: SiteReadSet, name: str) -> HtmlTable:
+    rank = read_set.ranks[-1]
+    found = read_set.find(CONFUSIONS.replace("{rank}", literal(rank)), classifier=name)
     rows: list[Line] = [
         [
             Cell(row.true_taxon, below="known" if row.in_reference else "novel"),
@@ -126,10 +129,10 @@ def _confusions(board: Board, name: str) -> Table:
         ]
         for row in sorted(found, key=lambda row: -row.queries)
     ]
-    return Table([f"True {rank}", "Called", "Queries"], rows, "Commonest confusions")
+    return HtmlTable([f"True {rank}", "Called", "Queries"], rows, "Commonest confusions")
 
 
-def _resources(benchmark: Benchmark, name: str) -> Table:
+def _resources(benchmark: SiteBenchmark, name: str) -> HtmlTable:
     def order(row: Row) -> tuple:
         return (
             row.alphabet != "nt",
@@ -163,7 +166,7 @@ def _resources(benchmark: Benchmark, name: str) -> Table:
         for row in found
     ]
     columns = ["Job", "On", "Time", "Speed-up", "CPU use", "Peak memory", "Model size"]
-    return Table(
+    return HtmlTable(
         columns, rows, note=f"Measured on {wording.listed(machines)}. CPU use of 100% is one busy core."
     )
 

@@ -4,8 +4,8 @@ import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.paths import PathLike
 from taxbench.reports.figures.chart import Chart
 from taxbench.reports.site import reuse
 from taxbench.reports.site.contents import Page, Site

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from taxbench.common.slugs import slugs
+from taxbench.common.tables import write_table
 from taxbench.registry import lookup
 from taxbench.registry.database import literal
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Chart
 from taxbench.reports.figures.marks import Mark, assign_marks
-from taxbench.reports.site.paths import slugs
-from taxbench.reports.tables import write_table
 
 Row = Any  # a named tuple with a query's columns
 BATCH = 25
@@ -33,7 +33,7 @@ CLASSIFIERS = """
 """
 
 
-class Classifier(NamedTuple):
+class SiteClassifier(NamedTuple):
     name: str
     about: Row
     mark: Mark
@@ -53,18 +53,18 @@ class Site:
         rows = self.rows(CLASSIFIERS)
         marks, names = assign_marks([row.category for row in rows]), slugs(row.classifier for row in rows)
         self.classifiers = {
-            row.classifier: Classifier(row.classifier, row, mark, f"classifiers/{names[row.classifier]}")
+            row.classifier: SiteClassifier(row.classifier, row, mark, f"classifiers/{names[row.classifier]}")
             for row, mark in zip(rows, marks, strict=True)
         }
         rows = self.rows("FROM benchmarks ORDER BY marker, simulated, design = 'leaked', benchmark")
         names = slugs(row.benchmark for row in rows)
-        self.benchmarks = [Benchmark(self, row, names[row.benchmark]) for row in rows]
+        self.benchmarks = [SiteBenchmark(self, row, names[row.benchmark]) for row in rows]
 
     @property
-    def boards(self) -> list["Board"]:
-        return [board for benchmark in self.benchmarks for board in benchmark.boards]
+    def read_sets(self) -> list["SiteReadSet"]:
+        return [read_set for benchmark in self.benchmarks for read_set in benchmark.read_sets]
 
-    def only(self, benchmarks: list["Benchmark"]) -> "Site":
+    def only(self, benchmarks: list["SiteBenchmark"]) -> "Site":
         """The same site, listing only these."""
         part = copy(self)
         part.benchmarks = benchmarks
@@ -102,41 +102,41 @@ class Site:
         return path
 
 
-class Benchmark:
+class SiteBenchmark:
     def __init__(self, site: Site, about: Row, slug: str) -> None:
         self.site, self.about, self.slug, self.folder = site, about, slug, f"benchmarks/{slug}"
         self.name: str = about.benchmark
         self.ranks: list[str] = about.ranks
         self.rank_slugs = slugs(self.ranks)
         self.leaked = about.design == "leaked"
-        self.tabs: dict[str, dict[Board | None, str]] = {}  # each tab's page, by board
+        self.tabs: dict[str, dict[SiteReadSet | None, str]] = {}  # each tab's page, by board
         rows = sorted(
             self.find("read_sets"), key=lambda row: (row.alphabet != "nt", row.reads != "full", row.reads)
         )
         names = slugs({row.reads for row in rows})
         self.read_sets = [
-            Board(self, row, f"{self.folder}/{names[row.reads]}-{row.alphabet}") for row in rows
+            SiteReadSet(self, row, f"{self.folder}/{names[row.reads]}-{row.alphabet}") for row in rows
         ]
-        self.boards = [board for board in self.read_sets if board.runs]
+        self.read_sets = [read_set for read_set in self.read_sets if read_set.runs]
 
     @cached_property
-    def siblings(self) -> list["Benchmark"]:
+    def siblings(self) -> list["SiteBenchmark"]:
         """The other benchmarks of its series that have runs."""
-        others = (each for each in self.site.benchmarks if each is not self and each.boards)
+        others = (each for each in self.site.benchmarks if each is not self and each.read_sets)
         return [each for each in others if self.about.series and each.about.series == self.about.series]
 
     @property
     def page(self) -> str:
-        return self.boards[0].leaderboard() if self.boards else f"{self.folder}/index"
+        return self.read_sets[0].leaderboard() if self.read_sets else f"{self.folder}/index"
 
     def find(self, source: str, **where: Any) -> list[Row]:
         return self.site.find(source, benchmark=self.name, **where)
 
 
-class Board:
+class SiteReadSet:
     """One read set of a benchmark, with its runs."""
 
-    def __init__(self, benchmark: Benchmark, about: Row, folder: str) -> None:
+    def __init__(self, benchmark: SiteBenchmark, about: Row, folder: str) -> None:
         self.site, self.benchmark, self.about, self.folder = benchmark.site, benchmark, about, folder
         self.reads: str = about.reads
         self.alphabet: str = about.alphabet
@@ -149,10 +149,10 @@ class Board:
         )
 
     def find(self, source: str, **where: Any) -> list[Row]:
-        """A query with `{board}` as a condition is run for this board alone, which suits the costly views."""
-        if "{board}" not in source:
+        """A query with `{read_set}` as a condition is run for this one alone, which suits costly views."""
+        if "{read_set}" not in source:
             return self.benchmark.find(source, reads=self.reads, alphabet=self.alphabet, **where)
-        queries = (source.replace("{board}", batch, 1) for batch in self._batches)
+        queries = (source.replace("{read_set}", batch, 1) for batch in self._batches)
         return [row for query in queries for row in self.site.find(query, **where)]
 
     @cached_property
@@ -191,8 +191,8 @@ class Board:
         ] or ranks
 
     @cached_property
-    def lookup(self) -> lookup.Board:
-        return lookup.find_board(self.site.connection, self.benchmark.name, self.reads, self.alphabet)
+    def lookup(self) -> lookup.ReadSetKey:
+        return lookup.find_read_set(self.site.connection, self.benchmark.name, self.reads, self.alphabet)
 
 
 @dataclass
@@ -203,10 +203,10 @@ class Page:
     title: str
     template: str  # none for a page that is kept from the earlier site
     context: dict[str, Any] = field(default_factory=dict)
-    benchmark: Benchmark | None = None  # whose tabs it is under
-    board: Board | None = None
+    benchmark: SiteBenchmark | None = None  # whose tabs it is under
+    read_set: SiteReadSet | None = None
     tab: str = ""
-    shows: list[Benchmark] = field(default_factory=list)  # whose results it holds besides, to be labelled
+    shows: list[SiteBenchmark] = field(default_factory=list)  # whose results it holds besides, to be labelled
     summary: str = ""
     prose: bool = False  # all of its text is searched
     scripts: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from taxbench.registry.errors import TaxbenchError
+from taxbench.common.errors import TaxbenchError
 
 MANIFEST = ".taxbench-site.json"
 

@@ -9,7 +9,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import escape
 
-from taxbench.registry.paths import PACKAGE
+from taxbench.common.paths import PACKAGE
 from taxbench.reports import wording
 from taxbench.reports.figures.marks import SHAPES
 from taxbench.reports.site.contents import Page, Site
@@ -38,7 +38,7 @@ def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
     """Each page's source by its path."""
     for page in pages:
         if page.benchmark and page.tab:
-            page.benchmark.tabs.setdefault(page.tab, {}).setdefault(page.board, page.path)
+            page.benchmark.tabs.setdefault(page.tab, {}).setdefault(page.read_set, page.path)
     return {page.path: _source(site, page) for page in pages}
 
 

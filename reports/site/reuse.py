@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 
-from taxbench.registry.paths import PACKAGE
-from taxbench.reports.site.contents import Benchmark, Page, Site
+from taxbench.common.paths import PACKAGE
+from taxbench.reports.site.contents import Page, Site, SiteBenchmark
 from taxbench.reports.site.output import Output
 
 RECORD = ".pages.json"
@@ -25,11 +25,11 @@ OWNERS = {
 COVERED = ("calls", "answers", "score_tallies", "spreads")
 
 
-def fingerprints(site: Site) -> dict[Benchmark, str]:
+def fingerprints(site: Site) -> dict[SiteBenchmark, str]:
     """For each benchmark, a digest of all that can show on its pages."""
     stored = _stored(site)
 
-    def facts(benchmark: Benchmark) -> list:
+    def facts(benchmark: SiteBenchmark) -> list:
         names = {row.classifier for view in ("run_history", "resources") for row in benchmark.find(view)}
         classifiers = [each for name, each in site.classifiers.items() if name in names]
         return [benchmark.folder, stored[benchmark.name], classifiers]
@@ -43,14 +43,14 @@ def fingerprints(site: Site) -> dict[Benchmark, str]:
     }
 
 
-def record(benchmark: Benchmark, fingerprint: str, pages: Sequence[Page]) -> dict[str, str]:
+def record(benchmark: SiteBenchmark, fingerprint: str, pages: Sequence[Page]) -> dict[str, str]:
     """The file that tells the next build what these pages were, and what they were made from."""
     own = [[page.path, page.title, page.tab, page.summary] for page in pages if page.benchmark is benchmark]
     return {f"{benchmark.folder}/{RECORD}": json.dumps([fingerprint, own])}
 
 
 def restore(
-    benchmark: Benchmark, fingerprint: str, earlier: Output
+    benchmark: SiteBenchmark, fingerprint: str, earlier: Output
 ) -> tuple[list[Page], dict[str, bytes]] | None:
     """Pages with no template, for links and search, and the files as they were. None if anything differs."""
     made_from, pages = json.loads(earlier.kept(f"{benchmark.folder}/{RECORD}") or "[null, null]")

@@ -7,8 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from taxbench.registry.errors import TaxbenchError
-from taxbench.registry.paths import PathLike
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
 from taxbench.reports.site.build import build_site
 
 log = logging.getLogger("taxbench")

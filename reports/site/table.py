@@ -22,7 +22,7 @@ class Cell(NamedTuple):
 Line = list[Cell | str]
 
 
-class Table(NamedTuple):
+class HtmlTable(NamedTuple):
     """A row's first cell is its heading. A string is a cell of text."""
 
     columns: Sequence[Cell | str]

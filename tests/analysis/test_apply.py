@@ -76,7 +76,7 @@ def test_hits_vote_as_they_did_on_the_benchmark(cli, write, tmp_path):
     ("lines", "message"),
     [
         (["[keep]", "genus = confidence"], "line 2: this is not TOML"),
-        (["[kep]", 'genus = "always"'], "kep: extra inputs"),
+        (["[kep]", 'genus = "always"'], 'no key "kep". Is it "keep"?'),
         (["[keep]", "genus = 0.8"], "keep.genus"),
         (["[about]"], "has no rules"),
         (["[keep]", 'genus = "identity >= 97"'], "has no identity"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.stats import binomtest
-from simulated_errors import SCENARIOS, trials
+from support.simulated_errors import SCENARIOS, trials
 
 from taxbench.analysis.error_bound import RIGHT, WRONG, Tally, upper_bounds
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import UNKNOWN, Packed, compiled, lean, list_kmers
 from taxbench.classifiers.builtin.novelty.lanes import (
     WIDTH,
     add,
@@ -13,6 +12,7 @@ from taxbench.classifiers.builtin.novelty.lanes import (
     store,
     vectors,
 )
+from taxbench.sequences.kmers import UNKNOWN, Packed, compiled, lean, list_kmers
 
 MATCH = 4
 GAP_OPEN, GAP_EXTEND = -9, -2

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import DEFAULT_K, Packed, count_kmers
-from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model, in_batches
+from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
 from taxbench.classifiers.builtin.novelty.evidence import RIVALS, gather
 from taxbench.classifiers.builtin.novelty.library import Hits, Library
 from taxbench.classifiers.builtin.novelty.network import Network, fit_network
 from taxbench.classifiers.builtin.novelty.practice import Practice, practise
-from taxbench.classifiers.builtin.strands import pack_queries, pack_references
+from taxbench.sequences.batches import in_batches
+from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers
+from taxbench.sequences.strands import pack_queries, pack_references
 
 # The outcomes of a step, after the rivals themselves.
 ANOTHER_CHILD, NEW_CHILD = RIVALS, RIVALS + 1

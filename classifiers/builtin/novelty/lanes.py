@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
 
-from taxbench.classifiers.builtin.kmers import compiled
+from taxbench.sequences.kmers import compiled
 
 intrinsic: Any = extending.intrinsic
 

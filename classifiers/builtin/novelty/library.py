@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import DEFAULT_K, Packed, count_kmers, kmer_space
-from taxbench.classifiers.builtin.model import LETTERS
 from taxbench.classifiers.builtin.novelty.align import (
     MATCH,
     MISMATCHES,
@@ -16,6 +14,8 @@ from taxbench.classifiers.builtin.novelty.align import (
 )
 from taxbench.classifiers.builtin.novelty.search import build_index, find_candidates
 from taxbench.classifiers.builtin.novelty.tree import build_tree
+from taxbench.sequences.alphabets import LETTERS
+from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers, kmer_space
 
 UNCOVERED = 0.1  # what a place that a partial reference lacks weighs, against one that it has
 LUCK = 40  # a score that any overlap reaches, however short, and that so counts for nothing

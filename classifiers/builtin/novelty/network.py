@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import compiled
+from taxbench.sequences.kmers import compiled
 
 HIDDEN = 64
 BATCH = 256

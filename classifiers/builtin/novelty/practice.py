@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import Packed
-from taxbench.classifiers.builtin.model import LETTERS, in_batches
 from taxbench.classifiers.builtin.novelty.library import Hits, Library
 from taxbench.classifiers.builtin.novelty.tree import Tree
+from taxbench.sequences.alphabets import LETTERS
+from taxbench.sequences.batches import in_batches
+from taxbench.sequences.kmers import Packed
 
 OFF_TARGET, REREAD, OWN_SEQUENCE = 0, 1, 2
 # The prior: off-target DNA; a reference read again with errors; then a reference with its own sequence

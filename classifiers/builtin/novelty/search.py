@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.kmers import Counts, lean
 from taxbench.classifiers.builtin.novelty.lanes import (
     WIDTH,
     add_where,
@@ -17,7 +16,8 @@ from taxbench.classifiers.builtin.novelty.lanes import (
     vectors,
 )
 from taxbench.classifiers.builtin.novelty.tree import Tree
-from taxbench.classifiers.builtin.sparse import column_sizes
+from taxbench.sequences.kmers import Counts, lean
+from taxbench.sequences.sparse import column_sizes
 
 FULL_SCORE = 32_000  # of a reference that has all of the query's k-mers: it must fit 16 bits
 BLOCK = 512

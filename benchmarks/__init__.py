@@ -1,0 +1,1 @@
+"""Adding, splitting, extending, auditing and exporting benchmarks."""

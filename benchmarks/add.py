@@ -1,0 +1,260 @@
+"""Adding a benchmark: a reference, and queries with their truth."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from taxbench.benchmarks.read_sets import describe_exact_matches, store_read_set, store_reference_sequences
+from taxbench.benchmarks.stored import load_taxonomy, observed_taxa
+from taxbench.benchmarks.truth import Ambiguous, place_queries
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.labels import check_label
+from taxbench.common.paths import PathLike
+from taxbench.ingest.references import LibraryOptions, read_library
+from taxbench.ingest.references.library import Library, checksum
+from taxbench.registry.records import Benchmark, Marker, QuerySet, Rank, ReadSet
+from taxbench.registry.transaction import Transaction, transaction
+from taxbench.taxonomy.ranks import match_ranks
+from taxbench.taxonomy.taxa import NONE, Taxonomy, build_taxonomy, lowest_taxon
+
+log = logging.getLogger("taxbench")
+
+OWN_TABLES = (
+    "audits",
+    "findings",
+    "read_sets",
+    "queries",
+    "query_sets",
+    "held_out",
+    "ref_sequences",
+    "refs",
+    "taxa",
+    "ranks",
+    "benchmarks",
+)
+
+
+@dataclass
+class AddedBenchmark:
+    name: str
+    ranks: list[str]
+    references: int
+    queries: int
+    observed_everywhere: int
+    share_in_reference: float | None  # of the first read set's sequences
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name}: {self.references:,} references and {self.queries:,} queries, of which "
+            f"{self.observed_everywhere:,} are observed at every rank ({', '.join(self.ranks)})."
+            + describe_exact_matches(self.share_in_reference)
+        )
+
+
+def add_benchmark(
+    name: str,
+    *,
+    marker: str,
+    reference: PathLike,
+    queries: PathLike,
+    reference_taxonomy: PathLike | None = None,
+    query_taxonomy: PathLike | None = None,
+    ranks: str | Sequence[str] | None = None,
+    reads: str = "full",
+    ambiguous: Ambiguous | None = None,
+    description: str | None = None,
+    citation: str | None = None,
+    simulated: bool = False,
+    replace: bool = False,
+    db: PathLike | None = None,
+    **options: Unpack[LibraryOptions],
+) -> AddedBenchmark:
+    """Add a benchmark from labelled FASTA files, FASTA files with taxonomy files, or lineage tables.
+
+    `ambiguous` says how to read a query's name that the reference has only under another parent.
+    Adding the same benchmark again changes nothing. One without runs can be replaced.
+    """
+    only_options(options, LibraryOptions)
+    known = read_library(reference, reference_taxonomy, ranks=ranks, marker=marker, **options)
+    asked = read_queries(queries, query_taxonomy, known.ranks, bool(ranks), marker, options)
+    for note in (*known.notes, *asked.notes):
+        log.info(note)
+    record = Benchmark(
+        name=name, marker=marker, description=description, citation=citation, simulated=simulated
+    )
+    with transaction(db, create=True) as tx:
+        if replace:
+            drop_benchmark(tx, name)
+        return store_benchmark(tx, record, known, asked, reads=reads, ambiguous=ambiguous)
+
+
+def store_benchmark(
+    tx: Transaction,
+    record: Benchmark,
+    reference: Library,
+    queries: Library,
+    *,
+    reads: str = "full",
+    held_out: pd.DataFrame | None = None,
+    ambiguous: Ambiguous | None = None,
+) -> AddedBenchmark:
+    """Store a benchmark with its first read set. `held_out` lists the `ref_no` that each `fold` lacks."""
+    record = store_reference(tx, record, reference, held_out)
+    query_nos = store_queries(tx, record, "main", queries, ambiguous)
+    read_set = ReadSet(benchmark_id=record.benchmark_id, reads=reads, alphabet=queries.alphabet)
+    store_read_set(
+        tx, read_set, pd.DataFrame({"query_no": query_nos, "sequence": queries.records["sequence"]})
+    )
+    return summarise(tx, record, reads)
+
+
+def summarise(tx: Transaction, record: Benchmark, reads: str) -> AddedBenchmark:
+    [summary] = tx.sql.execute(
+        "SELECT benchmark, ranks, reference_size, queries, observed_everywhere,"
+        " (SELECT arg_max(share_in_reference, alphabet) FROM read_sets WHERE benchmark = $1 AND reads = $2)"
+        " FROM benchmarks WHERE benchmark = $1",
+        [record.name, reads],
+    ).fetchall()
+    return AddedBenchmark(*summary)
+
+
+def read_queries(
+    file: PathLike,
+    taxonomy: PathLike | None,
+    ranks: Sequence[str],
+    given: bool,
+    marker: str,
+    options: LibraryOptions,
+) -> Library:
+    """Labelled queries, by the file's own ranks if it tells them and none were `given`."""
+    if not given:
+        with suppress(InputError):
+            queries = read_library(file, taxonomy, marker=marker, **options)
+            if ranks[0] in match_ranks(queries.ranks, ranks).values():
+                return queries
+    return read_library(file, taxonomy, ranks=ranks, marker=marker, **options)
+
+
+def only_options(options: Mapping[str, Any], *kinds: type) -> list[Any]:
+    """Keyword arguments, sorted into the typed dictionaries that declare them."""
+    if unknown := options.keys() - {key for kind in kinds for key in kind.__annotations__}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return [{key: options[key] for key in kind.__annotations__ if key in options} for kind in kinds]
+
+
+def store_reference(
+    tx: Transaction, record: Benchmark, reference: Library, held_out: pd.DataFrame | None
+) -> Benchmark:
+    """Store a benchmark's record, ranks and reference, unless the same are there already."""
+    check_label(record.name, "benchmark")
+    check_label(record.marker, "marker")
+    taxonomy, lineages = build_taxonomy(reference.names)
+    if not len(taxonomy.taxa):
+        raise InputError(reference.file, None, "no reference has a name.", "Check the file's lineages.")
+    held_out = pd.DataFrame(held_out, columns=["fold", "ref_no"], dtype=int).sort_values(["fold", "ref_no"])
+    refs = pd.DataFrame({"id": reference.records["id"], "taxon_id": lowest_taxon(lineages)})
+    record.checksum = checksum(
+        pd.DataFrame(reference.ranks), taxonomy.taxa[["parent_id", "key"]], refs, held_out
+    )
+    if stored := tx.find(Benchmark, name=record.name):
+        if (stored[0].checksum, stored[0].marker) != (record.checksum, record.marker):
+            raise _differs(record.name, "another marker or reference")
+        for fact in ("description", "citation", "series", "simulated"):
+            setattr(stored[0], fact, getattr(record, fact) or getattr(stored[0], fact))
+        record = tx.add(stored[0])
+    else:
+        record.benchmark_id = own = tx.next_id("benchmarks", "benchmark_id")
+        tx.session.merge(Marker(name=record.marker))
+        tx.session.add_all(
+            Rank(benchmark_id=own, depth=i, name=rank) for i, rank in enumerate(reference.ranks)
+        )
+        tx.add(record)
+        _store_taxa(tx, own, taxonomy, 0)
+        tx.insert("refs", _with_nulls(refs, "taxon_id").assign(benchmark_id=own, ref_no=refs.index))
+        tx.insert("held_out", held_out.assign(benchmark_id=own))
+    store_reference_sequences(tx, record.benchmark_id, reference.alphabet, reference.records["sequence"])
+    return record
+
+
+def store_queries(
+    tx: Transaction, record: Benchmark, query_set: str, queries: Library, ambiguous: Ambiguous | None
+) -> np.ndarray:
+    """Store a query set, unless it is there already, and give its query numbers.
+
+    The library's records may have the columns `fold` (from 1) and `query_group`.
+    """
+    own = record.benchmark_id
+    before = load_taxonomy(tx.sql, own)
+    taxonomy, lineages = place_queries(before, queries, ambiguous)
+    rows = queries.records.reindex(columns=["id", "fold", "query_group", "weight"])
+    rows = rows.fillna({"fold": 1}).astype({"fold": int, "query_group": "str", "weight": float})
+    rows["taxon_id"] = lowest_taxon(lineages)
+    digest = checksum(rows, taxonomy.taxa.loc[np.unique(lineages[lineages != NONE]), ["parent_id", "key"]])
+    stored = tx.find(QuerySet, benchmark_id=own, name=query_set)
+    if stored and stored[0].checksum != digest:
+        raise _differs(record.name, "other queries")
+    [(first,)] = tx.sql.execute(
+        "SELECT coalesce(min(query_no) FILTER (query_set = ?), count(*))"
+        " FROM store.queries WHERE benchmark_id = ?",
+        [query_set, own],
+    ).fetchall()
+    query_nos = first + np.arange(len(rows))
+    if not stored:
+        observed = observed_taxa(tx.sql, own, taxonomy, rows["fold"].max())[
+            rows[["fold"]].to_numpy(), lineages
+        ]
+        rows = rows.assign(named_ranks=(lineages != NONE).sum(axis=1), observed_ranks=observed.sum(axis=1))
+        tx.add(QuerySet(benchmark_id=own, name=query_set, checksum=digest))
+        _store_taxa(tx, own, taxonomy, len(before.taxa))
+        tx.insert(
+            "queries",
+            _with_nulls(rows, "taxon_id").assign(benchmark_id=own, query_set=query_set, query_no=query_nos),
+        )
+    return query_nos
+
+
+def drop_benchmark(tx: Transaction, name: str) -> None:
+    """Remove a benchmark, if there is one and nothing has been measured on it."""
+    for record in tx.find(Benchmark, name=name):
+        own = f"WHERE benchmark_id = {record.benchmark_id:d}"
+        if tx.sql.execute(
+            f"SELECT 1 FROM store.run_names {own} UNION SELECT 1 FROM store.traces {own}"
+        ).fetchall():
+            raise TaxbenchError(
+                f'The benchmark "{name}" has runs, so it cannot change.\nGive the new one another name.'
+            )
+        tx.sql.execute(
+            f"DELETE FROM store.reads WHERE read_set_id IN (SELECT read_set_id FROM store.read_sets {own})"
+        )
+        for table in OWN_TABLES:
+            tx.sql.execute(f"DELETE FROM store.{table} {own}")
+    tx.session.expunge_all()
+
+
+def _differs(name: str, what: str) -> TaxbenchError:
+    return TaxbenchError(
+        f'The benchmark "{name}" exists, with {what}.\n'
+        "Give this one another name, or add --replace if it has no runs."
+    )
+
+
+def _store_taxa(tx: Transaction, benchmark_id: int, taxonomy: Taxonomy, first: int) -> None:
+    taxa = _with_nulls(taxonomy.taxa.iloc[first:], "parent_id")
+    lineages = taxonomy.lineages[first:-1]
+    offsets = np.append(0, (taxa["depth"] + 1).cumsum()).astype(np.int32)
+    rows = pa.Table.from_pandas(
+        taxa.assign(benchmark_id=benchmark_id, taxon_id=taxa.index), preserve_index=False
+    )
+    tx.insert(
+        "taxa", rows.append_column("lineage", pa.ListArray.from_arrays(offsets, lineages[lineages != NONE]))
+    )
+
+
+def _with_nulls(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    return table.assign(**{column: table[column].astype("Int32").mask(table[column] == NONE)})

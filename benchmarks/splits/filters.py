@@ -1,0 +1,110 @@
+"""The records that a split leaves out altogether."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict
+
+import numpy as np
+import pandas as pd
+
+from taxbench.benchmarks.audit.search import MISLABEL, OFF_TARGET, suspects
+from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.ingest.references.library import Library
+from taxbench.registry.lookup import one_of
+from taxbench.sequences.neighbours import Neighbours
+from taxbench.taxonomy.ranks import rank_name
+from taxbench.taxonomy.taxa import NONE, build_taxonomy
+
+log = logging.getLogger("taxbench")
+
+AMBIGUOUS = {"nt": "[^ACGT]", "aa": "[BJXZ]"}
+
+
+class Filters(TypedDict, total=False):
+    """They apply in this order.
+
+    `dereplicate` keeps one of each sequence and lineage. `drop` is of `off-target` and `mislabel`, as the
+    audit finds them. `min_per_taxon` is a number for the lowest rank, or a rank and a number: `phylum:10`.
+    """
+
+    min_length: int | None
+    max_length: int | None
+    max_ambiguous: int | None
+    dereplicate: bool
+    drop: str | Sequence[str] | None
+    min_per_taxon: str | int | None
+
+
+def as_list(values: str | Sequence[object] | None) -> list[str]:
+    """A list, or one text with commas."""
+    return [str(each).strip() for each in (values.split(",") if isinstance(values, str) else values or [])]
+
+
+def apply_filters(library: Library, filters: Filters) -> tuple[Library, dict[str, int]]:
+    """The records that pass, and how many each filter removed."""
+    removed = {}
+
+    def remove(reason: str, chosen: pd.Series | np.ndarray) -> None:
+        nonlocal library
+        if count := int(chosen.sum()):
+            log.info(f"Left out {count:,} of {len(library):,} records: {reason}.")
+            library, removed[reason] = library.take(~np.asarray(chosen)), count
+        if not len(library):
+            raise InputError(library.file, None, f"no record is left: {reason}.", "Loosen the filters.")
+
+    drop = [one_of(kind, [OFF_TARGET, MISLABEL], "finding to drop") for kind in as_list(filters.get("drop"))]
+    least = _rank_and_count(filters.get("min_per_taxon"), library.ranks)
+    remove("no name", library.names.isna().all(axis=1))
+    needing = ("min_length", "max_length", "max_ambiguous", "dereplicate", "drop")
+    if has_sequences(library) or any(filters.get(key) for key in needing):
+        remove("no sequence", library.records["sequence"].fillna("") == "")
+    if (limit := filters.get("min_length")) is not None:
+        remove(f"shorter than {limit}", library.records["sequence"].str.len() < limit)
+    if (limit := filters.get("max_length")) is not None:
+        remove(f"longer than {limit}", library.records["sequence"].str.len() > limit)
+    if (limit := filters.get("max_ambiguous")) is not None:
+        counts = library.records["sequence"].str.count(AMBIGUOUS[library.alphabet])
+        remove(f"more than {limit} ambiguous letters", counts > limit)
+    if filters.get("dereplicate"):
+        library, copies = with_copies_marked(library)
+        remove("same sequence and lineage as another", copies)
+    if drop:
+        found = suspects(library, Neighbours(library.records["sequence"], library.alphabet))
+        flagged = {
+            kind: library.records["id"].iloc[found["ref_no"][found["finding"] == kind]] for kind in drop
+        }
+        for kind, ids in flagged.items():
+            remove(f"flagged as {kind}", library.records["id"].isin(ids))
+    if least:
+        rank, count = least
+        taxa = build_taxonomy(library.names)[1][:, library.ranks.index(rank)]
+        remove(
+            f"fewer than {count} sequences of the {rank}",
+            (taxa == NONE) | (np.bincount(taxa + 1)[taxa + 1] < count),
+        )
+    return library, removed
+
+
+def has_sequences(library: Library) -> bool:
+    return bool((library.records["sequence"].fillna("") != "").any())
+
+
+def with_copies_marked(library: Library) -> tuple[Library, np.ndarray]:
+    """The first of each sequence and lineage gets the abundance of all of them. The mask is of the others."""
+    records = library.records
+    keys = [records["sequence"], *(library.names[rank].cat.codes for rank in library.ranks)]
+    same = records["weight"].groupby(keys, sort=False)
+    weighted = records.assign(weight=same.transform("sum"))
+    return replace(library, records=weighted), same.cumcount().to_numpy() > 0
+
+
+def _rank_and_count(rule: str | int | None, ranks: list[str]) -> tuple[str, int] | None:
+    if rule is None:
+        return None
+    rank, _, count = str(rule).replace("=", ":").rpartition(":")
+    if not count.strip().isdecimal():
+        raise TaxbenchError(
+            f'"{rule}" is no minimum per taxon.\nGive a number, or a rank and one: phylum:10.'
+        )
+    return one_of(rank_name(rank) or ranks[-1], ranks, "rank"), int(count)

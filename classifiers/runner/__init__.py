@@ -1,0 +1,1 @@
+"""Running classifiers on a benchmark, and measuring them."""

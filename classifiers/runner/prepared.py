@@ -1,0 +1,202 @@
+"""A recipe made ready to run: its tool found, its options settled, and its names on the board chosen."""
+
+import hashlib
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from taxbench.classifiers import builtin
+from taxbench.classifiers.recipe import Commands, Recipe, Value, fill, find_recipe
+from taxbench.classifiers.runner.measure import environment
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.labels import check_label
+from taxbench.common.paths import PathLike
+from taxbench.registry.lookup import one_of
+from taxbench.registry.records import ClassifierFacts
+
+VERSION_SECONDS = 300
+KINDS = {bool: "true or false", int: "a number", float: "a number"}
+WITH_IDENTITIES = ("threshold", "top-n-plus")
+
+
+class Variant(BaseModel):
+    """One classifier on the board. A search gives one for each method."""
+
+    name: str
+    parameters: str | None
+    method: str | None = None
+    identities: str | None = None
+
+
+class Entrant(BaseModel):
+    recipe: Recipe
+    alphabet: str
+    options: dict[str, Value]
+    version: str | None
+    variants: list[Variant] = []
+
+    @property
+    def commands(self) -> Commands:
+        return getattr(self.recipe, self.alphabet)
+
+    @property
+    def about(self) -> ClassifierFacts:
+        return ClassifierFacts(**self.recipe.model_dump(exclude={"version"}), version=self.version)
+
+    @property
+    def parameters(self) -> str:
+        if self.recipe.built_in:
+            return list_options(self.options)
+        every = self.commands.train + self.commands.classify
+        return "; ".join(shlex.join(fill(command, self.options)) for command in every)
+
+    def checksum(self, *more: object) -> str:
+        """Of all that its output depends on, the recipe's own scripts included."""
+        parts = [part for command in self.commands.train + self.commands.classify for part in command]
+        own = [Path(self.recipe.folder, part[9:]) for part in parts if part.startswith("{recipe}/")]
+        scripts = [file.read_bytes() for file in own if file.is_file()]
+        settings = self.recipe.model_dump(
+            include={"name", "dialect", "word_length", "output", "stdout", "environment"}
+        )
+        facts = (settings, self.parameters, self.alphabet, self.version, scripts, more)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def enter(
+    classifiers: Sequence[PathLike],
+    alphabet: str,
+    *,
+    name: str | None = None,
+    options: Mapping[str, Value] | None = None,
+    methods: Sequence[str] = (),
+    identities: str | None = None,
+) -> list[Entrant]:
+    """Check everything that can be checked before the first of them runs."""
+    recipes = [find_recipe(each) for each in dict.fromkeys(classifiers)]
+    if not recipes or (name and len(recipes) > 1):
+        raise TaxbenchError("--name is for one classifier." if recipes else "Name a classifier to run.")
+    for method in methods:
+        one_of(method, [each for recipe in recipes for each in recipe.methods], "method of these classifiers")
+    entrants = []
+    for recipe, given in zip(recipes, _share_out(options or {}, recipes), strict=True):
+        if not getattr(recipe, alphabet):
+            raise TaxbenchError(f"{recipe.name} has no commands for the alphabet {alphabet}.")
+        entrant = Entrant(recipe=recipe, alphabet=alphabet, options=recipe.options | given, version=None)
+        entrant.version = find_version(entrant)
+        entrant.variants = _variants(entrant, name, given, methods, identities)
+        entrants.append(entrant)
+    _check_variants([each for entrant in entrants for each in entrant.variants], identities)
+    return entrants
+
+
+def find_program(recipe: Recipe, name: str) -> Path:
+    [name] = fill([name], {"recipe": recipe.folder})
+    if not (found := shutil.which(name)):
+        raise _missing(recipe, f"needs the program {name}, which is not on the PATH")
+    return Path(found).absolute()
+
+
+def find_version(entrant: Entrant) -> str | None:
+    """The tool's version. A tool that is not installed is refused here."""
+    recipe = entrant.recipe
+    if recipe.built_in:
+        return builtin.BUILTINS[recipe.name].version
+    for name in [*(each[0] for each in entrant.commands.train + entrant.commands.classify), *recipe.needs]:
+        if not name.startswith("{model}"):
+            find_program(recipe, fill([name], entrant.options)[0])
+    if not recipe.version:
+        return None
+    program, *arguments = fill(recipe.version, entrant.options | {"recipe": recipe.folder})
+    try:
+        with tempfile.TemporaryDirectory() as scratch:  # Some tools write a log whenever they start.
+            said = subprocess.run(
+                [find_program(recipe, program), *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=scratch,
+                env=environment() | recipe.environment,
+                timeout=VERSION_SECONDS,
+            ).stdout.decode(errors="replace")
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise _missing(recipe, f"could not be started ({error})") from None
+    if not (found := recipe.version_pattern.search(said)):
+        raise _missing(recipe, f'gave no version. It said: "{said.strip()[-300:]}"')
+    return found[found.lastindex or 0]
+
+
+def _missing(recipe: Recipe, fault: str) -> TaxbenchError:
+    advice = f"\nInstall it with: {recipe.install}" if recipe.install else ""
+    return TaxbenchError(f"{recipe.name} {fault}.{advice}")
+
+
+def default_options(recipe: Recipe) -> dict[str, Value]:
+    return builtin.options(recipe.name) if recipe.built_in else recipe.options
+
+
+def _share_out(options: Mapping[str, Value], recipes: list[Recipe]) -> list[dict[str, Value]]:
+    """Give each option to the classifiers that have it. One left at its default is not given."""
+    if not options:  # Finding a built-in's options loads its libraries.
+        return [{} for _ in recipes]
+    defaults = [default_options(each) for each in recipes]
+    for name in options:
+        one_of(name, sorted({key for own in defaults for key in own}), "option of these classifiers")
+    shares = [
+        {key: new for key, new in sorted(options.items()) if own.get(key, new) != new} for own in defaults
+    ]
+    for recipe, given in zip(recipes, shares, strict=True):
+        _check_options(recipe, given)
+    return shares
+
+
+def _check_options(recipe: Recipe, given: dict[str, Value]) -> None:
+    if recipe.built_in:
+        builtin.check_options(recipe.name, given)
+        return
+    for key, value in given.items():
+        if (kind := KINDS.get(type(recipe.options[key]))) and kind != KINDS.get(type(value)):
+            raise TaxbenchError(f'The option {key} of {recipe.name} is {kind}, and not "{value}".')
+
+
+def _variants(
+    entrant: Entrant,
+    name: str | None,
+    given: dict[str, Value],
+    methods: Sequence[str],
+    identities: str | None,
+) -> list[Variant]:
+    stem, parameters = name or entrant.recipe.name, entrant.parameters
+    chosen = [each for each in entrant.recipe.methods if each in methods or not methods]
+    variants = []
+    for method in chosen or [""]:
+        floors = identities if method in WITH_IDENTITIES else None
+        reading = {"identities": floors} if floors else {}
+        label = stem if not method or (name and len(chosen) == 1) else f"{stem}-{method}"
+        if given and not name:
+            label += f" ({list_options(given)})"
+        settings = "; ".join(
+            filter(None, [parameters, method and list_options({"method": method} | reading)])
+        )
+        variants.append(
+            Variant(name=label, parameters=settings or None, method=method or None, identities=floors)
+        )
+    return variants
+
+
+def _check_variants(variants: list[Variant], identities: str | None) -> None:
+    names = [each.name for each in variants]
+    for name in names:
+        check_label(name, "classifier")
+        if names.count(name) > 1:
+            raise TaxbenchError(f'Two of the classifiers are named "{name}".\nRun one with --name.')
+    if identities and not any(each.identities for each in variants):
+        raise TaxbenchError(f"--identities is only for the methods {' and '.join(WITH_IDENTITIES)}.")
+
+
+def list_options(options: Mapping[str, Value]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in options.items())

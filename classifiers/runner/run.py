@@ -1,0 +1,169 @@
+"""Running classifiers on a benchmark, and putting their results on its board."""
+
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from taxbench.benchmarks.stored import Target, frame
+from taxbench.classifiers.recipe import Value
+from taxbench.classifiers.runner.job import Job
+from taxbench.classifiers.runner.measure import Meter
+from taxbench.classifiers.runner.prepared import Entrant, enter
+from taxbench.classifiers.runner.results import Result, expected, gather, is_due, store_result
+from taxbench.classifiers.runner.task import Task, load_task
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike, registry_path
+from taxbench.ingest.predictions.identities import identity_floors
+from taxbench.registry.database import reading
+from taxbench.registry.transaction import transaction
+
+SHOWN_LINES = 8
+SUMMARY = """
+SELECT classifier, reads, rank, place, accuracy, observed_accuracy, novel_accuracy
+FROM leaderboard
+WHERE benchmark = ? AND alphabet = ? AND rank = ? AND setting = 'AR'
+    AND list_contains(?, reads) AND list_contains(?, classifier)
+ORDER BY reads, place, accuracy DESC, classifier
+"""
+
+log = logging.getLogger("taxbench")
+
+
+def run(
+    classifiers: PathLike | Sequence[PathLike],
+    *,
+    benchmark: str,
+    reads: str | Sequence[str] | None = None,
+    alphabet: str | None = None,
+    threads: int = 1,
+    name: str | None = None,
+    options: Mapping[str, Value] | None = None,
+    methods: Sequence[str] = (),
+    identities: str | None = None,
+    time_limit: float | None = None,
+    replace: bool = False,
+    work: PathLike | None = None,
+    db: PathLike | None = None,
+) -> pd.DataFrame:
+    """Train and run classifiers, by name or from recipe files, and give their standing at the lowest rank.
+
+    Every read set with sequences is classified, unless `reads` names some. `time_limit` is in seconds, for
+    each stage of each fold. What is on the board already is not run again without `replace`, and what was
+    interrupted resumes from the folder `work`. If some fail, the others are stored, and an error follows.
+    """
+    choices = {"name": name, "options": options, "methods": methods, "identities": identities}
+    task, entrants = prepare(classifiers, benchmark, reads, alphabet, [threads], time_limit, db, choices)
+    with reading(db) as connection:
+        due = [
+            [each for each in expected(entrant, task) if is_due(connection, each, threads, replace)]
+            for entrant in entrants
+        ]
+    root, failures = Path(work or f"{registry_path(db)}.work"), []
+    with _classifier(due, threads, time_limit) as classify:
+        for entrant, results in zip(entrants, due, strict=True):
+            if not results:
+                log.info(f"{entrant.recipe.name} is on the board already. Add --replace to run it again.")
+                continue
+            with _own_folder(root / entrant.checksum(task.checksum, threads)[:16]) as folder:
+                gather(
+                    [Job(entrant, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds],
+                    results,
+                    classify,
+                )
+                with transaction(db) as tx:
+                    for result in results:
+                        store_result(tx, result, replace)
+                if failed := dict.fromkeys(each.failure for each in results if each.failure):
+                    failures += [_reported(text, folder) for text in failed]
+                else:
+                    shutil.rmtree(folder)
+            results.clear()  # Their calls are large.
+    if not work:
+        with suppress(OSError):
+            root.rmdir()
+    if failures:
+        raise TaxbenchError(
+            "\n\n".join([*failures, "The view run_history has the log. Run again to resume."])
+        )
+    return _summary(task, entrants, db)
+
+
+def prepare(
+    classifiers: PathLike | Sequence[PathLike],
+    benchmark: str,
+    reads: str | Sequence[str] | None,
+    alphabet: str | None,
+    cores: Sequence[int],
+    time_limit: float | None,
+    db: PathLike | None,
+    choices: dict[str, Any],
+) -> tuple[Task, list[Entrant]]:
+    if min(cores, default=0) < 1 or not (time_limit is None or time_limit > 0):
+        raise TaxbenchError("The number of threads and the time limit must be above 0.")
+    with reading(db) as connection:
+        task = load_task(connection, benchmark, reads, alphabet)
+    listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
+    entrants = enter(listed, task.read_set.alphabet, **choices)
+    if choices.get("identities"):
+        identity_floors(choices["identities"], task.taxonomy, [])
+    return task, entrants
+
+
+@contextmanager
+def _classifier(
+    due: list[list[Result]], threads: int, seconds: float | None
+) -> Iterator[Callable[[Job, Target], None]]:
+    """A function that classifies a fold's queries, with one progress bar for all."""
+    sizes = [{each.target.read_set.reads: len(each.target.queries) for each in results} for results in due]
+    with (
+        tqdm(
+            total=sum(sum(each.values()) for each in sizes), unit=" queries", disable=None, leave=False
+        ) as bar,
+        nullcontext() if bar.disable else logging_redirect_tqdm([log]),
+        closing(Meter(threads, bar.refresh)) as meter,
+    ):
+
+        def classify(job: Job, target: Target) -> None:
+            bar.set_description(str(job))
+            job.classify(target, meter, seconds)
+            bar.update((target.queries["fold"] == job.fold).sum())
+
+        yield classify
+
+
+@contextmanager
+def _own_folder(folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            yield folder
+    except Timeout:
+        raise TaxbenchError(f"Another process is making this very run, in {folder}.\nWait for it.") from None
+
+
+def _reported(failure: str, folder: Path) -> str:
+    cause, *said = filter(str.strip, failure.splitlines())
+    text = (
+        "\n  ".join([cause, *(line[:300] for line in said[-SHOWN_LINES:])]) + f"\nIts files are in {folder}."
+    )
+    if " " in str(folder.resolve()):
+        text += " Some tools fail in a path with blanks: choose another with --work."
+    return text
+
+
+def _summary(task: Task, entrants: list[Entrant], db: PathLike | None) -> pd.DataFrame:
+    read_set, names = task.read_set, [each.name for entrant in entrants for each in entrant.variants]
+    reads = [target.read_set.reads for target in task.targets]
+    with reading(db) as connection:
+        return frame(
+            connection, SUMMARY, [read_set.benchmark, read_set.alphabet, read_set.ranks[-1], reads, names]
+        )

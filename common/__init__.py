@@ -1,0 +1,1 @@
+"""What every layer needs: errors, paths, safe output, and tables as text."""

@@ -1,0 +1,1 @@
+"""Any user's file as clean text."""

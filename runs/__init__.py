@@ -1,0 +1,1 @@
+"""Submitting and withdrawing classifiers' results and costs."""

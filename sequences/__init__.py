@@ -1,0 +1,1 @@
+"""K-mers, strands, nearest references, primers and translation."""

@@ -1,0 +1,3 @@
+"""The letters of each alphabet, in the order of their codes."""
+
+LETTERS = {"nt": "ACGT", "aa": "ACDEFGHIKLMNPQRSTVWY"}

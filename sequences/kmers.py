@@ -1,0 +1,112 @@
+"""Sequences as numbers, and the k-mer counter that the built-in classifiers share."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from taxbench.common.errors import TaxbenchError
+from taxbench.sequences.alphabets import LETTERS
+
+DEFAULT_K = {"nt": 8, "aa": 4}
+MAX_K = {"nt": 12, "aa": 5}
+UNKNOWN = 31  # the code of an ambiguous letter
+
+compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
+# For inner loops that allocate nothing: no reference counts, over which threads would contend.
+lean: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+
+
+class Packed(NamedTuple):
+    """Sequences end to end as letter codes. Sequence i is codes[starts[i]:starts[i + 1]]."""
+
+    codes: np.ndarray
+    starts: np.ndarray
+
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def pieces(self, first: np.ndarray, last: np.ndarray) -> "Packed":
+        """Copies of codes[first[i]:last[i]], as new sequences."""
+        pieces = [self.codes[a:b] for a, b in zip(first.tolist(), last.tolist(), strict=True)]
+        return Packed(np.concatenate([self.codes[:0], *pieces]), np.append(0, np.cumsum(last - first)))
+
+
+class Counts(NamedTuple):
+    """A sparse table, row by row. Row i is columns[starts[i]:starts[i + 1]], with the same run of values."""
+
+    values: np.ndarray
+    columns: np.ndarray
+    starts: np.ndarray
+
+    def rows(self) -> np.ndarray:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+
+def choose_k(k: int | None, alphabet: str) -> int:
+    if k is None:
+        return DEFAULT_K[alphabet]
+    if k > MAX_K[alphabet]:
+        raise TaxbenchError(f"The option k may be at most {MAX_K[alphabet]}, not {k}.")
+    return k
+
+
+def pack(sequences: Sequence[str], alphabet: str) -> Packed:
+    table = bytes(LETTERS[alphabet].find(chr(byte)) % (UNKNOWN + 1) for byte in range(256))
+    text = bytearray("".join(sequences), "ascii", "replace").translate(table)
+    return Packed(np.frombuffer(text, np.uint8), np.cumsum([0, *map(len, sequences)], dtype=np.int64))
+
+
+def count_kmers(packed: Packed, k: int, alphabet: str) -> Counts:
+    """Sequences x k-mers. A k-mer with an ambiguous letter is skipped."""
+    return Counts(*_count(*packed, k, len(LETTERS[alphabet])))
+
+
+def kmer_space(k: int, alphabet: str) -> int:
+    return len(LETTERS[alphabet]) ** k
+
+
+def spell(kmer: int, k: int, alphabet: str) -> str:
+    letters = LETTERS[alphabet]
+    return "".join(letters[kmer // len(letters) ** place % len(letters)] for place in reversed(range(k)))
+
+
+@compiled
+def list_kmers(codes: np.ndarray, k: int, base: int, out: np.ndarray) -> None:
+    """Write the k-mer that ends at each position, or -1 where there is none."""
+    top = base ** (k - 1)
+    kmer = run = 0
+    for i in range(len(codes)):
+        if codes[i] == UNKNOWN:
+            kmer = run = 0
+        else:
+            if run >= k:
+                kmer -= codes[i - k] * top
+            kmer = kmer * base + codes[i]
+            run += 1
+        out[i] = kmer if run >= k else -1
+
+
+@compiled
+def _count(codes: np.ndarray, starts: np.ndarray, k: int, base: int) -> tuple:
+    columns = np.empty(len(codes), np.int32)
+    values = np.empty(len(codes), np.float32)
+    ends = np.zeros(len(starts), np.int64)
+    place = np.full(base**k, -1, np.int64)
+    used = 0
+    for row in range(len(starts) - 1):
+        # Listed in place: a row's distinct k-mers never overtake its listed ones.
+        listed = columns[starts[row] : starts[row + 1]]
+        list_kmers(codes[starts[row] : starts[row + 1]], k, base, listed)
+        for kmer in listed:
+            if kmer < 0:
+                continue
+            if place[kmer] >= ends[row]:
+                values[place[kmer]] += 1
+            else:
+                place[kmer], columns[used], values[used] = used, kmer, 1
+                used += 1
+        ends[row + 1] = used
+    return values[:used], columns[:used], ends

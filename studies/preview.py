@@ -1,0 +1,195 @@
+"""What a pull request does to a board. Both versions are scored from their files, in scratch registries."""
+
+import os
+import re
+import shutil
+import subprocess
+import textwrap
+from dataclasses import dataclass, field
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from taxbench.benchmarks.stored import frame
+from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import PathLike
+from taxbench.common.tables import write_table
+from taxbench.registry.transaction import transaction
+from taxbench.studies import manifest
+from taxbench.studies.changes import (
+    benchmark_of,
+    changed_controls,
+    differing,
+    needing_approval,
+    newcomers,
+)
+from taxbench.studies.importing import store_study
+from taxbench.studies.loading import Study, StudyError, load_study
+
+USUAL_BASES = ("upstream/main", "origin/main", "main", "master")
+BOARD = ["benchmark", "reads", "alphabet", "rank"]
+STANDINGS = """
+SELECT benchmark, reads, alphabet, rank, classifier, place, accuracy, observed_accuracy, novel_accuracy
+FROM leaderboard JOIN benchmarks USING (benchmark)
+WHERE setting = 'AR' AND rank = ranks[-1]
+"""
+FLAGS = """
+SELECT benchmark, format('{} on {}: {}', classifier, concat_ws(', ', benchmark, reads), detail) FROM run_flags
+"""
+
+
+@dataclass
+class Preview:
+    """True if the change may be merged. As text it is Markdown."""
+
+    base: str
+    approved: bool
+    problems: list[str] = field(default_factory=list)
+    approvals: list[str] = field(default_factory=list)  # what a maintainer must agree to
+    new: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    unscored: list[str] = field(default_factory=list)
+    standings: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the boards that change
+
+    def __bool__(self) -> bool:
+        return not self.problems and (self.approved or not self.approvals)
+
+    def __str__(self) -> str:
+        if self.problems:
+            listed = textwrap.indent("\n\n".join(self.problems), "    ")
+            return f"# The submission is not valid\n\n{listed}"
+        parts = ["# The submission is valid", f"Compared with {_text(self.base)}."]
+        lists = {
+            "Approved changes" if self.approved else "A maintainer must approve": self.approvals,
+            "New": self.new,
+            "Flags": self.flags,
+            "To be scored against the private truth after the merge": self.unscored,
+        }
+        for title, items in lists.items():
+            parts += [f"## {title}", "\n".join(f"- {_text(each)}" for each in items)] * bool(items)
+        if self.standings.empty:
+            return "\n\n".join(parts + ["No place or score changes."] * (not self.unscored))
+        for (benchmark, reads, alphabet, rank), rows in self.standings.groupby(BOARD):
+            parts += [_text(f"## {benchmark} ({reads}, {alphabet}): {rank}, as recommended"), _table(rows)]
+        return "\n\n".join(
+            [*parts, "A place is 1 plus the number of classifiers that are significantly better."]
+        )
+
+
+@dataclass
+class Scored:
+    standings: pd.DataFrame
+    flags: set[tuple[str, str]]
+    unscored: list[str]
+
+
+def preview_board(folder: PathLike = ".", *, base: PathLike | None = None, replace: bool = False) -> Preview:
+    """Validate a board's folder, and show how it differs from `base`: another folder, or a git revision.
+
+    By default that is where the branch left `main`. A change to what is already there needs `replace`.
+    """
+    if not (folder := Path(folder)).is_dir():
+        raise TaxbenchError(f"{folder} is not a folder.\nName the board's repository.")
+    with TemporaryDirectory(prefix="taxbench-") as name:
+        scratch = Path(name)
+        old, label = (
+            (Path(base), str(base)) if base and Path(base).is_dir() else _from_git(folder, base, scratch)
+        )
+        preview = Preview(label, replace)
+        before, after = load_study([old]), load_study([folder])
+        gone, come = differing(before, after)
+        preview.approvals = needing_approval(before, gone, come) + changed_controls(old, folder)
+        preview.new = newcomers(before, come)
+        for entry in come:
+            if isinstance(entry, manifest.Run) and entry.status == "active":
+                entry.benchmark_checksum = entry.benchmark_checksum or ""  # which asks for it
+        touched = {benchmark_of(entry) for entry in (*gone, *come)}
+        before.entries = [entry for entry in before.entries if benchmark_of(entry) in touched]
+        try:
+            now = _score(after, scratch / "after.duckdb")
+        except StudyError as error:
+            preview.problems = error.problems
+            return preview
+        try:
+            was = _score(before, scratch / "before.duckdb")
+        except StudyError:
+            preview.approvals.append("The board was not valid before, so its scores cannot be compared.")
+            was = Scored(now.standings[:0], set(), [])
+    preview.flags = sorted(text for benchmark, text in now.flags - was.flags if benchmark in touched)
+    preview.unscored = [run for run in now.unscored if run not in was.unscored]
+    preview.standings = _moves(was.standings, now.standings[now.standings["benchmark"].isin(touched)])
+    return preview
+
+
+def _score(study: Study, db: Path) -> Scored:
+    with transaction(db, create=True, dry_run=True) as tx:
+        report = store_study(tx, study, dry_run=True)
+        tx.score()
+        return Scored(frame(tx.sql, STANDINGS), set(tx.sql.execute(FLAGS).fetchall()), report.unscored)
+
+
+def _moves(was: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
+    if was.empty and now.empty:
+        return now
+    rows = now.merge(was, "outer", [*BOARD, "classifier"], suffixes=("", "_before"))
+    moved = (rows["place"] != rows["place_before"]) | (
+        rows["accuracy"].fillna(-1) != rows["accuracy_before"].fillna(-1)
+    )
+    changing = moved.groupby([rows[key] for key in BOARD]).transform("any")
+    rows = rows[changing.astype(bool)].sort_values(["accuracy", "classifier"], ascending=[False, True])
+    return rows.sort_values([*BOARD, "place"], ignore_index=True)
+
+
+def _table(rows: pd.DataFrame) -> str:
+    def percent(share: float) -> str:
+        return "" if pd.isna(share) else f"{share:.1%}"
+
+    def change(row: Any) -> str:
+        if pd.isna(row.place_before):
+            return "**new**"
+        if (row.place, percent(row.accuracy)) == (row.place_before, percent(row.accuracy_before)):
+            return ""
+        was = f"was {row.place_before:.0f} at {percent(row.accuracy_before)}"
+        return f"**leaves**, {was}" if pd.isna(row.place) else was
+
+    cells = [
+        [
+            "" if pd.isna(row.place) else f"{row.place:.0f}",
+            _text(row.classifier),
+            *map(percent, (row.accuracy, row.observed_accuracy, row.novel_accuracy)),
+            change(row),
+        ]
+        for row in rows.itertuples()
+    ]
+    headers = ["Place", "Classifier", "Accuracy", "On observed", "On novel", "Change"]
+    write_table(headers, cells, "markdown", text := StringIO())
+    return text.getvalue().rstrip()
+
+
+def _text(text: str) -> str:
+    """Users' names stay text in Markdown."""
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _from_git(folder: Path, revision: PathLike | None, scratch: Path) -> tuple[Path, str]:
+    """The folder as it was where the present branch left the revision, and what to call that."""
+
+    def git(*arguments: str) -> str | None:
+        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True)
+        return None if done.returncode else done.stdout.strip()
+
+    (old := scratch / "base").mkdir()
+    for name in [str(revision)] if revision else USUAL_BASES if shutil.which("git") else []:
+        if commit := git("merge-base", "--end-of-options", name, "HEAD"):
+            # Not `git archive`, which leaves out whatever .gitattributes tells it to.
+            index = os.environ | {"GIT_INDEX_FILE": str(scratch / "index")}
+            for step in (["read-tree", commit], ["checkout-index", "--all", f"--prefix={old}/"]):
+                subprocess.run(["git", "-C", folder, *step], env=index, check=True)
+            (old := old / (git("rev-parse", "--show-prefix") or "")).mkdir(parents=True, exist_ok=True)
+            return old, f"{name} ({commit[:7]})"
+    if revision:
+        raise TaxbenchError(f'"{revision}" is neither a folder nor a git revision of {folder}.')
+    return old, "an empty board"

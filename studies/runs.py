@@ -1,0 +1,146 @@
+"""Importing a study's runs. Their scores are always computed here, from their calls."""
+
+from dataclasses import dataclass, field
+from datetime import UTC
+from functools import lru_cache, partial
+
+from tqdm import tqdm
+
+from taxbench.benchmarks.stored import Target, load_target, read_set_checksum
+from taxbench.registry.check import ORPHANS
+from taxbench.registry.lookup import ReadSetKey, find_read_set
+from taxbench.registry.records import ClassifierFacts, Run
+from taxbench.runs.calls import Calls
+from taxbench.runs.storing import SAME_RUN, read_run, store_run, withdraw_run
+from taxbench.studies import manifest
+from taxbench.studies.exact import read_calls
+from taxbench.studies.progress import Import
+
+# The statuses of a stored run that can be the one an entry describes, likeliest first.
+TWINS = {
+    "active": ["active", "withdrawn"],
+    "withdrawn": ["withdrawn", "active"],
+    "replaced": ["replaced", "active", "withdrawn"],
+    "failed": ["failed"],
+}
+Imported = tuple[manifest.Run, ReadSetKey, Run]
+
+
+@dataclass
+class RunImport:
+    job: Import
+    met: set[int] = field(default_factory=set)  # the stored runs that an entry has accounted for
+    places: dict[tuple[int, str], tuple[manifest.Run, Run]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._read_set = lru_cache(None)(partial(find_read_set, self.job.tx.sql))
+        self._target = lru_cache(8)(lambda *names: load_target(self.job.tx.sql, self._read_set(*names)))
+
+    def store_all(self, skipped_benchmarks: set[str]) -> list[Imported]:
+        entries = [
+            each for each in self.job.study.of(manifest.Run) if each.benchmark not in skipped_benchmarks
+        ]
+        entries.sort(key=lambda entry: entry.record.number if entry.record else float("inf"))
+        imported = []
+        for entry in tqdm(entries, "Importing", unit="run", disable=None):
+            with self.job.study.checking(entry):
+                read_set = self._read_set(entry.benchmark, entry.reads, entry.alphabet)
+                run = self._store(entry, read_set)
+                self.met.add(run.run_id)
+                if entry.status == "active":
+                    self.places.setdefault((read_set.read_set_id, entry.classifier), (entry, run))
+                imported.append((entry, read_set, run))
+        self._refuse_orphans(imported)
+        return imported
+
+    def _refuse_orphans(self, imported: list[Imported]) -> None:
+        orphans = {run_id for (run_id,) in self.job.tx.sql.execute(ORPHANS).fetchall()}
+        for entry, _, run in imported:
+            if run.run_id in orphans and not self.job.study.problems:
+                cause = f'"{run.classifier}" was made from a run that is not on the board.'
+                self.job.study.problems.append(str(entry.error(cause, 'Give it status = "withdrawn".')))
+
+    def _store(self, entry: manifest.Run, read_set: ReadSetKey) -> Run:
+        job = self.job
+        check_made_for(entry, read_set, checksum := read_set_checksum(job.tx.sql, read_set))
+        stored = job.tx.find(Run, read_set_id=read_set.read_set_id, classifier=entry.classifier)
+        fingerprint = entry.fingerprint(checksum, {"trace", "status", "log"} if entry.file else {"trace"})
+        known = job.imported(fingerprint)
+        if twin := self._twin(entry, read_set, [each for each in stored if each.run_id in known]):
+            return self._keep(entry, read_set, twin)
+        run, calls = read_entry(entry, self._target(entry.benchmark, entry.reads, entry.alphabet))
+        if twin := self._twin(entry, read_set, [each for each in stored if _same(each, run)]):
+            run = self._keep(entry, read_set, twin)
+        else:
+            self._add(entry, read_set, run, calls, stored)
+        job.remember(fingerprint, run.run_id)
+        return run
+
+    def _twin(self, entry: manifest.Run, read_set: ReadSetKey, alike: list[Run]) -> Run | None:
+        """The stored run that the entry describes. Two active entries may describe the same one."""
+        if entry.status == "active" and (taken := self.places.get((read_set.read_set_id, entry.classifier))):
+            return next((each for each in alike if each.run_id == taken[1].run_id), None)
+        free = [each for each in alike if each.run_id not in self.met]
+        return next((each for status in TWINS[entry.status] for each in free if each.status == status), None)
+
+    def _keep(self, entry: manifest.Run, read_set: ReadSetKey, run: Run) -> Run:
+        name, report = f"{entry.classifier} on {read_set}", self.job.report
+        if (run.status, entry.status) == ("active", "withdrawn"):
+            self.job.allow_change(entry, f"this would withdraw {name}.")
+            withdraw_run(self.job.tx, run, entry.log)
+            report.changes.append(f"Withdrew {name}")
+            return run
+        if (run.status, entry.status) == ("withdrawn", "active"):
+            report.changes.append(f"Left {name} withdrawn: `taxbench submit` puts it back")
+        report.unchanged += 1
+        return run
+
+    def _add(
+        self, entry: manifest.Run, read_set: ReadSetKey, run: Run, calls: Calls | None, stored: list[Run]
+    ) -> None:
+        name, done = f"{entry.classifier} on {read_set}", "Added"
+        if run.status != "active":
+            name += f", as {run.status}"
+        elif taken := self.places.get((read_set.read_set_id, entry.classifier)):
+            raise entry.error(f"{taken[0].place} has another run of {name}.", "Give each its own name.")
+        elif any(each.status == "active" for each in stored):
+            self.job.allow_change(entry, f"there is already another run of {name}.")
+            done = "Replaced"
+        store_run(self.job.tx, run, calls, ClassifierFacts(), self.job.replace)
+        self.job.report.stored += 1
+        self.job.report.changes.append(f"{done} {name}")
+
+
+def check_made_for(entry: manifest.Run, read_set: ReadSetKey, checksum: str) -> None:
+    if entry.benchmark_checksum == "":
+        cause = "the run does not say which version of the benchmark it was made for."
+        raise entry.error(cause, f'If it is the present one, give it: benchmark_checksum = "{checksum}"')
+    if entry.benchmark_checksum not in (None, checksum):
+        raise entry.error(
+            f"the run was made for another version of {read_set}, whose checksum is now {checksum}.",
+            "Run the classifier on the benchmark as `taxbench benchmark export` writes it.",
+        )
+
+
+def read_entry(entry: manifest.Run, target: Target) -> tuple[Run, Calls | None]:
+    own = {"classifier", "status", "log", "threshold", "parameters", "outside_taxonomy", "details"}
+    run = Run(**entry.model_dump(include=own), arrived_cut=entry.cut, read_set_id=target.read_set.read_set_id)
+    if entry.record:
+        run.sqlmodel_update(entry.record.model_dump(exclude={"number"}))
+        if run.submitted_at.tzinfo:
+            run.submitted_at = run.submitted_at.astimezone(UTC).replace(tzinfo=None)
+        calls = read_calls(entry.file, target) if entry.file else None
+        if calls:
+            run.calls_checksum, run.score = calls.checksum, calls.score
+        return run, calls
+    if not entry.file:
+        run.benchmark_checksum = target.checksum
+        return run, None
+    return run, read_run(run, entry.file, target, entry, entry.synonyms)[0]
+
+
+def _same(stored: Run, run: Run) -> bool:
+    keys = {"replaced": {"file_checksum", "submitted_at"}, "failed": {"log", "parameters"}}.get(
+        run.status, SAME_RUN
+    )
+    return stored.model_dump(include=keys) == run.model_dump(include=keys)

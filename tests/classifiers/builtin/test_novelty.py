@@ -1,0 +1,154 @@
+import numpy as np
+import pytest
+from Bio.Align import PairwiseAligner, substitution_matrices
+
+import taxbench
+from taxbench.classifiers import builtin
+from taxbench.classifiers.builtin import NO_CALL, NOVEL
+from taxbench.classifiers.builtin.novelty import align, search
+from taxbench.classifiers.builtin.novelty.library import Library
+from taxbench.classifiers.builtin.novelty.tree import build_tree
+from taxbench.sequences.kmers import count_kmers, pack
+
+
+def random_dna(random, length, odds=None):
+    return "".join(random.choice(list("ACGT"), length, p=odds))
+
+
+def mutated(random, sequence):
+    letters = list(sequence)
+    for place in sorted(random.choice(len(letters), 12, replace=False), reverse=True):
+        letters[place : place + random.integers(3)] = random.choice(list("ACGTN"), random.integers(3))
+    return "".join(letters)
+
+
+def test_scores_are_those_of_biopython():
+    random = np.random.default_rng(0)
+    matrix = substitution_matrices.Array("ACGTN", 2)
+    for a in "ACGT":
+        for b in "ACGT":
+            matrix[a, b] = 4 if a == b else -2 if a + b in "AG GA CT TC" else -4
+    peer = PairwiseAligner(mode="local", substitution_matrix=matrix, open_gap_score=-9, extend_gap_score=-2)
+    gene = random_dna(random, 400)
+    references = [mutated(random, gene)[random.integers(120) : -random.integers(1, 120)] for _ in range(32)]
+    reads = [mutated(random, gene)[start : start + 200] for start in (0, 60, 190)]
+    queries, packed = pack(reads, "nt"), pack(references, "nt")
+    found = np.tile(np.arange(32, dtype=np.int32), (3, 1))
+    offsets = align.find_offsets(queries, align.list_words(packed, 7, 4), found, 7, 4)
+    scores, _ = align.align(queries, packed, found, offsets, align.MISMATCHES["nt"], 4)
+    assert scores.tolist() == [[peer.score(read, reference) for reference in references] for read in reads]
+
+
+def test_candidates_are_the_best_by_weighted_words(library):
+    counts = count_kmers(pack(library.references, "nt"), 8, "nt")
+    size = len(library.references)
+    has = np.zeros((size, 4**8), bool)
+    has[counts.rows(), counts.columns] = True
+    queries = count_kmers(pack(library.queries[:1], "nt"), 8, "nt")
+    has = has[:, queries.columns]
+    weights = np.log((size + 2) / (has.sum(axis=0) + 1))
+    expected = has @ weights / weights.sum()
+    expected[5:20] = 0
+    no_quotas = build_tree(np.arange(size)[:, None])
+    hidden = np.array([[5, 20]], np.int32)
+    found, shared = search.find_candidates(search.build_index(counts, 4**8), no_quotas, queries, hidden)
+    assert shared[0] == pytest.approx(np.sort(expected)[::-1][:32], abs=2e-3)
+    assert shared[0] == pytest.approx(expected[found[0]], abs=2e-3)
+
+
+@pytest.mark.parametrize("known_ranks", [1, 2, 3, 4])
+def test_it_stops_at_the_first_novel_rank(novelty, library, known_ranks):
+    chosen = (library.truth >= 0).sum(axis=1) == known_ranks
+    right = (novelty.classify(library.queries).taxa == library.truth).all(axis=1)
+    assert right[chosen].mean() > 0.75
+
+
+def test_fragments_are_less_sure_and_still_calibrated(novelty, library):
+    guess = novelty.classify(
+        [read[start : start + 55] for start in (0, 100, 200) for read in library.queries]
+    )
+    right = (guess.taxa == np.tile(library.truth, (3, 1))).all(axis=1)
+    assert 0.4 < right.mean() < 0.95
+    assert guess.confidence[:, -1].mean() == pytest.approx(right.mean(), abs=0.12)
+
+
+def test_a_novel_call_holds_below_and_confidence_falls(novelty, library):
+    taxa, confidence = novelty.classify(library.queries)
+    novel = taxa == NOVEL
+    assert (novel[:, 1:] >= novel[:, :-1]).all()
+    assert (np.diff(confidence)[novel[:, :-1]] == 0).all()
+    assert (np.diff(confidence) <= 0).all()
+    assert ((confidence > 0) & (confidence <= 1)).all()
+
+
+def test_off_target_dna_is_novel_from_the_top(novelty):
+    random = np.random.default_rng(2)
+    reads = [
+        random_dna(random, size, odds)
+        for size in range(60, 2000, 40)
+        for odds in (None, [0.4, 0.1, 0.1, 0.4])
+    ]
+    assert (novelty.classify([*reads, "A" * 200, "AC" * 100]).taxa == NOVEL).all()
+
+
+def test_a_barcode_inside_a_long_read(novelty, library):
+    random = np.random.default_rng(3)
+    reads = [
+        random_dna(random, before) + library.references[7] + random_dna(random, 500)
+        for before in (0, 12_000, 30_000)
+    ]
+    assert novelty.classify(reads).taxa.tolist() == [library.lineages[7].tolist()] * 2 + [[NO_CALL] * 4]
+
+
+def test_a_reference_is_not_marked_down_for_being_short():
+    random = np.random.default_rng(4)
+    read = random_dna(random, 600)
+    relative = list(read)
+    relative[20::40] = ["GTAC"["ACGT".index(letter)] for letter in read[20::40]]  # 15 transitions
+    aside = read[500:] + random_dna(random, 500)  # long enough, but mostly of another region
+    references = pack(["".join(relative), read[200:400], aside], "nt")
+    hits = Library(references, np.arange(3)[:, None], "nt").search(pack([read], "nt"))
+    # A match is 4, a transition -2, luck 40, and a place that is not covered weighs a tenth.
+    whole = (585 * 4 - 15 * 2 - 40) / (600 * 4 - 40)
+    expected = [whole, (200 * 4 + 40 * 4 * whole - 40) / (240 * 4 - 40), (100 * 4 - 40) / (150 * 4 - 40)]
+    assert hits.similarity[0, np.argsort(hits.reference[0, :3])] == pytest.approx(expected)
+
+
+def test_a_read_does_not_depend_on_the_others(novelty, library):
+    together = novelty.classify(library.queries)
+    for row in (0, 50, 101):
+        alone = novelty.classify([library.queries[row]])
+        assert alone.taxa[0].tolist() == together.taxa[row].tolist()
+        assert alone.confidence[0] == pytest.approx(together.confidence[row], abs=1e-5)
+
+
+def test_the_order_of_references_and_their_ids_change_nothing(novelty, library):
+    guess = builtin.train("novelty", library.references[::-1], 9000 - library.lineages[::-1]).classify(
+        library.queries
+    )
+    expected = novelty.classify(library.queries)
+    assert (np.where(guess.taxa < 0, guess.taxa, 9000 - guess.taxa) == expected.taxa).all()
+    assert (guess.confidence == expected.confidence).all()
+
+
+def test_identical_sequences_share_the_confidence(library):
+    twins = library.lineages + [0, 0, 0, 500]
+    model = builtin.train("novelty", library.references * 2, np.vstack([library.lineages, twins]))
+    assert 0.3 < np.median(model.classify(library.references).confidence[:, -1]) < 0.6
+
+
+def test_the_novel_taxa_study(shared, taxclass_folder):
+    data = taxclass_folder / "its" / "data"
+    taxbench.add_benchmark(
+        "its2",
+        marker="ITS2",
+        reference=shared / "data" / "taxclass-its2-reference.fasta.gz",
+        queries=data / "testshort_nt.fasta",
+        query_taxonomy=data / "test_tax.tsv",
+    )
+    taxbench.run(["novelty"], benchmark="its2")
+    query = (
+        "select rank, value from metrics where metric = 'accuracy' and setting = 'FP' and partition = 'all'"
+    )
+    accuracy = taxbench.sql(query).set_index("rank")["value"]
+    assert (accuracy[["family", "genus", "species"]] > [0.65, 0.483, 0.42]).all()

@@ -1,0 +1,125 @@
+"""What a build does to its folder."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from support.lineage_files import add, submit
+
+import taxbench
+
+COMMAND = [Path(sys.executable).with_name("taxbench"), "site"]
+LINEAGES = {"q1": "F1;Morus;Morus alba", "q2": "F2;Ficus;Ficus carica"}
+
+
+def contents(folder):
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    add(folder, LINEAGES.values(), LINEAGES, db=(db := folder / "taxbench.duckdb"))
+    submit(folder, LINEAGES, db=db)
+    taxbench.build_site(folder / "site", db)
+    return folder
+
+
+@pytest.fixture
+def out(built, tmp_path):
+    """The site of a registry with one run. Both are this test's own copies."""
+    return shutil.copytree(built, tmp_path, dirs_exist_ok=True) / "site"
+
+
+def test_the_same_registry_gives_the_same_bytes(board, tmp_path):
+    elsewhere = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
+    subprocess.run(
+        [*COMMAND, "build", "--db", board.db, "--out", "again"], check=True, cwd=tmp_path, env=elsewhere
+    )
+    first, again = contents(board.out), contents(tmp_path / "again")
+    assert [path for path in first.keys() | again.keys() if first.get(path) != again.get(path)] == []
+
+
+def test_a_rebuild_keeps_what_is_unchanged_and_equals_a_first_build(out, tmp_path, monkeypatch):
+    add(tmp_path, LINEAGES.values(), LINEAGES, name="other")
+    taxbench.submit(tmp_path / "calls.tsv", benchmark="other", classifier="d")
+    taxbench.build_site(out)
+    # This changes the other benchmark too, where the classifier now has another colour.
+    taxbench.submit(tmp_path / "calls.tsv", benchmark="b", classifier="d", category="probabilistic")
+    taxbench.build_site(out)
+    submit(tmp_path, {"q1": "F1;Morus"}, replace=True)
+    (out / "methods.html").unlink()
+    taxbench.build_site(out)
+    assert contents(out) == contents(taxbench.build_site(tmp_path / "first").parent)
+    monkeypatch.setattr("taxbench.reports.figures.svg.draw", None)
+    monkeypatch.setattr("taxbench.reports.pages.leaderboards._page", None)
+    taxbench.build_site(out)
+
+
+def test_only_its_own_files_are_removed(out):
+    mine = [out / "CNAME", out / "benchmarks/b/full-nt/notes.txt", edited := out / "classifiers/c.html"]
+    for file in mine:
+        file.write_text("mine")
+    taxbench.withdraw(benchmark="b", classifier="c")
+    taxbench.build_site(out)
+    assert [file.read_text() for file in mine] == ["mine"] * 3 and edited.exists()
+    assert not (out / "benchmarks/b/full-nt/species-ar.html").exists()
+
+
+@pytest.mark.parametrize("path", ["index.html", "assets"])
+def test_another_file_in_the_way_stops_the_build(out, tmp_path, cli, path):
+    (out := tmp_path / "mine").mkdir()
+    (out / path).write_text("mine")
+    result = cli("site", "build", "--out", out)
+    assert result.status == 1 and f"{out / path} was not written by taxbench" in result.err
+    assert contents(out) == {Path(path): b"mine"}
+
+
+@pytest.mark.parametrize(
+    "step, error",
+    [("taxbench.reports.figures.svg.draw", KeyboardInterrupt), ("pathlib.Path.write_bytes", OSError)],
+)
+def test_a_failed_build_leaves_the_earlier_site(out, tmp_path, monkeypatch, step, error):
+    def fail(*_):
+        raise error
+
+    before = contents(out)
+    submit(tmp_path, {"q1": "F1"}, "new")
+    monkeypatch.setattr(step, fail)
+    with pytest.raises(error):
+        taxbench.build_site(out)
+    assert contents(out) == before
+
+
+def test_ctrl_c_while_files_move_lets_them_all_arrive(out, tmp_path, monkeypatch):
+    submit(tmp_path, {"q1": "F1"}, "new")
+    whole, replace = contents(taxbench.build_site(tmp_path / "whole").parent), Path.replace
+    monkeypatch.setattr(Path, "replace", lambda *paths: signal.raise_signal(signal.SIGINT) or replace(*paths))
+    with pytest.raises(KeyboardInterrupt):
+        taxbench.build_site(out)
+    assert contents(out) == whole
+
+
+def test_no_registry_is_an_error_and_makes_no_folder(tmp_path, cli):
+    result = cli("site", "build", "--out", tmp_path / "site")
+    assert result.status == 1 and "There is no registry" in result.err
+    assert not (tmp_path / "site").exists()
+
+
+def test_serve_answers_on_loopback(out):
+    with subprocess.Popen(
+        [*COMMAND, "serve", "--port", "0", "--out", out], stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            address = next(
+                found[0] for line in server.stderr if (found := re.search(r"http://127.0.0.1:\d+/", line))
+            )
+            assert b"Which classifier should I use?" in build_opener(ProxyHandler({})).open(address).read()
+        finally:
+            server.terminate()
