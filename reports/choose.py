@@ -21,9 +21,9 @@ SEED = 0
 
 def pages(site: Site) -> Iterator[Page]:
     for benchmark in site.benchmarks:
-        if not benchmark.read_sets:
+        if not benchmark.scored_read_sets:
             continue
-        found = [_Answered(read_set) for read_set in benchmark.read_sets]
+        found = [_Answered(read_set) for read_set in benchmark.scored_read_sets]
         context = {
             "data": {
                 "errors": MAX_ERRORS,

@@ -17,7 +17,7 @@ ROWS = """
 def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
     if len({row.median_length for row in benchmark.find(ROWS)}) > 1:
         yield by_rank(
-            benchmark.read_sets[0],
+            benchmark.scored_read_sets[0],
             "Accuracy against read length",
             "Each point is one read set, at its median length, with each classifier used as recommended."
             " Read sets can also differ in which part of the marker they cover.",

@@ -8,7 +8,7 @@ from taxbench.reports.wording import ALPHABETS, QUERIES
 
 
 def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
-    read_sets = {(read_set.reads, read_set.alphabet): read_set for read_set in benchmark.read_sets}
+    read_sets = {(read_set.reads, read_set.alphabet): read_set for read_set in benchmark.scored_read_sets}
     for alphabet, letters in ALPHABETS.items():
         lengths = {reads: read_set for (reads, each), read_set in read_sets.items() if each == alphabet}
         if len(lengths) > 1:

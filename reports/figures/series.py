@@ -14,7 +14,8 @@ def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
     family = [each for each in benchmark.site.benchmarks if each is benchmark or each in benchmark.siblings]
     short = len({each.name.removeprefix(stem) for each in family}) == len(family)
     read_sets = {
-        each.name.removeprefix(stem * short) + " (leaked)" * each.leaked: each.read_sets[0] for each in family
+        each.name.removeprefix(stem * short) + " (leaked)" * each.leaked: each.scored_read_sets[0]
+        for each in family
     }
 
     def panel(rank: str, partition: str) -> Panel:
@@ -24,7 +25,7 @@ def figures(benchmark: SiteBenchmark) -> Iterator[Figure]:
         return across(benchmark.site, QUERIES[partition], f"Accuracy at {rank}", steps)
 
     yield by_rank(
-        benchmark.read_sets[0],
+        benchmark.scored_read_sets[0],
         "The series side by side",
         f"The benchmarks of the series {benchmark.about.series} differ in their reference or in how it was"
         " split. Each is shown on its first read set, with classifiers used as recommended.",

@@ -61,9 +61,9 @@ def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
             number(read_set.about.share_identical, wording.percent),
             number(len(read_set.runs)),
         ]
-        for read_set in benchmark.read_sets
+        for read_set in benchmark.scored_read_sets
     ]
-    lacking = any(read_set.about.share_in_reference is None for read_set in benchmark.read_sets)
+    lacking = any(read_set.about.share_in_reference is None for read_set in benchmark.scored_read_sets)
     return HtmlTable(
         columns,
         rows,

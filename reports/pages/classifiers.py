@@ -57,7 +57,7 @@ def features(site: Site, classifier: SiteClassifier) -> dict[str, str]:
 
 
 def _stopping(site: Site, classifier: SiteClassifier) -> str:
-    read_sets = [read_set for read_set in site.read_sets if classifier.name in read_set.runs]
+    read_sets = [read_set for read_set in site.scored_read_sets if classifier.name in read_set.runs]
     if thresholds := sorted({read_set.runs[classifier.name].threshold or 0 for read_set in read_sets} - {0}):
         return "under " + " or ".join(f"{threshold:g}" for threshold in thresholds)
     if classifier.about.can_say_novel:

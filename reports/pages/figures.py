@@ -40,11 +40,11 @@ OF_A_BENCHMARK: dict[str, list[Figures]] = {
 
 def pages(site: Site) -> Iterator[Page]:
     for tab, makers in OF_A_BOARD.items():
-        for read_set in site.read_sets:
+        for read_set in site.scored_read_sets:
             yield from _page(tab, makers, read_set.benchmark, read_set)
     for tab, makers in OF_A_BENCHMARK.items():
         for benchmark in site.benchmarks:
-            if benchmark.read_sets:
+            if benchmark.scored_read_sets:
                 yield from _page(tab, makers, benchmark, None)
 
 
@@ -55,7 +55,7 @@ def _page(
         figure for make in makers for figure in make(read_set or benchmark) if any(figure.views.values())
     ]
     if figures:
-        read_sets = [read_set] if read_set else benchmark.read_sets
+        read_sets = [read_set] if read_set else benchmark.scored_read_sets
         yield Page(
             f"{(read_set or benchmark).folder}/{tab.lower()}",
             f"{benchmark.name}: {tab.lower()}" + (f", {read_set.label}" if read_set else ""),

@@ -17,7 +17,7 @@ class Lead(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    shown = [benchmark for benchmark in site.benchmarks if benchmark.read_sets]
+    shown = [benchmark for benchmark in site.benchmarks if benchmark.scored_read_sets]
     context = {"shown": shown, "advice": advice, "near": NEAR, "caveats": caveats}
     summary = "Which classifier suits each marker, and what it gets wrong."
     yield Page("index", "Which classifier should I use?", "home.html", context, shows=shown, summary=summary)

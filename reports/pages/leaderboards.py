@@ -13,7 +13,7 @@ from taxbench.reports.wording import QUERIES
 
 
 def pages(site: Site) -> Iterator[Page]:
-    for read_set in site.read_sets:
+    for read_set in site.scored_read_sets:
         for rank, setting in product(reversed(read_set.ranks), SETTINGS):
             yield _page(read_set, rank, setting)
 

@@ -33,7 +33,7 @@ class Section(NamedTuple):
 
 
 def section(benchmark: SiteBenchmark, name: str) -> Section | None:
-    read_sets = [read_set for read_set in benchmark.read_sets if name in read_set.runs]
+    read_sets = [read_set for read_set in benchmark.scored_read_sets if name in read_set.runs]
     failures = [
         row for read_set in benchmark.read_sets for row in read_set.failures if row.classifier == name
     ]

@@ -61,8 +61,8 @@ class Site:
         self.benchmarks = [SiteBenchmark(self, row, names[row.benchmark]) for row in rows]
 
     @property
-    def read_sets(self) -> list["SiteReadSet"]:
-        return [read_set for benchmark in self.benchmarks for read_set in benchmark.read_sets]
+    def scored_read_sets(self) -> list["SiteReadSet"]:
+        return [read_set for benchmark in self.benchmarks for read_set in benchmark.scored_read_sets]
 
     def only(self, benchmarks: list["SiteBenchmark"]) -> "Site":
         """The same site, listing only these."""
@@ -117,17 +117,17 @@ class SiteBenchmark:
         self.read_sets = [
             SiteReadSet(self, row, f"{self.folder}/{names[row.reads]}-{row.alphabet}") for row in rows
         ]
-        self.read_sets = [read_set for read_set in self.read_sets if read_set.runs]
+        self.scored_read_sets = [read_set for read_set in self.read_sets if read_set.runs]
 
     @cached_property
     def siblings(self) -> list["SiteBenchmark"]:
         """The other benchmarks of its series that have runs."""
-        others = (each for each in self.site.benchmarks if each is not self and each.read_sets)
+        others = (each for each in self.site.benchmarks if each is not self and each.scored_read_sets)
         return [each for each in others if self.about.series and each.about.series == self.about.series]
 
     @property
     def page(self) -> str:
-        return self.read_sets[0].leaderboard() if self.read_sets else f"{self.folder}/index"
+        return self.scored_read_sets[0].leaderboard() if self.scored_read_sets else f"{self.folder}/index"
 
     def find(self, source: str, **where: Any) -> list[Row]:
         return self.site.find(source, benchmark=self.name, **where)

@@ -39,7 +39,7 @@ MOST_PAIRED = 50
 
 def summary_views(site: Site) -> list[str]:
     """`differences` has a row for every pair of runs, which on a large board is no summary."""
-    large = any(len(read_set.runs) > MOST_PAIRED for read_set in site.read_sets)
+    large = any(len(read_set.runs) > MOST_PAIRED for read_set in site.scored_read_sets)
     return sorted({*VIEWS, *FROZEN} - ({"differences"} if large else set()))
 
 
