@@ -30,6 +30,7 @@ class Predictions:
     checksum: str = ""
     cut: bool = False
     ranks_given: bool = False
+    written_by: str = ""  # the classifier that the file names, if it names one
     notes: list[str] = field(default_factory=list)
 
 
