@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import replace
 
 from taxbench.common.errors import InputError
-from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format, choose, with_plugins
 from taxbench.ingest.predictions import (
     bayesant,
@@ -32,7 +31,7 @@ from taxbench.ingest.predictions import (
 from taxbench.ingest.predictions.common import Context, Reader
 from taxbench.ingest.predictions.normalise import Predictions, normalise
 from taxbench.ingest.predictions.options import ReadOptions
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike, path_of
 from taxbench.taxonomy.names import name_key
 from taxbench.taxonomy.ranks import refuse_contradicted_ranks
 from taxbench.taxonomy.taxa import Taxonomy
@@ -66,10 +65,10 @@ class NotSearchHits(InputError):
 
 
 def read_predictions(
-    file: PathLike, taxonomy: Taxonomy | None = None, options: ReadOptions | None = None
+    file: TableLike, taxonomy: Taxonomy | None = None, options: ReadOptions | None = None
 ) -> Predictions:
     """Read a prediction file. With a taxonomy, the result has exactly its ranks."""
-    source = Source(protax.first_level(file))
+    source = Source(protax.first_level(path) if (path := path_of(file)) and path.is_dir() else file)
     context = Context(options := options or ReadOptions(), taxonomy)
     chosen = _format(source, options)
     cells.refuse_open_end(source)

@@ -31,7 +31,7 @@ class Context:
     @cached_property
     def reference(self) -> Taxonomy | None:
         """The taxonomy of `--reference-taxonomy`."""
-        if not (file := self.options.reference_taxonomy):
+        if (file := self.options.reference_taxonomy) is None:
             return None
         # Most runs have no such file, and its readers import Biopython.
         from taxbench.ingest.references import read_library

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from taxbench.common.paths import PathLike
 from taxbench.common.validation import from_keywords
 from taxbench.ingest.predictions import read_predictions
 from taxbench.ingest.predictions.common import SCORES
 from taxbench.ingest.predictions.normalise import Predictions, hold_novel
 from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.text.source import TableLike
 
 
-def convert(file: PathLike, **options: Any) -> pd.DataFrame:
+def convert(file: TableLike, **options: Any) -> pd.DataFrame:
     """Read a classifier's output, in any format, as the long table: a row per query and rank with a call."""
     predictions = read_predictions(file, options=from_keywords(ReadOptions, options))
     table = long_table(predictions)

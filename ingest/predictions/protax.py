@@ -50,7 +50,8 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    sources = [source if path == source.origin else Source(path) for path in _levels(source.origin)]
+    paths = _levels(source.origin) if source.origin.is_file() else [source.origin]
+    sources = [source if path == source.origin else Source(path) for path in paths]
     context.checksums += [each.checksum for each in sources]
     if len(sources) == 1:
         context.notes.append(

@@ -1,4 +1,4 @@
-"""The bytes inside a compressed file, a spreadsheet, a QIIME 2 artifact, or a zip or tar archive."""
+"""The bytes inside a compressed file, a spreadsheet, Parquet, or a zip (.qza) or tar archive."""
 
 import math
 import os
@@ -14,7 +14,6 @@ from xopen import xopen
 
 from taxbench.common.errors import InputError
 from taxbench.ingest.text.limits import MIB, refuse_oversize
-from taxbench.ingest.text.sheets import sheet_text
 
 CHUNK_BYTES = MIB
 
@@ -24,7 +23,14 @@ def unpacked(path: Path, member: str | None = None) -> Iterator[bytes]:
     names = [member] if member else member_names(path)
     with _explained(path):
         if "xl/workbook.xml" in names:
-            yield from sheet_text(path)
+            from taxbench.ingest.text.sheets import sheet_text
+
+            yield from _within_limits(sheet_text(path), path)
+            return
+        if _starts_with(path, b"PAR1\x15"):
+            from taxbench.ingest.text.frames import parquet_text
+
+            yield from _within_limits(parquet_text(path), path)
             return
         # Opened by descriptor, so that xopen goes by the content and not by the file's name.
         descriptor = (
@@ -61,11 +67,23 @@ def _open(packed: IO[bytes], path: Path, names: list[str]) -> AbstractContextMan
     return xopen(packed, "rb", threads=0)
 
 
-def _is_zip(path: Path) -> bool:
+def _within_limits(chunks: Iterator[bytes], path: Path) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        refuse_oversize(path, size, path.stat().st_size)
+        yield chunk
+
+
+def _starts_with(path: Path, *marks: bytes) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as stream:
-        return stream.read(4) in (b"PK\3\4", b"PK\5\6")
+        return stream.read(8).startswith(marks)
+
+
+def _is_zip(path: Path) -> bool:
+    return _starts_with(path, b"PK\3\4", b"PK\5\6")
 
 
 def _is_tar(path: Path) -> bool:

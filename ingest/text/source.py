@@ -10,15 +10,20 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Union
 
 import webencodings
 
-from taxbench.common.errors import InputError
+from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.ingest.text.archives import unpacked
 from taxbench.ingest.text.limits import MAX_LINE_BYTES, MIB
 
-CHUNK_BYTES = MIB
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Wherever a function takes a table: a path, an open file, or a DataFrame.
+TableLike = Union[PathLike, IO[str], IO[bytes], "pd.DataFrame"]
 HEAD_LINES = 200
 
 
@@ -31,21 +36,37 @@ def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("taxbench-cp1252", _as_windows_text)
 
 
+def path_of(file: object) -> Path | None:
+    """Where an input lies, if it was given as a path."""
+    return Path(file) if isinstance(file, str | os.PathLike) else None
+
+
+def name_of(file: object) -> str:
+    """What messages and records call an input."""
+    if isinstance(file, str | os.PathLike):
+        return str(file)
+    if not isinstance(file, io.IOBase) and not hasattr(type(file), "read"):
+        return "the DataFrame"
+    name = getattr(file, "name", None)
+    return name if name and isinstance(name, str) else "the open file"
+
+
 class Source:
-    """A file, unpacked into a scratch copy in UTF-8 with LF line ends.
+    """A file or a DataFrame, unpacked into a scratch copy in UTF-8 with LF line ends.
 
     `checksum` is that text's SHA-256. `unended_line` is the number of a last line that has no line end.
     """
 
-    def __init__(self, file: PathLike, member: str | None = None) -> None:
-        self.origin = Path(file)
-        self.name = f"{file}/{member}" if member else str(file)
+    def __init__(self, file: TableLike, member: str | None = None) -> None:
+        self.name = f"{name_of(file)}/{member}" if member else name_of(file)
+        self.is_path = path_of(file) is not None
+        self.origin = Path(name_of(file))
         handle, scratch = tempfile.mkstemp(prefix="taxbench-")
         self.path = Path(scratch)
         weakref.finalize(self, self.path.unlink, missing_ok=True)
         digest, blank = hashlib.sha256(), True
         with os.fdopen(handle, "wb") as copy:
-            for chunk in self._in_short_lines(self._text(member)):
+            for chunk in self._in_short_lines(self._text(self._bytes(file, member))):
                 digest.update(chunk)
                 copy.write(chunk)
                 blank = blank and not chunk.strip()
@@ -68,9 +89,36 @@ class Source:
     def error(self, line: int | None, cause: str, advice: str = "") -> InputError:
         return InputError(self.name, line, cause, advice)
 
-    def _text(self, member: str | None) -> Iterator[bytes]:
+    def _bytes(self, file: Any, member: str | None) -> Iterator[bytes]:
+        if self.is_path:
+            return unpacked(self.origin, member)
+        if hasattr(type(file), "__arrow_c_stream__"):
+            from taxbench.ingest.text.frames import frame_text
+
+            return frame_text(file)
+        if hasattr(file, "read"):
+            return self._opened(file, member)
+        raise TaxbenchError(f"Give a path, an open file or a DataFrame, not {type(file).__name__}.")
+
+    def _opened(self, file: IO, member: str | None) -> Iterator[bytes]:
+        """An open file's bytes, by way of a copy, since archives and Parquet are read from their end."""
+        with tempfile.TemporaryDirectory(prefix="taxbench-") as folder:
+            copy = Path(folder, "copy" + "".join(self.origin.suffixes[-2:]))
+            try:
+                with copy.open("wb") as stream:
+                    while chunk := file.read(MIB):
+                        stream.write(
+                            chunk.encode(errors="surrogateescape") if isinstance(chunk, str) else chunk
+                        )
+            except (OSError, ValueError, EOFError) as error:
+                raise self.error(None, f"it cannot be read ({error}).", "Give its path instead.") from error
+            try:
+                yield from unpacked(copy, member)
+            except InputError as error:
+                raise self.error(error.line, error.cause, error.advice) from error
+
+    def _text(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        chunks = unpacked(self.origin, member)
         for text in webencodings.iter_decode(chunks, "utf-8", errors="taxbench-cp1252")[0]:
             if "\0" in text:
                 raise self.error(None, "this is not a text file.", "Save it as UTF-8 text or as .xlsx.")

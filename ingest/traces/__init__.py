@@ -2,16 +2,14 @@
 
 import logging
 import math
-import os
 from collections import Counter
 from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from taxbench.common.errors import InputError, TaxbenchError
-from taxbench.common.paths import PathLike
+from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.formats import choose, with_plugins
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike
 from taxbench.ingest.traces import gnu_time, nextflow, sacct, snakemake
 from taxbench.ingest.traces.measurement import Measurement, TraceFormat
 from taxbench.ingest.traces.stages import first_match, stage_of
@@ -36,7 +34,7 @@ class TraceOptions(BaseModel, defer_build=True):
 
 
 def read_traces(
-    files: PathLike | Sequence[PathLike], options: TraceOptions | None = None
+    files: TableLike | Sequence[TableLike], options: TraceOptions | None = None
 ) -> list[Measurement]:
     """The commands in the traces, each with its stage. What was taken as which is logged."""
     options = options or TraceOptions()
@@ -44,7 +42,9 @@ def read_traces(
     cores = options.cores
     if cores is not None and cores < 1:
         raise TaxbenchError("The number of cores must be at least 1.")
-    found = _commands([files] if isinstance(files, str | os.PathLike) else files, options.trace_format)
+    found = _commands(
+        [files] if not isinstance(files, Sequence) or isinstance(files, str) else files, options.trace_format
+    )
     texts = {text for file, each in found for text in (each.command, file)}
     for pattern in (*train, *classify):
         if all(first_match(text, [pattern]) == math.inf for text in texts):
@@ -70,16 +70,17 @@ def _listed(patterns: str | Sequence[str] | None) -> Sequence[str]:
     return [patterns] if isinstance(patterns, str) else patterns or []
 
 
-def _commands(files: Sequence[PathLike], format: str | None) -> list[tuple[str, Measurement]]:
+def _commands(files: Sequence[TableLike], format: str | None) -> list[tuple[str, Measurement]]:
     """Each command, with the name of its file."""
     found, seen = [], set()
     for file in files:
         source = Source(file)
-        if source.origin.resolve() in seen:
-            raise InputError(
-                file, None, "the trace is given twice, which would double its time.", "Give it once."
+        identity = source.origin.resolve() if source.is_path else id(file)
+        if identity in seen:
+            raise source.error(
+                None, "the trace is given twice, which would double its time.", "Give it once."
             )
-        seen.add(source.origin.resolve())
+        seen.add(identity)
         measurements = choose(with_plugins("traces", FORMATS), source, format).read(source)
         if not measurements:
             raise source.error(None, "the trace has no finished command.", "Check that the run ended.")
