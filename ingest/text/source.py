@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # Wherever a function takes a table: a path, an open file, or a DataFrame.
 TableLike = Union[PathLike, IO[str], IO[bytes], "pd.DataFrame"]
+CHUNK_BYTES = MIB
 HEAD_LINES = 200
 
 
@@ -106,7 +107,7 @@ class Source:
             copy = Path(folder, "copy" + "".join(self.origin.suffixes[-2:]))
             try:
                 with copy.open("wb") as stream:
-                    while chunk := file.read(MIB):
+                    while chunk := file.read(CHUNK_BYTES):
                         stream.write(
                             chunk.encode(errors="surrogateescape") if isinstance(chunk, str) else chunk
                         )
