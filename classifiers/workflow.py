@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from taxbench.benchmarks.stored import Target
 from taxbench.classifiers.recipe import Value
 from taxbench.classifiers.runner.job import Job, StageFailed
 from taxbench.classifiers.runner.measure import Meter
-from taxbench.classifiers.runner.prepared import Entrant, find_version
+from taxbench.classifiers.runner.prepared import PreparedClassifier, find_version
 from taxbench.classifiers.runner.results import Result, expected, gather
 from taxbench.classifiers.runner.run import prepare
 from taxbench.classifiers.runner.task import Task, load_task
@@ -41,7 +41,7 @@ class Plan(BaseModel):
     folds: list[int]
     cores: list[int]
     time_limit: float | None
-    entrants: list[Entrant]
+    classifiers: list[PreparedClassifier] = Field(alias="entrants")  # the key that plans have always had
 
     def task(self) -> Task:
         with reading(self.db) as connection:
@@ -52,7 +52,7 @@ class Plan(BaseModel):
 
     def job(self, task: Task, number: int, cores: int, fold: int) -> Job:
         return Job(
-            self.entrants[number - 1], task, fold, cores, Path(f"jobs/{number}/cores-{cores}/fold-{fold}")
+            self.classifiers[number - 1], task, fold, cores, Path(f"jobs/{number}/cores-{cores}/fold-{fold}")
         )
 
 
@@ -76,7 +76,7 @@ def write_workflow(
     The arguments are those of `run`. The jobs read the registry, and never write to it.
     """
     choices = {"name": name, "options": options, "methods": methods, "identities": identities}
-    task, entrants = prepare(classifiers, benchmark, reads, alphabet, cores, time_limit, db, choices)
+    task, prepared = prepare(classifiers, benchmark, reads, alphabet, cores, time_limit, db, choices)
     plan = Plan(
         python=sys.executable,
         db=registry_path(db).resolve(),
@@ -87,16 +87,16 @@ def write_workflow(
         folds=task.folds,
         cores=sorted(set(cores)),
         time_limit=time_limit,
-        entrants=entrants,
+        entrants=prepared,
     )
-    folder, text = Path(out), plan.model_dump_json(indent=1)
+    folder, text = Path(out), plan.model_dump_json(indent=1, by_alias=True)
     folder.mkdir(parents=True, exist_ok=True)
     if not any(folder.iterdir()):
         shutil.copyfile(PACKAGE / "classifiers" / "Snakefile", folder / "Snakefile")
         (folder / PLAN).write_text(text, "utf-8")
     elif not (folder / PLAN).is_file() or (folder / PLAN).read_text("utf-8") != text:
         raise TaxbenchError(f"{folder} holds other files.\nName a new or empty folder with --out.")
-    return len(entrants) * len(plan.cores) * len(plan.folds)
+    return len(prepared) * len(plan.cores) * len(plan.folds)
 
 
 def run_fold(plan: Plan, number: int, cores: int, fold: int, granted: int) -> None:
@@ -105,10 +105,10 @@ def run_fold(plan: Plan, number: int, cores: int, fold: int, granted: int) -> No
             f"This job is timed on {cores} cores, but has {granted}.\nRaise Snakemake's --cores."
         )
     job = plan.job(plan.task(), number, cores, fold)
-    if (version := find_version(job.entrant)) != job.entrant.version:
-        raise TaxbenchError(f"{job} has version {version} here, and {job.entrant.version} in the plan.")
+    if (version := find_version(job.classifier)) != job.classifier.version:
+        raise TaxbenchError(f"{job} has version {version} here, and {job.classifier.version} in the plan.")
     (job.folder / FAILURE).unlink(missing_ok=True)
-    results = expected(job.entrant, job.task)
+    results = expected(job.classifier, job.task)
     with closing(Meter(cores)) as meter:
         gather([job], results, lambda job, target: job.classify(target, meter, plan.time_limit))
     if failure := next(filter(None, (each.failure for each in results)), None):
@@ -118,22 +118,26 @@ def run_fold(plan: Plan, number: int, cores: int, fold: int, granted: int) -> No
 
 def collect(plan: Plan, number: int) -> None:
     """Pool a classifier's folds as a manifest. The calls are those made on the fewest cores."""
-    task, entrant = plan.task(), plan.entrants[number - 1]
+    task, classifier = plan.task(), plan.classifiers[number - 1]
     (folder := Path(f"results/{number}")).mkdir(parents=True, exist_ok=True)
     runs: dict[int, dict[str, Any]] = {}
     failed = []
     for cores in plan.cores:
-        results = expected(entrant, task)
+        results = expected(classifier, task)
         gather([plan.job(task, number, cores, fold) for fold in plan.folds], results, _require_done)
         for place, result in enumerate(results, 1):
             if result.failure:
-                failed.append(_entry(result) | {"status": "failed", "log": result.failure})
+                failed.append(
+                    _entry(result, classifier.recipe.threshold) | {"status": "failed", "log": result.failure}
+                )
             elif result.predictions:
                 if place not in runs:
-                    runs[place] = _entry(result) | _write_calls(result, folder / f"calls-{place}.tsv")
+                    runs[place] = _entry(result, classifier.recipe.threshold) | _write_calls(
+                        result, folder / f"calls-{place}.tsv"
+                    )
                 size = {"model_bytes": result.model_bytes}
                 runs[place]["trace"] += [_given(asdict(each) | size) for each in result.measurements]
-    about = [_given({"name": each.name, **entrant.about.model_dump()}) for each in entrant.variants]
+    about = [_given({"name": each.name, **classifier.about.model_dump()}) for each in classifier.variants]
     manifest = {"classifier": about, "run": [*runs.values(), *failed]}
     (folder / "study.toml").write_text(tomli_w.dumps(manifest, multiline_strings=True), "utf-8")
 
@@ -145,7 +149,7 @@ def _require_done(job: Job, target: Target) -> None:
         raise StageFailed(failures[0].read_text("utf-8") if failures else "")
 
 
-def _entry(result: Result) -> dict[str, Any]:
+def _entry(result: Result, threshold: float | None) -> dict[str, Any]:
     read_set = result.target.read_set
     return _given(
         {
@@ -155,7 +159,7 @@ def _entry(result: Result) -> dict[str, Any]:
             "benchmark_checksum": result.target.checksum,
             "classifier": result.variant.name,
             "parameters": result.variant.parameters,
-            "threshold": result.entrant.recipe.threshold,
+            "threshold": threshold,
             "details": result.details,
         }
     )

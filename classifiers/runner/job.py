@@ -20,7 +20,7 @@ from taxbench.benchmarks.stored import Target
 from taxbench.classifiers.recipe import fill
 from taxbench.classifiers.runner.inputs import write_queries, write_training
 from taxbench.classifiers.runner.measure import BUILT_IN, OUTSIDE, Meter, Usage, processor
-from taxbench.classifiers.runner.prepared import Entrant, find_program
+from taxbench.classifiers.runner.prepared import PreparedClassifier, find_program
 from taxbench.classifiers.runner.task import Task
 from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.traces.measurement import Measurement, Stage
@@ -43,7 +43,7 @@ class Record(BaseModel):
 
 @dataclass
 class Job:
-    entrant: Entrant
+    classifier: PreparedClassifier
     task: Task
     fold: int
     threads: int
@@ -52,14 +52,14 @@ class Job:
 
     def __str__(self) -> str:
         fold = f", fold {self.fold} of {self.task.folds[-1]}" if len(self.task.folds) > 1 else ""
-        return self.entrant.recipe.name + fold
+        return self.classifier.recipe.name + fold
 
     def queries(self, target: Target) -> pd.DataFrame:
         """The fold's queries, less those that the tool would choke on. They get no call."""
         queries = self.task.materials[target.read_set.reads].queries(self.fold)
-        if length := self.entrant.recipe.word_length:
+        if length := self.classifier.recipe.word_length:
             return queries[
-                queries["sequence"].str.contains(f"[{LETTERS[self.entrant.alphabet]}]{{{length}}}")
+                queries["sequence"].str.contains(f"[{LETTERS[self.classifier.alphabet]}]{{{length}}}")
             ]
         return queries
 
@@ -82,11 +82,11 @@ class Job:
             return
         files = self._train(meter, seconds)
         folder = _emptied(self.folder / "classify")
-        queries = write_queries(self.entrant.recipe, self.queries(target), folder)
-        files = files | {"queries": queries.name, "output": self.entrant.recipe.output}
+        queries = write_queries(self.classifier.recipe, self.queries(target), folder)
+        files = files | {"queries": queries.name, "output": self.classifier.recipe.output}
         measurements = self._run("classify", target, files, meter, seconds)
-        if not (output := folder / self.entrant.recipe.output).is_file():
-            raise self.failure(target, f'it wrote no file "{self.entrant.recipe.output}"')
+        if not (output := folder / self.classifier.recipe.output).is_file():
+            raise self.failure(target, f'it wrote no file "{self.classifier.recipe.output}"')
         shutil.move(output, self.output(target))
         self._keep(target, Record(measurements=measurements), f"classified {self.count(target):,} queries")
 
@@ -109,13 +109,15 @@ class Job:
         self._file(None, "json").unlink(missing_ok=True)
         folder = _emptied(self.folder / "train")
         _emptied(model)
-        written = write_training(self.entrant.recipe, self.task.training, self.fold, _emptied(listing.parent))
+        written = write_training(
+            self.classifier.recipe, self.task.training, self.fold, _emptied(listing.parent)
+        )
         files = {key: f"../reference/{file.name}" for key, file in written.items()}
         files |= {"files": "../reference", "model": "../model"}
         listing.write_text(json.dumps(files))
         record = Record(measurements=self._run("train", None, files, meter, seconds))
         record.model_bytes = sum(file.stat().st_size for file in model.rglob("*") if file.is_file()) or None
-        if self.entrant.recipe.built_in:
+        if self.classifier.recipe.built_in:
             record.details = json.loads((folder / "details.json").read_text())
         self._keep(None, record, "trained")
         return files
@@ -124,16 +126,16 @@ class Job:
         self, stage: Stage, target: Target | None, files: dict[str, str], meter: Meter, seconds: float | None
     ) -> list[Measurement]:
         values = (
-            self.entrant.options
+            self.classifier.options
             | files
             | {"threads": self.threads, "ranks": ",".join(self.task.read_set.ranks)}
         )
         where = {"folder": (self.folder / stage).absolute(), "log": self._file(target, "log").absolute()}
         where["log"].write_text("")
         measurements: list[Measurement] = []
-        for written in getattr(self.entrant.commands, stage):
+        for written in getattr(self.classifier.commands, stage):
             left = seconds and max(seconds - sum(each.wall_seconds for each in measurements), 1e-9)
-            if self.entrant.recipe.built_in:
+            if self.classifier.recipe.built_in:
                 usage = meter.measure(BUILT_IN, seconds=left, **where, **files, **self._built_in(stage))
             else:
                 usage = meter.measure(OUTSIDE, seconds=left, **where, **self._outside(written, values))
@@ -144,23 +146,23 @@ class Job:
         return measurements
 
     def _built_in(self, stage: Stage) -> dict[str, Any]:
-        own = {"classifier": self.entrant.recipe.name, "stage": stage, "threads": self.threads}
+        own = {"classifier": self.classifier.recipe.name, "stage": stage, "threads": self.threads}
         return (
             own
-            | self.entrant.model_dump(include={"alphabet", "options"})
+            | self.classifier.model_dump(include={"alphabet", "options"})
             | {"ranks": self.task.read_set.ranks}
         )
 
     def _outside(self, written: list[str], values: Mapping[str, object]) -> dict[str, Any]:
-        recipe = self.entrant.recipe
+        recipe = self.classifier.recipe
         command = fill(written, {**values, "recipe": recipe.folder})
         if not written[0].startswith("{model}"):
             command[0] = str(find_program(recipe, command[0]))
-        prints = recipe.stdout and written is self.entrant.commands.classify[-1]
+        prints = recipe.stdout and written is self.classifier.commands.classify[-1]
         return {"command": command, "environment": recipe.environment, "stdout": prints and recipe.output}
 
     def _succeeded(self, usage: Usage, target: Target | None) -> bool:
-        sign = self.entrant.recipe.success
+        sign = self.classifier.recipe.success
         return usage.status == 0 or bool(sign and (usage.status or 0) > 0 and sign in self._said(target))
 
     def _said(self, target: Target | None) -> str:
@@ -181,7 +183,7 @@ class Job:
             cpu_percent,
             usage.peak_rss_bytes,
             self.threads,
-            self.entrant.options.get("gpu") is True,
+            self.classifier.options.get("gpu") is True,
             processor(),
         )
 

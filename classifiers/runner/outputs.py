@@ -27,7 +27,7 @@ def read_output(job: Job, target: Target, variant: Variant) -> Predictions:
     """One fold's calls, under the queries' own IDs. Output that cannot be read fails its stage."""
     asked, file = pd.Index(job.queries(target)["id"]), job.output(target)
     try:
-        if job.entrant.recipe.built_in:
+        if job.classifier.recipe.built_in:
             with np.load(file) as guess:
                 found = _from_arrays(guess["taxa"], guess["confidence"], asked, job.task.taxonomy)
         else:
@@ -72,7 +72,7 @@ def _from_arrays(taxa: np.ndarray, confidence: np.ndarray, ids: pd.Index, taxono
 
 
 def _from_text(file: Path, job: Job, variant: Variant) -> Predictions:
-    recipe, taxonomy = job.entrant.recipe, job.task.taxonomy
+    recipe, taxonomy = job.classifier.recipe, job.task.taxonomy
     if recipe.methods and not file.stat().st_size:  # A search that found nothing.
         nothing = np.empty((0, len(taxonomy.ranks)), int)
         return replace(

@@ -33,12 +33,15 @@ class Variant(BaseModel):
     identities: str | None = None
 
 
-class Entrant(BaseModel):
+class PreparedClassifier(BaseModel):
+    """A recipe with its options, its tool's version and the names of its runs."""
+
     recipe: Recipe
     alphabet: str
     options: dict[str, Value]
     version: str | None
     variants: list[Variant] = []
+    caveat: str | None = None  # how this version of the tool falls short of its authors' advice
 
     @property
     def commands(self) -> Commands:
@@ -67,7 +70,10 @@ class Entrant(BaseModel):
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def enter(
+Entrant = PreparedClassifier
+
+
+def prepare_classifiers(
     classifiers: Sequence[PathLike],
     alphabet: str,
     *,
@@ -75,23 +81,25 @@ def enter(
     options: Mapping[str, Value] | None = None,
     methods: Sequence[str] = (),
     identities: str | None = None,
-) -> list[Entrant]:
+) -> list[PreparedClassifier]:
     """Check everything that can be checked before the first of them runs."""
     recipes = [find_recipe(each) for each in dict.fromkeys(classifiers)]
     if not recipes or (name and len(recipes) > 1):
         raise TaxbenchError("--name is for one classifier." if recipes else "Name a classifier to run.")
     for method in methods:
         one_of(method, [each for recipe in recipes for each in recipe.methods], "method of these classifiers")
-    entrants = []
+    prepared = []
     for recipe, given in zip(recipes, _share_out(options or {}, recipes), strict=True):
         if not getattr(recipe, alphabet):
             raise TaxbenchError(f"{recipe.name} has no commands for the alphabet {alphabet}.")
-        entrant = Entrant(recipe=recipe, alphabet=alphabet, options=recipe.options | given, version=None)
-        entrant.version = find_version(entrant)
-        entrant.variants = _variants(entrant, name, given, methods, identities)
-        entrants.append(entrant)
-    _check_variants([each for entrant in entrants for each in entrant.variants], identities)
-    return entrants
+        classifier = PreparedClassifier(
+            recipe=recipe, alphabet=alphabet, options=recipe.options | given, version=None
+        )
+        classifier.version = find_version(classifier)
+        classifier.variants = _variants(classifier, name, given, methods, identities)
+        prepared.append(classifier)
+    _check_variants([each for classifier in prepared for each in classifier.variants], identities)
+    return prepared
 
 
 def find_program(recipe: Recipe, name: str) -> Path:
@@ -101,17 +109,20 @@ def find_program(recipe: Recipe, name: str) -> Path:
     return Path(found).absolute()
 
 
-def find_version(entrant: Entrant) -> str | None:
+def find_version(classifier: PreparedClassifier) -> str | None:
     """The tool's version. A tool that is not installed is refused here."""
-    recipe = entrant.recipe
+    recipe = classifier.recipe
     if recipe.built_in:
         return builtin.BUILTINS[recipe.name].version
-    for name in [*(each[0] for each in entrant.commands.train + entrant.commands.classify), *recipe.needs]:
+    for name in [
+        *(each[0] for each in classifier.commands.train + classifier.commands.classify),
+        *recipe.needs,
+    ]:
         if not name.startswith("{model}"):
-            find_program(recipe, fill([name], entrant.options)[0])
+            find_program(recipe, fill([name], classifier.options)[0])
     if not recipe.version:
         return None
-    program, *arguments = fill(recipe.version, entrant.options | {"recipe": recipe.folder})
+    program, *arguments = fill(recipe.version, classifier.options | {"recipe": recipe.folder})
     try:
         with tempfile.TemporaryDirectory() as scratch:  # Some tools write a log whenever they start.
             said = subprocess.run(
@@ -164,14 +175,14 @@ def _check_options(recipe: Recipe, given: dict[str, Value]) -> None:
 
 
 def _variants(
-    entrant: Entrant,
+    classifier: PreparedClassifier,
     name: str | None,
     given: dict[str, Value],
     methods: Sequence[str],
     identities: str | None,
 ) -> list[Variant]:
-    stem, parameters = name or entrant.recipe.name, entrant.parameters
-    chosen = [each for each in entrant.recipe.methods if each in methods or not methods]
+    stem, parameters = name or classifier.recipe.name, classifier.parameters
+    chosen = [each for each in classifier.recipe.methods if each in methods or not methods]
     variants = []
     for method in chosen or [""]:
         floors = identities if method in WITH_IDENTITIES else None

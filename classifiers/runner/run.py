@@ -17,7 +17,7 @@ from taxbench.benchmarks.stored import Target, frame
 from taxbench.classifiers.recipe import Value
 from taxbench.classifiers.runner.job import Job
 from taxbench.classifiers.runner.measure import Meter
-from taxbench.classifiers.runner.prepared import Entrant, enter
+from taxbench.classifiers.runner.prepared import PreparedClassifier, prepare_classifiers
 from taxbench.classifiers.runner.results import Result, expected, gather, is_due, store_result
 from taxbench.classifiers.runner.task import Task, load_task
 from taxbench.common.errors import TaxbenchError
@@ -61,21 +61,21 @@ def run(
     interrupted resumes from the folder `work`. If some fail, the others are stored, and an error follows.
     """
     choices = {"name": name, "options": options, "methods": methods, "identities": identities}
-    task, entrants = prepare(classifiers, benchmark, reads, alphabet, [threads], time_limit, db, choices)
+    task, prepared = prepare(classifiers, benchmark, reads, alphabet, [threads], time_limit, db, choices)
     with reading(db) as connection:
         due = [
-            [each for each in expected(entrant, task) if is_due(connection, each, threads, replace)]
-            for entrant in entrants
+            [each for each in expected(classifier, task) if is_due(connection, each, threads, replace)]
+            for classifier in prepared
         ]
     root, failures = Path(work or f"{registry_path(db)}.work"), []
     with _classifier(due, threads, time_limit) as classify:
-        for entrant, results in zip(entrants, due, strict=True):
+        for classifier, results in zip(prepared, due, strict=True):
             if not results:
-                log.info(f"{entrant.recipe.name} is on the board already. Add --replace to run it again.")
+                log.info(f"{classifier.recipe.name} is on the board already. Add --replace to run it again.")
                 continue
-            with _own_folder(root / entrant.checksum(task.checksum, threads)[:16]) as folder:
+            with _own_folder(root / classifier.checksum(task.checksum, threads)[:16]) as folder:
                 gather(
-                    [Job(entrant, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds],
+                    [Job(classifier, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds],
                     results,
                     classify,
                 )
@@ -94,7 +94,7 @@ def run(
         raise TaxbenchError(
             "\n\n".join([*failures, "The view run_history has the log. Run again to resume."])
         )
-    return _summary(task, entrants, db)
+    return _summary(task, prepared, db)
 
 
 def prepare(
@@ -106,16 +106,16 @@ def prepare(
     time_limit: float | None,
     db: PathLike | None,
     choices: dict[str, Any],
-) -> tuple[Task, list[Entrant]]:
+) -> tuple[Task, list[PreparedClassifier]]:
     if min(cores, default=0) < 1 or not (time_limit is None or time_limit > 0):
         raise TaxbenchError("The number of threads and the time limit must be above 0.")
     with reading(db) as connection:
         task = load_task(connection, benchmark, reads, alphabet)
     listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
-    entrants = enter(listed, task.read_set.alphabet, **choices)
+    prepared = prepare_classifiers(listed, task.read_set.alphabet, **choices)
     if choices.get("identities"):
         identity_floors(choices["identities"], task.taxonomy, [])
-    return task, entrants
+    return task, prepared
 
 
 @contextmanager
@@ -160,8 +160,8 @@ def _reported(failure: str, folder: Path) -> str:
     return text
 
 
-def _summary(task: Task, entrants: list[Entrant], db: PathLike | None) -> pd.DataFrame:
-    read_set, names = task.read_set, [each.name for entrant in entrants for each in entrant.variants]
+def _summary(task: Task, prepared: list[PreparedClassifier], db: PathLike | None) -> pd.DataFrame:
+    read_set, names = task.read_set, [each.name for classifier in prepared for each in classifier.variants]
     reads = [target.read_set.reads for target in task.targets]
     with reading(db) as connection:
         return frame(
