@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from taxbench.classifiers import builtin
 from taxbench.common.errors import InputError, TaxbenchError
+from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike
 from taxbench.ingest.predictions.convert import long_table
 from taxbench.ingest.predictions.normalise import Predictions
@@ -44,6 +45,7 @@ class ClassifyOptions(TrainingOptions, total=False):
     threads: int
     model: PathLike | None
     save_model: PathLike | None
+    overwrite: bool
 
 
 def classify(
@@ -60,24 +62,45 @@ def classify_in_batches(
     threads = settings.get("threads", 1)
     if threads < 1:
         raise TaxbenchError(f"threads must be at least 1, not {threads}.")
-    batches = stream_fasta(Source(fasta), READS_PER_THREAD * threads)
-    first = next(batches)  # a faulty file is refused before the training
+    source = Source(fasta)
+    alphabet = _check_reads(source)
     trained = _trained(reference, settings)
-    if first[1] != trained.model.alphabet:
+    if alphabet != trained.model.alphabet:
         cause = (
-            f"the reads are {ALPHABETS[first[1]]}, but the reference has {ALPHABETS[trained.model.alphabet]}."
+            f"the reads are {ALPHABETS[alphabet]}, but the reference has {ALPHABETS[trained.model.alphabet]}."
         )
-        raise InputError(fasta, None, cause, "Give both in one alphabet.")
+        raise source.error(None, cause, "Give both in one alphabet.")
     if folder := settings.get("save_model"):
-        trained.save(Path(folder))
+        inputs = [fasta, reference, settings.get("reference_taxonomy"), settings.get("taxdump")]
+        overwrite = settings.get("overwrite", False)
+        with writing_folder(folder, "model", overwrite=overwrite, inputs=inputs) as draft:
+            trained.save(draft)
     total = silent = 0
     with tqdm(desc="Classifying", unit=" reads", disable=None, leave=False) as progress:
-        for reads, _ in chain([first], batches):
+        for reads, _ in stream_fasta(source, READS_PER_THREAD * threads):
             guess = trained.model.classify(reads["sequence"].tolist())
             total, silent = total + len(reads), silent + (guess.taxa[:, 0] == builtin.NO_CALL).sum()
             progress.update(len(reads))
             yield trained.table(reads, guess)
     log.info(f"Classified {total:,} reads with {trained.classifier}; {silent:,} have no call.")
+
+
+def _check_reads(source: Source) -> str:
+    """Give the alphabet. A faulty record, or one ID for different reads, is refused before any long work."""
+    hashes, lines = [], []
+    for reads, alphabet in stream_fasta(source):  # noqa: B007
+        hashes.append([np.fromiter(map(hash, reads[key].tolist()), np.int64) for key in ("id", "sequence")])
+        lines.append(reads["line"].to_numpy())
+    (ids, sequences), line = np.concatenate(hashes, axis=1), np.concatenate(lines)
+    _, first, same = np.unique(ids, return_index=True, return_inverse=True)
+    if len(clashes := np.flatnonzero(sequences != sequences[first[same]])):
+        earlier, later = line[first[same[clashes[0]]]], line[clashes[0]]
+        header = next(text for number, text in source.lines() if number == later)
+        cause = f'the read "{header[1:81]}" has the same ID as a different one, on line {earlier:,}.'
+        raise source.error(
+            later, cause, "Give each read its own ID. An ID ends at the first blank or ;size=."
+        )
+    return alphabet
 
 
 @dataclass
@@ -124,6 +147,11 @@ def _trained(reference: PathLike | None, settings: ClassifyOptions) -> Trained:
     trained = _load(Path(folder), threads)
     if classifier not in (None, trained.classifier):
         raise InputError(folder, None, f"this model is {trained.classifier}, not {classifier}.")
+    if trained.model.release != version("taxbench"):
+        log.warning(
+            f"{folder} was trained by taxbench {trained.model.release or '0.2.0 or older'}, not by this "
+            f"release ({version('taxbench')}). Train it again to gain from the changes since."
+        )
     return trained
 
 

@@ -33,7 +33,7 @@ BATCH, MAX_THREADS = 1_024, 8
 ANY_LETTER = [(chr(UNKNOWN), chr(code)) for code in range(20)]
 
 
-class Hits(NamedTuple):
+class Nearest(NamedTuple):
     """Queries x places, best first. `rows` is -1 where there is no hit, and `identity` is then 0."""
 
     rows: np.ndarray
@@ -66,23 +66,25 @@ class Neighbours:
         sequences: Sequence[str],
         *,
         hidden: np.ndarray | None = None,
+        itself: np.ndarray | None = None,
         own: np.ndarray | None = None,
         places: int = 3,
-    ) -> Hits:
-        """Align each sequence with `places` references, other than the `hidden` ones and its `own` row."""
+    ) -> Nearest:
+        """Align each sequence with `places` references, but not the `hidden` ones or `itself`."""
         hidden = np.zeros(len(self.packed.starts) - 1, bool) if hidden is None else hidden
-        own = np.full(len(sequences), -1) if own is None else own
+        itself = own if itself is None else itself
+        itself = np.full(len(sequences), -1) if itself is None else itself
         rows = np.full((len(sequences), places), -1, np.int32)
         identity = np.zeros(rows.shape)
 
         def work(batch: slice) -> None:
-            rows[batch], identity[batch] = self._search_batch(sequences[batch], hidden, own[batch], places)
+            rows[batch], identity[batch] = self._search_batch(sequences[batch], hidden, itself[batch], places)
             progress.update(len(rows[batch]))
 
         with tqdm(desc="Nearest references", total=len(rows), leave=False, delay=2, disable=None) as progress:
             in_batches(work, len(rows), BATCH, min(os.cpu_count() or 1, MAX_THREADS))
         order = np.argsort(-identity, axis=1, kind="stable")
-        return Hits(np.take_along_axis(rows, order, 1), np.take_along_axis(identity, order, 1))
+        return Nearest(np.take_along_axis(rows, order, 1), np.take_along_axis(identity, order, 1))
 
     def nearest(self, sequences: pd.Series, hidden: np.ndarray) -> np.ndarray:
         """Each sequence's identity to the nearest reference that is not hidden."""
@@ -101,14 +103,14 @@ class Neighbours:
         return pd.Series(identity, sequences.index)
 
     def _search_batch(
-        self, sequences: Sequence[str], hidden: np.ndarray, own: np.ndarray, places: int
-    ) -> Hits:
+        self, sequences: Sequence[str], hidden: np.ndarray, itself: np.ndarray, places: int
+    ) -> Nearest:
         packed = pack_queries(sequences, self.alphabet, self.strand)
-        rows, merit = self._candidates(packed, hidden, own, places, *QUICK)
+        rows, merit = self._candidates(packed, hidden, itself, places, *QUICK)
         if len(far := np.flatnonzero(merit < FAR)):
             again = pack_queries([sequences[each] for each in far.tolist()], self.alphabet, self.strand)
-            rows[far] = self._candidates(again, hidden, own[far], places, *THOROUGH)[0]
-        return Hits(rows, self._identities(packed, rows))
+            rows[far] = self._candidates(again, hidden, itself[far], places, *THOROUGH)[0]
+        return Nearest(rows, self._identities(packed, rows))
 
     def _kmers(self, packed: Packed) -> Counts:
         columns, sizes = [np.zeros(0, np.int32)], [np.zeros(1, int)]
@@ -125,14 +127,14 @@ class Neighbours:
         return Counts(np.ones(len(joined), bool), joined, np.concatenate(sizes).cumsum())
 
     def _candidates(
-        self, queries: Packed, hidden: np.ndarray, own: np.ndarray, places: int, votes: int, shortlist: int
+        self, queries: Packed, hidden: np.ndarray, itself: np.ndarray, places: int, votes: int, shortlist: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The best references by shared k-mers, and the first one's share."""
         kmers, size = self._kmers(queries), len(hidden)
-        rows = np.full((len(own), shortlist + 1), -1, np.int32)
+        rows = np.full((len(itself), shortlist + 1), -1, np.int32)
         work = Work(rows, *(np.zeros(n, np.int32) for n in (size, size + 1, shortlist + 1, isqrt(size) + 1)))
         # The votes for hidden references are wasted.
-        _shortlist(kmers, self.holders, hidden, own, votes * size // max(size - hidden.sum(), 1), work)
+        _shortlist(kmers, self.holders, hidden, itself, votes * size // max(size - hidden.sum(), 1), work)
         merit = np.zeros(rows.shape)
         _merits(kmers, self.kmers, rows, np.zeros(len(self.holders.starts), np.uint8), merit)
         best = np.argsort(-merit, axis=1, kind="stable")[:, :places]
@@ -169,11 +171,11 @@ def _matches(query: bytes, reference: bytes) -> int:
 
 @compiled
 def _shortlist(
-    queries: Counts, holders: Counts, hidden: np.ndarray, own: np.ndarray, budget: int, work: Work
+    queries: Counts, holders: Counts, hidden: np.ndarray, itself: np.ndarray, budget: int, work: Work
 ) -> None:
     """Fill `work.rows` with the references that have most of each query's rarest k-mers."""
     votes, voted, counts = work.votes, work.voted, work.counts
-    for query in range(len(own)):
+    for query in range(len(itself)):
         words = queries.columns[queries.starts[query] : queries.starts[query + 1]]
         rows, listed = work.rows[query], 0
         most = _most_holders(words, holders.starts, budget, work.costs)
@@ -185,7 +187,7 @@ def _shortlist(
                     votes[np.uint32(row)] += 1
         counts[:] = 0
         for row in voted[:listed]:
-            if votes[row] > counts[-2] and row != own[query] and not hidden[row]:
+            if votes[row] > counts[-2] and row != itself[query] and not hidden[row]:
                 place = len(rows) - 1
                 while place and counts[place - 1] < votes[row]:
                     rows[place], counts[place] = rows[place - 1], counts[place - 1]

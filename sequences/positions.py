@@ -61,8 +61,8 @@ def _places(sequence: str, anchor: str) -> tuple[float, np.ndarray]:
     counts, kinds = zip(*re.findall(r"([0-9]+)(.)", found["cigar"]), strict=True)
     steps = np.repeat(kinds, np.array(counts, int))
     along = np.cumsum(steps != "D") - 1, np.cumsum(steps != "I") - 1 + found["locations"][0][0]
-    own, other = along[::-1] if turned else along
+    in_sequence, in_anchor = along[::-1] if turned else along
     paired = (steps != "I") & (steps != "D")
     places = np.full(len(sequence), -1)
-    places[own[paired]] = other[paired]
+    places[in_sequence[paired]] = in_anchor[paired]
     return found["editDistance"] / len(inner), places

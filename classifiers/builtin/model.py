@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 from zipfile import BadZipFile
@@ -14,7 +15,8 @@ from taxbench.sequences.batches import in_batches
 
 NO_CALL = -1
 NOVEL = -2
-FORMAT = 1
+FORMAT, READABLE_FORMATS = 2, (1, 2)
+MAPPED_BYTES = 1 << 20  # a larger array has a file to itself, which is mapped into memory and read as needed
 
 
 class Guess(NamedTuple):
@@ -35,6 +37,7 @@ class Model(ABC):
         self.ranks = list(ranks)
         self.arrays: dict[str, np.ndarray] = {}
         self.details: dict[str, Any] = {}  # settings and findings of the training, fit for JSON
+        self.release: str | None = version("taxbench")  # None if it was saved before this was recorded
 
     @abstractmethod
     def fit(self, sequences: Sequence[str], lineages: np.ndarray) -> None:
@@ -55,28 +58,45 @@ class Model(ABC):
         )
 
     def save(self, folder: Path | str) -> None:
-        """Write model.json and model.npz into a folder."""
+        """Write model.json, model.npz and a file for each large array into a folder."""
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        np.savez(folder / "model.npz", allow_pickle=False, **self.arrays)
+        large = {name: array for name, array in self.arrays.items() if array.nbytes > MAPPED_BYTES}
+        small = {name: array for name, array in self.arrays.items() if name not in large}
+        np.savez(folder / "model.npz", allow_pickle=False, **small)
+        for name, array in large.items():
+            np.save(folder / f"{name}.npy", array, allow_pickle=False)
         facts = {
             "format": FORMAT,
+            "release": self.release,
             "model": type(self).__name__,
             "alphabet": self.alphabet,
             "ranks": self.ranks,
+            "mapped": {name: array.shape for name, array in large.items()},
+            "details": self.details,
         }
-        (folder / "model.json").write_text(json.dumps(facts | {"details": self.details}, indent=1))
+        (folder / "model.json").write_text(json.dumps(facts, indent=1))
 
     @classmethod
     def load(cls, folder: Path, threads: int) -> Self:
         try:
             facts = json.loads((folder / "model.json").read_text())
-            if (facts["format"], facts["model"]) != (FORMAT, cls.__name__):
-                raise ValueError("another classifier or version wrote it")
+            if facts["format"] not in READABLE_FORMATS or facts["model"] != cls.__name__:
+                raise ValueError("another classifier or a later release wrote it")
             model = cls(facts["alphabet"], threads, facts["ranks"])
-            model.details = facts["details"]
+            model.details, model.release = facts["details"], facts.get("release")
             with np.load(folder / "model.npz", allow_pickle=False) as arrays:
                 model.arrays = dict(arrays)
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            for name, shape in facts.get("mapped", {}).items():
+                model.arrays[name] = _mapped(folder / f"{name}.npy", tuple(shape))
+        except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
             raise InputError(folder, None, f"not a readable model ({error}).", "Train it again.") from error
         return model
+
+
+def _mapped(file: Path, shape: tuple[int, ...]) -> np.ndarray:
+    # Copy-on-write, since numba would compile everything a second time for read-only arrays.
+    array = np.asarray(np.load(file, mmap_mode="c", allow_pickle=False))
+    if array.shape != shape:
+        raise ValueError(f"{file.name} belongs to another model")
+    return array

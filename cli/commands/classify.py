@@ -7,7 +7,7 @@ import click
 
 from taxbench.cli.commands.run import classifier_option
 from taxbench.cli.libraries import library_options
-from taxbench.cli.options import cli
+from taxbench.cli.options import cli, overwrite
 
 
 @cli.command()
@@ -20,6 +20,7 @@ from taxbench.cli.options import cli
 @click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores to use.")
 @click.option("--save-model", metavar="DIR", help="Keep the trained model in this folder.")
 @click.option("--model", metavar="DIR", help="Use a saved model instead of a reference.")
+@overwrite
 def classify(fasta: str, reference: str | None, **settings: Any) -> None:
     """Classify unlabelled reads, and print the long table.
 

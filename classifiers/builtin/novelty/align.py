@@ -43,14 +43,14 @@ def find_offsets(queries: Packed, words: Packed, found: np.ndarray, k: int, base
     diagonals = np.empty(longest + 1, np.uint32)
     for query in range(len(found)):
         codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
-        own = np.empty(len(codes), np.int32)
-        list_kmers(codes, k, base, own)
-        for i in range(len(own)):
-            place[own[i]] = i
+        query_words = np.empty(len(codes), np.int32)
+        list_kmers(codes, k, base, query_words)
+        for i in range(len(query_words)):
+            place[query_words[i]] = i
         place[-1] = -1
         votes = np.zeros(len(codes) + longest, np.int32)
         _vote(place, len(codes), words, found[query], diagonals, votes, offsets[query])
-        for word in own:
+        for word in query_words:
             place[word] = -1
     return offsets
 
@@ -107,7 +107,7 @@ def align(
 def _interleave(
     references: Packed, found: np.ndarray, offsets: np.ndarray, shift: int, letters: np.ndarray
 ) -> None:
-    """Lay each reference down its lane, shifted so that its best diagonal is the band's middle."""
+    """Lay each reference dquery_words its lane, shifted so that its best diagonal is the band's middle."""
     for row in range(len(letters)):
         store(letters, row, fill(OUTSIDE))
     for lane in range(WIDTH):
@@ -123,7 +123,9 @@ def _count_overlap(codes: np.ndarray, letters: np.ndarray, out: np.ndarray) -> N
     total, known = fill(0), fill(UNKNOWN - 1)
     for i in range(len(codes)):
         if codes[i] != UNKNOWN:
-            total = if_equal(larger(load(letters, i), known), known, add(total, fill(1)), total)
+            total = if_equal(
+                larger(load(letters, i), known), knquery_words, add(total, fill(1)), total
+            )
     store(out, 0, total)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
 from taxbench.classifiers.builtin.novelty.evidence import RIVALS, gather
-from taxbench.classifiers.builtin.novelty.library import Hits, Library
+from taxbench.classifiers.builtin.novelty.library import Matches, References
 from taxbench.classifiers.builtin.novelty.network import Network, fit_network
 from taxbench.classifiers.builtin.novelty.practice import Practice, practise
 from taxbench.sequences.batches import in_batches
@@ -28,9 +28,9 @@ class Novelty(Model):
     batch_size = 1024
 
     @cached_property
-    def library(self) -> Library:
+    def library(self) -> References:
         sequences = Packed(self.arrays["codes"], self.arrays["starts"])
-        return Library(sequences, self.arrays["lineages"], self.alphabet)
+        return References(sequences, self.arrays["lineages"], self.alphabet)
 
     def fit(self, sequences: Sequence[str], lineages: np.ndarray, *, seed: int = 0) -> None:
         order = _lineage_order(sequences, lineages)
@@ -68,7 +68,7 @@ class Novelty(Model):
         taxa[unreadable], confidence[unreadable] = NO_CALL, np.nan
         return Guess(taxa, confidence)
 
-    def _descend(self, hits: Hits) -> tuple[np.ndarray, ...]:
+    def _descend(self, hits: Matches) -> tuple[np.ndarray, ...]:
         """The likeliest child at each rank, its probability given its parent, and that of a new child."""
         network = Network(*(self.arrays[name] for name in Network._fields))
         lineages, queries = self.library.lineages, np.arange(len(hits.span))

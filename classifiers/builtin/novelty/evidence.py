@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.novelty.library import Hits
-from taxbench.classifiers.builtin.novelty.tree import Tree
+from taxbench.classifiers.builtin.novelty.library import Matches
+from taxbench.classifiers.builtin.novelty.tree import Clades
 
 RIVALS = 3  # the children that are weighed one by one
 
@@ -15,7 +15,7 @@ class Evidence(NamedTuple):
     rivals: np.ndarray  # queries x RIVALS: the best hit in each of the nearest children, or -1
 
 
-def gather(tree: Tree, hits: Hits, parent: np.ndarray, depth: int) -> Evidence:
+def gather(tree: Clades, hits: Matches, parent: np.ndarray, depth: int) -> Evidence:
     """`parent` holds, for each query, a reference inside its taxon at `depth`."""
     return _Step(tree, hits, parent, depth).evidence()
 
@@ -23,9 +23,9 @@ def gather(tree: Tree, hits: Hits, parent: np.ndarray, depth: int) -> Evidence:
 class _Step:
     """Arrays here are candidates x queries, and sets of candidates are masks of that shape."""
 
-    def __init__(self, tree: Tree, hits: Hits, parent: np.ndarray, depth: int) -> None:
+    def __init__(self, tree: Clades, hits: Matches, parent: np.ndarray, depth: int) -> None:
         self.tree, self.parent, self.depth = tree, parent, depth
-        self.hits = Hits(*(np.ascontiguousarray(column.T) for column in hits))
+        self.hits = Matches(*(np.ascontiguousarray(column.T) for column in hits))
         self.queries = np.arange(len(parent))
         self.found = self.hits.reference >= 0
         self.taxon, self.child, self.grandchild = (

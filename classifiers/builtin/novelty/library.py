@@ -13,7 +13,7 @@ from taxbench.classifiers.builtin.novelty.align import (
     list_words,
 )
 from taxbench.classifiers.builtin.novelty.search import build_index, find_candidates
-from taxbench.classifiers.builtin.novelty.tree import build_tree
+from taxbench.classifiers.builtin.novelty.tree import find_clades
 from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers, kmer_space
 
@@ -22,7 +22,7 @@ LUCK = 40  # a score that any overlap reaches, however short, and that so counts
 SHARED_WEIGHT = 0.1  # of rare k-mers in the order of hits, beside the alignment
 
 
-class Hits(NamedTuple):
+class Matches(NamedTuple):
     """Queries x candidates, best first, with 0 as the score of the padding."""
 
     reference: np.ndarray  # -1 for padding
@@ -34,27 +34,27 @@ class Hits(NamedTuple):
     score: np.ndarray  # per query: the highest alignment score
     hidden: np.ndarray  # per query: the first and last row that it could not see
 
-    def select(self, queries: np.ndarray) -> "Hits":
-        return Hits(*(column[queries] for column in self))
+    def select(self, queries: np.ndarray) -> "Matches":
+        return Matches(*(column[queries] for column in self))
 
     def by_chance(self) -> np.ndarray:
         """Whether the best alignment is no better than unrelated DNA gets, about 99 times in 100."""
         return self.score < 10.5 * np.sqrt(self.span) + 10
 
 
-class Library:
+class References:
     """References sorted by lineage, with their k-mer index."""
 
     def __init__(self, sequences: Packed, lineages: np.ndarray, alphabet: str) -> None:
         self.sequences, self.lineages, self.alphabet = sequences, lineages, alphabet
-        self.tree = build_tree(lineages)
+        self.tree = find_clades(lineages)
         self._k = DEFAULT_K[alphabet]
         self._seeds = SEED[alphabet], len(LETTERS[alphabet])
         self._index = build_index(count_kmers(sequences, self._k, alphabet), kmer_space(self._k, alphabet))
         self._words = list_words(sequences, *self._seeds)
         self._lengths = sequences.lengths().astype(np.float32)
 
-    def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Hits:
+    def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Matches:
         if hidden is None:
             hidden = np.zeros((len(queries.starts) - 1, 2), np.int32)
         kmers = count_kmers(queries, self._k, self.alphabet)
@@ -69,7 +69,7 @@ class Library:
         )
         columns = found.astype(int), similarity, coverage, shared, self._yardstick(queries, found, offsets)
         # The evidence is summed over candidates, which is far quicker with the queries side by side.
-        return Hits._make([*map(np.asfortranarray, columns), span, score, hidden])
+        return Matches._make([*map(np.asfortranarray, columns), span, score, hidden])
 
     def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
         """Similarity, coverage, and the overlap and score of the highest-scoring candidate."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.novelty.library import Hits, Library
-from taxbench.classifiers.builtin.novelty.tree import Tree
+from taxbench.classifiers.builtin.novelty.library import Matches, References
+from taxbench.classifiers.builtin.novelty.tree import Clades
 from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.batches import in_batches
 from taxbench.sequences.kmers import Packed
@@ -22,12 +22,12 @@ SHORTEST = 50
 
 
 class Practice(NamedTuple):
-    hits: Hits
+    hits: Matches
     source: np.ndarray  # the reference that each query was made from
     known: np.ndarray  # how many of its ranks were left in the reference
 
 
-def practise(library: Library, to_species: bool, count: int, seed: int, threads: int) -> Practice:
+def practise(library: References, to_species: bool, count: int, seed: int, threads: int) -> Practice:
     random = np.random.default_rng(seed)
     tree = library.tree
     prior = SHARES if to_species else SHARES_ABOVE_SPECIES
@@ -45,17 +45,17 @@ def practise(library: Library, to_species: bool, count: int, seed: int, threads:
                 [tree.first[source[chosen], depth], tree.last[source[chosen], depth]]
             )
 
-    def search(rows: slice) -> Hits:
+    def search(rows: slice) -> Matches:
         reads = _reads(library, source[rows], kinds[rows], np.random.default_rng([seed, rows.start]))
         return library.search(reads, hidden[rows])
 
-    hits = Hits(*map(np.concatenate, zip(*in_batches(search, count, 512, threads), strict=True)))
+    hits = Matches(*map(np.concatenate, zip(*in_batches(search, count, 512, threads), strict=True)))
     left = (tree.first[source] < hidden[:, :1]) | (tree.last[source] > hidden[:, 1:])
     known = (left & tree.named[source])[:, 1:-1].sum(axis=1)
     return Practice(hits, source, np.where(kinds == OFF_TARGET, 0, known))
 
 
-def _chances(tree: Tree, depth: int, to_species: bool) -> np.ndarray:
+def _chances(tree: Clades, depth: int, to_species: bool) -> np.ndarray:
     """Each reference's chance of being drawn when its taxon at this depth is to be hidden.
 
     Taxa are drawn alike whatever their size, because what a library lacks is like its rare taxa.
@@ -69,7 +69,7 @@ def _chances(tree: Tree, depth: int, to_species: bool) -> np.ndarray:
     return chances / chances.sum()
 
 
-def _reads(library: Library, source: np.ndarray, kinds: np.ndarray, random: np.random.Generator) -> Packed:
+def _reads(library: References, source: np.ndarray, kinds: np.ndarray, random: np.random.Generator) -> Packed:
     codes, starts = library.sequences
     whole = starts[source + 1] - starts[source]
     fragment = np.exp(random.uniform(np.log(whole.clip(max=SHORTEST)), np.log(whole))).round().astype(int)

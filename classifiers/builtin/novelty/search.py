@@ -15,7 +15,7 @@ from taxbench.classifiers.builtin.novelty.lanes import (
     store,
     vectors,
 )
-from taxbench.classifiers.builtin.novelty.tree import Tree
+from taxbench.classifiers.builtin.novelty.tree import Clades
 from taxbench.sequences.kmers import Counts, lean
 from taxbench.sequences.sparse import column_sizes
 
@@ -54,7 +54,7 @@ def build_index(counts: Counts, space: int) -> Index:
 
 
 def find_candidates(
-    index: Index, tree: Tree, queries: Counts, hidden: np.ndarray
+    index: Index, tree: Clades, queries: Counts, hidden: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Up to 32 references per query, padded with -1, and the weighted share of its k-mers that each has.
 
@@ -86,7 +86,7 @@ def _fill_index(index: Index, kmers: np.ndarray, starts: np.ndarray, free: np.nd
 @lean
 def _search(
     index: Index,
-    tree: Tree,
+    tree: Clades,
     kmers: np.ndarray,
     starts: np.ndarray,
     hidden: np.ndarray,
@@ -144,7 +144,7 @@ def _add_four(bits: np.ndarray, terms: np.ndarray, scores: np.ndarray) -> None:
 
 
 @lean
-def _spent(tree: Tree, chosen: np.ndarray, quotas: np.ndarray) -> tuple[int, int]:
+def _spent(tree: Clades, chosen: np.ndarray, quotas: np.ndarray) -> tuple[int, int]:
     """The rows that the latest candidate uses up: its highest taxon whose quota is full, or just itself."""
     latest = chosen[-1]
     for depth in range(1, len(quotas)):

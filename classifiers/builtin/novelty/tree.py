@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Tree(NamedTuple):
+class Clades(NamedTuple):
     """Arrays of references x depths. Depth 0 is the root, 1 the top rank, and the last a single reference.
 
     A taxon's rows are first:last. Lineages that have ended share a nameless run under their last name.
@@ -17,7 +17,7 @@ class Tree(NamedTuple):
     before: np.ndarray  # how many named taxa start above this row; it has one row more
 
 
-def build_tree(lineages: np.ndarray) -> Tree:
+def find_clades(lineages: np.ndarray) -> Clades:
     rows = np.arange(len(lineages))
     path = np.column_stack([np.zeros_like(rows), lineages, rows])
     starts = np.ones(path.shape, bool)
@@ -26,4 +26,4 @@ def build_tree(lineages: np.ndarray) -> Tree:
     first = np.maximum.accumulate(np.where(starts, rows[:, None], 0))
     last = np.minimum.accumulate(np.where(ends, rows[:, None] + 1, len(rows))[::-1])[::-1]
     before = np.vstack([np.zeros(path.shape[1]), np.cumsum(starts & (path >= 0), axis=0)])
-    return Tree(first.astype(np.int32), last.astype(np.int32), path >= 0, before.astype(np.int32))
+    return Clades(first.astype(np.int32), last.astype(np.int32), path >= 0, before.astype(np.int32))

@@ -1,5 +1,7 @@
 import gzip
 import io
+import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -57,6 +59,7 @@ def test_another_classifier_with_options_and_ranks(cli, files, tmp_path):
         (">a\nMEFLPQ\n", [], "amino acids"),
         ("@a\nACGT\n+\nIIII\n", [], "FASTQ"),
         ("", [], "empty"),
+        (">ASV 1\nACGT\n>b\nACGT\n>ASV 2\nACGA\n", [], 'line 5: the read "ASV 2" has the same ID'),
         (">a\nACGT\n", ["--classifier", "majority"], "this model is novelty"),
         (">a\nACGT\n", ["--option", "seed=2"], "already trained"),
     ],
@@ -76,6 +79,22 @@ def test_a_cut_model_is_refused(cli, files, saved, tmp_path, broken):
     result = cli("classify", files.reads, "--model", tmp_path)
     assert result.status == 1
     assert "not a readable model" in result.err
+
+
+def test_a_model_of_another_release_says_so(cli, files, saved, tmp_path):
+    assert "was trained by" not in cli("classify", files.reads, "--model", saved[0]).err
+    facts = shutil.copytree(saved[0], tmp_path / "older") / "model.json"
+    facts.write_text(json.dumps(json.loads(facts.read_text()) | {"release": "0.0.7"}))
+    assert "was trained by taxbench 0.0.7" in cli("classify", files.reads, "--model", facts.parent).err
+
+
+def test_saving_replaces_only_its_own_files(cli, files, tmp_path):
+    (tmp_path / "model.json").write_text("mine")
+    command = ["classify", files.reads, "--reference", files.reference, "--classifier", "majority"]
+    assert cli(*command, "--save-model", tmp_path).status == 1
+    assert (tmp_path / "model.json").read_text() == "mine"
+    assert cli(*command, "--save-model", tmp_path, "--overwrite").status == 0
+    assert cli(*command, "--save-model", tmp_path).status == 0
 
 
 def test_a_reference_is_needed_and_needs_sequences(cli, files, tmp_path):

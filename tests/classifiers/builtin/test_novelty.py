@@ -6,8 +6,8 @@ import taxbench
 from taxbench.classifiers import builtin
 from taxbench.classifiers.builtin import NO_CALL, NOVEL
 from taxbench.classifiers.builtin.novelty import align, search
-from taxbench.classifiers.builtin.novelty.library import Library
-from taxbench.classifiers.builtin.novelty.tree import build_tree
+from taxbench.classifiers.builtin.novelty.library import References
+from taxbench.classifiers.builtin.novelty.tree import find_clades
 from taxbench.sequences.kmers import count_kmers, pack
 
 
@@ -49,7 +49,7 @@ def test_candidates_are_the_best_by_weighted_words(library):
     weights = np.log((size + 2) / (has.sum(axis=0) + 1))
     expected = has @ weights / weights.sum()
     expected[5:20] = 0
-    no_quotas = build_tree(np.arange(size)[:, None])
+    no_quotas = find_clades(np.arange(size)[:, None])
     hidden = np.array([[5, 20]], np.int32)
     found, shared = search.find_candidates(search.build_index(counts, 4**8), no_quotas, queries, hidden)
     assert shared[0] == pytest.approx(np.sort(expected)[::-1][:32], abs=2e-3)
@@ -107,7 +107,7 @@ def test_a_reference_is_not_marked_down_for_being_short():
     relative[20::40] = ["GTAC"["ACGT".index(letter)] for letter in read[20::40]]  # 15 transitions
     aside = read[500:] + random_dna(random, 500)  # long enough, but mostly of another region
     references = pack(["".join(relative), read[200:400], aside], "nt")
-    hits = Library(references, np.arange(3)[:, None], "nt").search(pack([read], "nt"))
+    hits = References(references, np.arange(3)[:, None], "nt").search(pack([read], "nt"))
     # A match is 4, a transition -2, luck 40, and a place that is not covered weighs a tenth.
     whole = (585 * 4 - 15 * 2 - 40) / (600 * 4 - 40)
     expected = [whole, (200 * 4 + 40 * 4 * whole - 40) / (240 * 4 - 40), (100 * 4 - 40) / (150 * 4 - 40)]
