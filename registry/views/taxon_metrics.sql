@@ -1,30 +1,49 @@
 -- One row per run, setting, true taxon, and rank at or below that taxon's. Filter it: it is computed when asked.
 CREATE VIEW taxon_metrics AS
-WITH counted AS (
-    SELECT benchmark_id, benchmark, marker, alphabet, reads, classifier, setting, rank,
-        clades.name AS taxon_rank, clade_id,
-        count(*) AS queries,
-        count(*) FILTER (truth IN ('observed', 'novel_below')) AS observed,
-        count(*) FILTER (call <> 'none') AS calls,
-        count(*) FILTER (call = 'named') AS named,
-        count(*) FILTER (verdicts.correct) AS correct,
-        count(*) FILTER (truth = 'novel_here' AND call = 'named') AS overclassified,
-        count(*) FILTER (truth IN ('observed', 'novel_below') AND call <> 'named') AS underclassified,
-        count(*) FILTER (truth IN ('observed', 'novel_below') AND call = 'named' AND NOT verdicts.correct)
-            AS misclassified
-    FROM store.board
+WITH shared AS (
+    -- The names are grouped by too, so that a filter on them spares the other runs.
+    SELECT benchmark, alphabet, reads, classifier, taxon_rank, run_id, pattern_id, clade_depth, clade_id,
+        count(*) AS members
+    FROM store.run_names
     JOIN store.answers USING (run_id)
-    JOIN store.verdicts USING (run_id, pattern_id, depth)
     JOIN store.clade_members USING (benchmark_id, query_no)
-    JOIN (SELECT benchmark_id, depth AS clade_depth, name FROM store.ranks) AS clades USING (benchmark_id, clade_depth)
-    WHERE truth <> 'unscored' AND clade_depth <= depth
+    JOIN (SELECT benchmark_id, depth AS clade_depth, name AS taxon_rank FROM store.ranks) USING (benchmark_id, clade_depth)
     GROUP BY ALL
+),
+judged AS (
+    SELECT run_id, setting, depth, rank, clade_id, members, truth, correct AS is_correct,
+        benchmark, alphabet, reads, classifier, taxon_rank,
+        truth IN ('observed', 'novel_below') AS is_observed, call = 'named' AS is_named, call <> 'none' AS is_made
+    FROM shared
+    JOIN store.verdicts USING (run_id, pattern_id)
+    JOIN (SELECT run_id, depth, rank FROM store.board) USING (run_id, depth)
+    WHERE truth <> 'unscored' AND clade_depth <= depth
+),
+counted AS (
+    SELECT benchmark, alphabet, reads, classifier, setting, rank, taxon_rank, clade_id,
+        sum(members)::BIGINT AS queries,
+        sum(members * is_observed::INTEGER)::BIGINT AS observed,
+        sum(members * is_made::INTEGER)::BIGINT AS calls,
+        sum(members * is_named::INTEGER)::BIGINT AS named,
+        sum(members * is_correct::INTEGER)::BIGINT AS correct,
+        sum(members * (truth = 'novel_here' AND is_named)::INTEGER)::BIGINT AS overclassified,
+        sum(members * (is_observed AND NOT is_named)::INTEGER)::BIGINT AS underclassified,
+        sum(members * (is_observed AND is_named AND NOT is_correct)::INTEGER)::BIGINT AS misclassified,
+        sum(members * (is_named AND is_correct)::INTEGER)::BIGINT AS named_correctly,
+        sum(members * (truth = 'observed')::INTEGER)::BIGINT AS known_queries,
+        sum(members * (truth = 'observed' AND is_correct)::INTEGER)::BIGINT AS known_correct
+    FROM judged
+    GROUP BY ALL
+),
+clades AS (
+    SELECT name AS benchmark, marker, taxon_id AS clade_id,
+        names[-1] AS taxon, names[-2] AS parent, array_to_string(names, ';') AS lineage
+    FROM store.lineages
+    JOIN store.benchmarks USING (benchmark_id)
 )
-SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, taxon_rank,
-    taxa.name AS taxon, parents.name AS parent, array_to_string(names, ';') AS lineage,
+SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, taxon_rank, taxon, parent, lineage,
     queries, observed, calls, named, correct, overclassified, underclassified, misclassified,
-    correct / nullif(calls, 0) AS accuracy
+    correct / nullif(calls, 0) AS accuracy,
+    named_correctly, known_queries, known_correct
 FROM counted
-JOIN store.taxa ON taxa.benchmark_id = counted.benchmark_id AND taxa.taxon_id = clade_id
-JOIN store.lineages ON lineages.benchmark_id = taxa.benchmark_id AND lineages.taxon_id = taxa.taxon_id
-LEFT JOIN store.taxa AS parents ON parents.benchmark_id = taxa.benchmark_id AND parents.taxon_id = taxa.parent_id;
+JOIN clades USING (benchmark, clade_id);
