@@ -8,6 +8,7 @@ from taxbench.cli import options
 contents = options.together(
     click.option("--title", metavar="TEXT", default="taxbench", help="The name in every page's header."),
     click.option("--publish-truth", is_flag=True, help="Offer the queries' true lineages as a download."),
+    options.overwrite,
     options.db,
 )
 

@@ -17,15 +17,13 @@ from taxbench.reports.site.contents import Page, Site
 
 Maker = Callable[[Site], Iterable[Page]]
 
-# A benchmark's own, in the order of its tabs. Their site lists only the benchmarks that have changed.
-OF_BENCHMARKS: list[Maker] = [
+# A benchmark's tabs are in this order.
+MAKERS: list[Maker] = [
     leaderboards.pages,
     choose.pages,
     figures.pages,
     benchmarks.pages,
     library.pages,
-]
-OF_THE_SITE: list[Maker] = [
     home.pages,
     benchmarks.index,
     classifiers.pages,

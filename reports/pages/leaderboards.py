@@ -53,4 +53,5 @@ def _page(read_set: SiteReadSet, rank: str, setting: str) -> Page:
         summary=f"{read_set.benchmark.about.marker} classifiers in order of accuracy."
         if setting == "AR"
         else "",
+        choices={"rank": rank, "setting": setting},
     )

@@ -1,12 +1,14 @@
-"""What pages are made from: the registry's benchmarks, boards and classifiers, and its views as rows."""
+"""What pages are made from: the registry's benchmarks, read sets and classifiers, and its views as rows."""
 
+import json
 from collections import defaultdict, namedtuple
-from copy import copy
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from io import StringIO
+from itertools import starmap
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, overload
 
 from duckdb import DuckDBPyConnection
 
@@ -17,8 +19,22 @@ from taxbench.registry.database import literal
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Chart
 from taxbench.reports.figures.marks import Mark, assign_marks
+from taxbench.reports.site.records import (
+    ActiveRun,
+    BenchmarkRow,
+    ClassifierRow,
+    FailedRun,
+    IntervalRow,
+    LeaderboardRow,
+    MetricRow,
+    ReadSetRow,
+    RunRow,
+    ViewRow,
+)
 
 Row = Any  # a named tuple with a query's columns
+R = TypeVar("R", bound=ViewRow)
+OfRun = TypeVar("OfRun", bound=RunRow)
 BATCH = 25
 
 # By arrival, so that a new classifier changes no other's marker.
@@ -35,7 +51,7 @@ CLASSIFIERS = """
 
 class SiteClassifier(NamedTuple):
     name: str
-    about: Row
+    about: ClassifierRow
     mark: Mark
     page: str
 
@@ -45,73 +61,92 @@ class Site:
         self.connection, self.title, self.publish_truth = connection, title, publish_truth
         self.files: dict[str, bytes | str] = {}
         self.charts: dict[str, Chart] = {}
-        self._sources: dict[str, list[Row]] = {}
-        self._indexes: dict[tuple, dict[Any, list[Row]]] = {}
+        self._sources: dict[tuple, list] = {}
+        self._indexes: dict[tuple, dict[object, list]] = {}
 
         # Places compare every pair of runs. A table under the view's name has that done only once.
         connection.execute("CREATE TEMP TABLE leaderboard AS FROM leaderboard")
-        rows = self.rows(CLASSIFIERS)
+        rows = self.select(ClassifierRow, CLASSIFIERS)
         marks, names = assign_marks([row.category for row in rows]), slugs(row.classifier for row in rows)
         self.classifiers = {
             row.classifier: SiteClassifier(row.classifier, row, mark, f"classifiers/{names[row.classifier]}")
             for row, mark in zip(rows, marks, strict=True)
         }
-        rows = self.rows("FROM benchmarks ORDER BY marker, simulated, design = 'leaked', benchmark")
-        names = slugs(row.benchmark for row in rows)
-        self.benchmarks = [SiteBenchmark(self, row, names[row.benchmark]) for row in rows]
+        found = sorted(
+            self.find(BenchmarkRow), key=lambda row: (row.marker, row.simulated, row.design == "leaked")
+        )
+        names = slugs(row.benchmark for row in found)
+        self.benchmarks = [SiteBenchmark(self, row, names[row.benchmark]) for row in found]
 
     @property
     def scored_read_sets(self) -> list["SiteReadSet"]:
         return [read_set for benchmark in self.benchmarks for read_set in benchmark.scored_read_sets]
-
-    def only(self, benchmarks: list["SiteBenchmark"]) -> "Site":
-        """The same site, listing only these."""
-        part = copy(self)
-        part.benchmarks = benchmarks
-        return part
 
     def rows(self, sql: str) -> list[Row]:
         result = self.connection.execute(sql)
         row = namedtuple("row", [column[0] for column in result.description])  # type: ignore[misc]
         return list(map(row._make, result.fetchall()))
 
-    def find(self, source: str, **where: Any) -> list[Row]:
-        """The rows of a view or a query that have these values. Each source is read only once."""
-        if source not in self._sources:
-            table = source if source.isidentifier() else f"({source})"
-            self._sources[source] = self.rows(f"FROM {table} ORDER BY ALL")
+    def select(self, kind: type[R], sql: str, order: str = "") -> list[R]:
+        """A query's rows as records."""
+        columns = ", ".join(f'"{each.name}"' for each in fields(kind))
+        return list(
+            starmap(kind, self.connection.execute(f"SELECT {columns} FROM ({sql}) {order}").fetchall())
+        )
+
+    @overload
+    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]: ...
+    @overload
+    def find(self, kind: str, /, **where: object) -> list[Row]: ...
+    def find(self, kind: Any, source: str = "", /, **where: object) -> list:
+        """The records that have these values, from their own source or another. Each is read only once."""
+        key = (kind, source)
+        if key not in self._sources:
+            source = kind if isinstance(kind, str) else source or kind.source
+            sql = f"FROM {source}" if source.isidentifier() else f"FROM ({source})"
+            self._sources[key] = (
+                self.rows(f"{sql} ORDER BY ALL")
+                if isinstance(kind, str)
+                else self.select(kind, sql, "ORDER BY ALL")
+            )
         if not where:
-            return self._sources[source]
-        if (source, *where) not in self._indexes:
-            index, key = self._indexes.setdefault((source, *where), defaultdict(list)), attrgetter(*where)
-            for row in self._sources[source]:
-                index[key(row)].append(row)
+            return self._sources[key]
+        if (key, *where) not in self._indexes:
+            index, values_of = self._indexes.setdefault((key, *where), defaultdict(list)), attrgetter(*where)
+            for row in self._sources[key]:
+                index[values_of(row)].append(row)
         values = tuple(where.values())
-        return self._indexes[source, *where].get(values if len(values) > 1 else values[0], [])
+        return self._indexes[key, *where].get(values if len(values) > 1 else values[0], [])
 
     def figure(self, chart: Chart) -> str:
-        """Where a chart will be drawn. The path follows from its content, so a rebuild can keep the file."""
+        """Where a chart will be drawn. The path follows from its content, so equal charts share a file."""
         path = f"figures/{chart.digest()}.svg"
         self.charts[path] = chart
         return path
 
-    def csv(self, path: str, columns: list[str], rows: list[Row]) -> str:
+    def data(self, path: str, value: object) -> str:
+        """Store a value as JSON, and return the path that a page's script gives to `taxbench.load`."""
+        text = json.dumps(value, separators=(",", ":"), allow_nan=False)
+        self.files[f"{path}.js"] = f"document.currentScript.value={text};\n"
+        return f"{path}.js"
+
+    def csv(self, path: str, columns: list[str], rows: Iterable[Sequence]) -> str:
         text = StringIO()
-        write_table(columns, rows, "csv", text)
+        write_table(columns, list(rows), "csv", text)
         self.files[path] = text.getvalue()
         return path
 
 
 class SiteBenchmark:
-    def __init__(self, site: Site, about: Row, slug: str) -> None:
+    def __init__(self, site: Site, about: BenchmarkRow, slug: str) -> None:
         self.site, self.about, self.slug, self.folder = site, about, slug, f"benchmarks/{slug}"
         self.name: str = about.benchmark
         self.ranks: list[str] = about.ranks
         self.rank_slugs = slugs(self.ranks)
         self.leaked = about.design == "leaked"
-        self.tabs: dict[str, dict[SiteReadSet | None, str]] = {}  # each tab's page, by board
+        self.tabs: dict[str, dict[SiteReadSet | None, str]] = {}  # each tab's page, by read set
         rows = sorted(
-            self.find("read_sets"), key=lambda row: (row.alphabet != "nt", row.reads != "full", row.reads)
+            self.find(ReadSetRow), key=lambda row: (row.alphabet != "nt", row.reads != "full", row.reads)
         )
         names = slugs({row.reads for row in rows})
         self.read_sets = [
@@ -129,31 +164,43 @@ class SiteBenchmark:
     def page(self) -> str:
         return self.scored_read_sets[0].leaderboard() if self.scored_read_sets else f"{self.folder}/index"
 
-    def find(self, source: str, **where: Any) -> list[Row]:
-        return self.site.find(source, benchmark=self.name, **where)
+    @overload
+    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]: ...
+    @overload
+    def find(self, kind: str, /, **where: object) -> list[Row]: ...
+    def find(self, kind: Any, source: str = "", /, **where: object) -> list:
+        return self.site.find(kind, source, benchmark=self.name, **where)
 
 
 class SiteReadSet:
     """One read set of a benchmark, with its runs."""
 
-    def __init__(self, benchmark: SiteBenchmark, about: Row, folder: str) -> None:
+    def __init__(self, benchmark: SiteBenchmark, about: ReadSetRow, folder: str) -> None:
         self.site, self.benchmark, self.about, self.folder = benchmark.site, benchmark, about, folder
         self.reads: str = about.reads
         self.alphabet: str = about.alphabet
         self.label = wording.read_set(self.reads, self.alphabet)
-        self._each: dict[tuple, dict[str, Row]] = {}
-        self.runs = {run.classifier: run for run in self.find("runs")}
-        failed = sorted(self.find("run_history", status="failed"), key=attrgetter("submitted_at"))
+        self.view = {"reads": self.reads, "alphabet": self.alphabet}
+        self._each: dict[tuple, dict] = {}
+        self.runs = {run.classifier: run for run in self.find(ActiveRun)}
+        failed = sorted(self.find(FailedRun), key=attrgetter("submitted_at"))
         self.failures = list(
             {run.classifier: run for run in failed if run.classifier not in self.runs}.values()
         )
 
-    def find(self, source: str, **where: Any) -> list[Row]:
-        """A query with `{read_set}` as a condition is run for this one alone, which suits costly views."""
-        if "{read_set}" not in source:
-            return self.benchmark.find(source, reads=self.reads, alphabet=self.alphabet, **where)
-        queries = (source.replace("{read_set}", batch, 1) for batch in self._batches)
-        return [row for query in queries for row in self.site.find(query, **where)]
+    @overload
+    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]: ...
+    @overload
+    def find(self, kind: str, /, **where: object) -> list[Row]: ...
+    def find(self, kind: Any, source: str = "", /, **where: object) -> list:
+        """Its records. A costly query with `{read_set}` as a condition is run for it alone."""
+        sql = kind if isinstance(kind, str) else source or kind.source
+        if "{read_set}" not in sql:
+            return self.benchmark.find(kind, source, reads=self.reads, alphabet=self.alphabet, **where)
+        queries = (sql.replace("{read_set}", batch, 1) for batch in self._batches)
+        if isinstance(kind, str):
+            return [row for query in queries for row in self.site.find(query, **where)]
+        return [row for query in queries for row in self.site.find(kind, query, **where)]
 
     @cached_property
     def _batches(self) -> list[str]:
@@ -162,20 +209,24 @@ class SiteReadSet:
         batches = (", ".join(names[start : start + BATCH]) for start in range(0, len(names), BATCH))
         return [f"{self.lookup.where} AND classifier IN ({batch})" for batch in batches]
 
-    def each(self, source: str, **where: Any) -> dict[str, Row]:
-        """The one such row of each classifier."""
-        if (key := (source, *where.items())) not in self._each:
-            self._each[key] = {row.classifier: row for row in self.find(source, **where)}
+    @overload
+    def each(self, kind: type[OfRun], source: str = "", /, **where: object) -> dict[str, OfRun]: ...
+    @overload
+    def each(self, kind: str, /, **where: object) -> dict[str, Row]: ...
+    def each(self, kind: Any, source: str = "", /, **where: object) -> dict:
+        """The one such record of each classifier."""
+        if (key := (kind, source, *where.items())) not in self._each:
+            self._each[key] = {row.classifier: row for row in self.find(kind, source, **where)}
         return self._each[key]
 
-    def metric(self, metric: str, setting: str, partition: str, rank: str) -> dict[str, Row]:
-        return self.each("metrics", metric=metric, setting=setting, partition=partition, rank=rank)
+    def metric(self, metric: str, setting: str, partition: str, rank: str) -> dict[str, MetricRow]:
+        return self.each(MetricRow, metric=metric, setting=setting, partition=partition, rank=rank)
 
-    def intervals(self, metric: str, setting: str, partition: str, rank: str) -> dict[str, Row]:
-        return self.each("intervals", metric=metric, setting=setting, partition=partition, rank=rank)
+    def intervals(self, metric: str, setting: str, partition: str, rank: str) -> dict[str, IntervalRow]:
+        return self.each(IntervalRow, metric=metric, setting=setting, partition=partition, rank=rank)
 
-    def standings(self, rank: str, setting: str = "AR") -> list[Row]:
-        rows = self.find("leaderboard", rank=rank, setting=setting)
+    def standings(self, rank: str, setting: str = "AR") -> list[LeaderboardRow]:
+        rows = self.find(LeaderboardRow, rank=rank, setting=setting)
         return sorted(rows, key=lambda row: (row.accuracy is None, -(row.accuracy or 0), row.classifier))
 
     def leaderboard(self, rank: str | None = None, setting: str = "AR") -> str:
@@ -201,7 +252,7 @@ class Page:
 
     path: str
     title: str
-    template: str  # none for a page that is kept from the earlier site
+    template: str
     context: dict[str, Any] = field(default_factory=dict)
     benchmark: SiteBenchmark | None = None  # whose tabs it is under
     read_set: SiteReadSet | None = None
@@ -209,5 +260,11 @@ class Page:
     shows: list[SiteBenchmark] = field(default_factory=list)  # whose results it holds besides, to be labelled
     summary: str = ""
     prose: bool = False  # all of its text is searched
-    scripts: tuple[str, ...] = ()
+    scripts: tuple[str, ...] = ()  # files in site/assets
     styles: tuple[str, ...] = ()
+    choices: dict[str, str] = field(default_factory=dict)  # what its path fixes besides the read set
+
+    @property
+    def view(self) -> dict[str, str]:
+        """What it shows, in the keys of the address."""
+        return (self.read_set.view if self.read_set else {}) | self.choices

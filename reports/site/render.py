@@ -13,6 +13,7 @@ from taxbench.common.paths import PACKAGE
 from taxbench.reports import wording
 from taxbench.reports.figures.marks import SHAPES
 from taxbench.reports.site.contents import Page, Site
+from taxbench.reports.site.routes import add_routes
 
 SITE = PACKAGE / "site"
 BLANK_LINES = re.compile(r"\n{2,}")
@@ -36,16 +37,14 @@ def templates() -> Environment:
 
 def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
     """Each page's source by its path."""
-    for page in pages:
-        if page.benchmark and page.tab:
-            page.benchmark.tabs.setdefault(page.tab, {}).setdefault(page.read_set, page.path)
+    add_routes(site, pages)
     return {page.path: _source(site, page) for page in pages}
 
 
 def _source(site: Site, page: Page) -> str:
     """The HTML goes in the front matter, where Markdown cannot misread a name. The text is for search."""
     context = {"site": site, "page": page, "root": "../" * page.path.count("/")} | page.context
-    body = templates().get_template("frame.html").render(context) if page.template else ""
+    body = templates().get_template("frame.html").render(context)
     body = BLANK_LINES.sub("\n", body)
     meta = {
         "title": escape(page.title),

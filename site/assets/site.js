@@ -29,15 +29,21 @@
     heading.addEventListener("click", () => sortBy(heading));
   }
 
+  // A switch shows the view that the address asks for, or else its first choice.
   for (const group of all(".tb-views")) {
-    const buttons = all(":scope > .tb-switch button, :scope > header .tb-switch button", group);
+    const buttons = all(":scope > .tb-switch [data-choice], :scope > header [data-choice]", group);
     const views = all(":scope > .tb-view", group);
-    buttons.forEach((button, chosen) =>
-      button.addEventListener("click", () => {
-        buttons.forEach((each, number) => each.setAttribute("aria-pressed", number === chosen));
-        views.forEach((view, number) => (view.hidden = number !== chosen));
-      }),
-    );
+    const choices = buttons.map((button) => JSON.parse(button.dataset.choice));
+    const first = buttons.findIndex((button) => button.getAttribute("aria-pressed") === "true");
+    buttons.forEach((button, number) => button.addEventListener("click", () => taxbench.set(choices[number])));
+    if (!buttons.length) continue;
+    taxbench.follow((state) => {
+      const wanted = { ...choices[first], ...state };
+      const asked = choices.findIndex((choice) => Object.keys(choice).every((key) => choice[key] === wanted[key]));
+      const chosen = asked < 0 ? first : asked;
+      buttons.forEach((button, number) => button.setAttribute("aria-pressed", number === chosen));
+      views.forEach((view, number) => (view.hidden = number !== chosen));
+    });
   }
 
   // Each figure's own style fades all but the classifier that its address points to.
