@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +20,7 @@ from taxbench.ingest.predictions.convert import long_table
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.references import LibraryOptions, read_library
 from taxbench.ingest.references.fasta import stream_fasta
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike, name_of
 from taxbench.taxonomy.taxa import build_taxonomy
 
 DEFAULT = "novelty"
@@ -33,7 +33,7 @@ log = logging.getLogger("taxbench")
 class TrainingOptions(LibraryOptions, total=False):
     """How to read the reference, and the classifier's own `options`."""
 
-    reference_taxonomy: PathLike | None
+    reference_taxonomy: TableLike | None
     ranks: str | Sequence[str] | None
     options: Mapping[str, Any] | None
 
@@ -49,14 +49,14 @@ class ClassifyOptions(TrainingOptions, total=False):
 
 
 def classify(
-    fasta: PathLike, reference: PathLike | None = None, **settings: Unpack[ClassifyOptions]
+    fasta: TableLike, reference: TableLike | None = None, **settings: Unpack[ClassifyOptions]
 ) -> pd.DataFrame:
     """Classify reads, and give the long table: a row per read and rank with a call."""
     return pd.concat(classify_in_batches(fasta, reference, **settings), ignore_index=True)
 
 
 def classify_in_batches(
-    fasta: PathLike, reference: PathLike | None = None, **settings: Unpack[ClassifyOptions]
+    fasta: TableLike, reference: TableLike | None = None, **settings: Unpack[ClassifyOptions]
 ) -> Iterator[pd.DataFrame]:
     """Like `classify`, a few thousand reads at a time, so that memory does not grow with their number."""
     threads = settings.get("threads", 1)
@@ -114,7 +114,7 @@ class Trained:
     def table(self, reads: pd.DataFrame, guess: builtin.Guess) -> pd.DataFrame:
         ids = guess.taxa.clip(min=builtin.NO_CALL)
         names = {rank: self.taxa.take(ids[:, i], allow_fill=True) for i, rank in enumerate(self.model.ranks)}
-        return long_table(
+        calls = long_table(
             Predictions(
                 file=self.classifier,
                 ids=pd.Index(reads["id"]),
@@ -124,6 +124,7 @@ class Trained:
                 scores={"confidence": np.round(guess.confidence, DECIMALS)},
             )
         )
+        return calls.assign(classifier=self.classifier)
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
@@ -132,7 +133,7 @@ class Trained:
         )
 
 
-def _trained(reference: PathLike | None, settings: ClassifyOptions) -> Trained:
+def _trained(reference: TableLike | None, settings: ClassifyOptions) -> Trained:
     classifier, folder, threads = (
         settings.get("classifier"),
         settings.get("model"),
@@ -142,7 +143,7 @@ def _trained(reference: PathLike | None, settings: ClassifyOptions) -> Trained:
         if reference is None:
             raise TaxbenchError("Give a reference to learn from, or a saved model.")
         return _train(reference, classifier or DEFAULT, threads, settings)
-    if reference is not None or any(settings.get(name) for name in TrainingOptions.__annotations__):
+    if reference is not None or any(_given(settings.get(name)) for name in TrainingOptions.__annotations__):
         raise TaxbenchError("A saved model is already trained. Leave out the reference and its options.")
     trained = _load(Path(folder), threads)
     if classifier not in (None, trained.classifier):
@@ -155,7 +156,11 @@ def _trained(reference: PathLike | None, settings: ClassifyOptions) -> Trained:
     return trained
 
 
-def _train(reference: PathLike, classifier: str, threads: int, settings: TrainingOptions) -> Trained:
+def _given(setting: object) -> bool:
+    return setting is not None and (not isinstance(setting, Sized) or len(setting) > 0)
+
+
+def _train(reference: TableLike, classifier: str, threads: int, settings: TrainingOptions) -> Trained:
     options = dict(settings.get("options") or {})
     builtin.check_options(classifier, options)
     library = read_library(
@@ -170,7 +175,9 @@ def _train(reference: PathLike, classifier: str, threads: int, settings: Trainin
         log.info(note)
     sequences = library.records["sequence"]
     if sequences.isna().any():
-        raise InputError(reference, None, "it has lineages, but no sequences.", "Give the reference's FASTA.")
+        raise InputError(
+            name_of(reference), None, "it has lineages, but no sequences.", "Give the reference's FASTA."
+        )
     taxonomy, lineages = build_taxonomy(library.names)
     log.info(f"Training {classifier} on {len(library):,} references.")
     model = builtin.train(

@@ -107,7 +107,7 @@ def align(
 def _interleave(
     references: Packed, found: np.ndarray, offsets: np.ndarray, shift: int, letters: np.ndarray
 ) -> None:
-    """Lay each reference dquery_words its lane, shifted so that its best diagonal is the band's middle."""
+    """Lay each reference down its lane, shifted so that its best diagonal is the band's middle."""
     for row in range(len(letters)):
         store(letters, row, fill(OUTSIDE))
     for lane in range(WIDTH):
@@ -123,9 +123,7 @@ def _count_overlap(codes: np.ndarray, letters: np.ndarray, out: np.ndarray) -> N
     total, known = fill(0), fill(UNKNOWN - 1)
     for i in range(len(codes)):
         if codes[i] != UNKNOWN:
-            total = if_equal(
-                larger(load(letters, i), known), knquery_words, add(total, fill(1)), total
-            )
+            total = if_equal(larger(load(letters, i), known), known, add(total, fill(1)), total)
     store(out, 0, total)
 
 

@@ -19,7 +19,7 @@ def saved(files, tmp_path_factory):
 def test_the_table_has_the_models_calls(saved, novelty, library):
     table = saved[1]
     taxa = novelty.classify(library.queries).taxa.ravel()
-    assert list(table) == ["query_id", "rank", "call", "taxon", "confidence"]
+    assert list(table) == ["query_id", "rank", "call", "taxon", "confidence", "classifier"]
     assert table["query_id"].tolist()[:5] == ["q0"] * 4 + ["q1"]
     assert table["call"].tolist() == ["novel" if id < 0 else "named" for id in taxa]
     assert table["taxon"].dropna().tolist() == [f"Taxon{id}" for id in taxa if id >= 0]
@@ -33,7 +33,7 @@ def test_batches_and_a_saved_model_print_the_same_table(cli, files, saved, monke
 
 def test_the_table_reads_back(cli, files, saved, tmp_path):
     (tmp_path / "calls.tsv").write_text(cli("classify", files.reads, "--model", saved[0]).out)
-    pd.testing.assert_frame_equal(taxbench.convert(tmp_path / "calls.tsv"), saved[1])
+    pd.testing.assert_frame_equal(taxbench.convert(tmp_path / "calls.tsv"), saved[1].loc[:, :"confidence"])
 
 
 def test_reads_as_people_save_them(files, saved, tmp_path):
@@ -49,7 +49,10 @@ def test_another_classifier_with_options_and_ranks(cli, files, tmp_path):
     (tmp_path / "reads.fasta").write_text(files.reference.read_text().split(">r1;")[0] + ">blank\nNNNN\n")
     options = ["--classifier", "kmer-top-hit", "--option", "k=6", "--ranks", "order,family"]
     result = cli("classify", tmp_path / "reads.fasta", "--reference", files.reference, *options)
-    assert result.out.splitlines()[1:] == ["r0\torder\tnamed\tTaxon0\t", "r0\tfamily\tnamed\tTaxon1001\t"]
+    assert result.out.splitlines()[1:] == [
+        "r0\torder\tnamed\tTaxon0\t\tkmer-top-hit",
+        "r0\tfamily\tnamed\tTaxon1001\t\tkmer-top-hit",
+    ]
     assert "1 have no call" in result.err
 
 
