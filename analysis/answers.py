@@ -1,5 +1,6 @@
 """A read set's queries and its runs' answers, as arrays. What is correct comes from `store.verdicts`."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from taxbench.analysis.conditions import Scores
+from taxbench.analysis.conditions import Scores, describe_scores
 from taxbench.common.errors import TaxbenchError
 from taxbench.registry.database import literal
 from taxbench.registry.lookup import ReadSetKey, one_of
@@ -19,7 +20,7 @@ SCORES = ("confidence", "identity", "consensus")
 
 QUERIES = """
 SELECT query_no, queries.id, coalesce(query_group, '') AS query_group, named_ranks, observed_ranks,
-    dense_rank() OVER (ORDER BY unit.key, unit.taxon_id) - 1 AS genus
+    dense_rank() OVER (ORDER BY unit.key, unit.taxon_id) - 1 AS genus, unit.key AS genus_name
 FROM store.reads
 JOIN store.queries USING (query_no)
 JOIN store.taxa AS lowest USING (benchmark_id, taxon_id)
@@ -54,6 +55,8 @@ class RunFacts(NamedTuple):
     arrived_cut: bool
     derived_from: dict[str, Any]
     read: dict[str, Any]  # the options that turned its file into calls
+    format: str | None = None
+    scores: str | None = None  # described, once its answers are loaded
 
     def scored(self) -> "RunFacts":
         if not self.score:
@@ -75,6 +78,7 @@ class Queries:
     named_ranks: np.ndarray
     observed_ranks: np.ndarray
     genus: np.ndarray
+    genus_name: np.ndarray
 
     def scored(self, depth: int) -> np.ndarray:
         return depth < self.named_ranks
@@ -82,12 +86,13 @@ class Queries:
     def novel(self, depth: int) -> np.ndarray:
         return depth >= self.observed_ranks
 
-    def held_out(self, seed: int, share: float = HELD_OUT) -> np.ndarray:
-        """Whether each query is in a random share of the genera."""
+    def held_out(self, seed: int) -> np.ndarray:
+        """Whether each query's genus is held out. Only its name and the seed decide, whatever is asked."""
         if seed < 0:
             raise TaxbenchError("The seed must be 0 or more.")
-        genera = self.genus.max(initial=-1) + 1
-        return (np.random.default_rng(seed).permutation(genera) < round(genera * share))[self.genus]
+        names = self.genus_name[np.unique(self.genus, return_index=True)[1]]
+        digests = b"".join(hashlib.sha256(f"{seed} {name}".encode()).digest()[:4] for name in names)
+        return (np.frombuffer(digests, ">u4") < HELD_OUT * 2**32)[self.genus]
 
     def genera(self, chosen: np.ndarray) -> int:
         return int(np.count_nonzero(np.bincount(self.genus[chosen])))
@@ -113,17 +118,17 @@ def load_queries(connection: DuckDBPyConnection, read_set: ReadSetKey, clade: st
 def load_runs(
     connection: DuckDBPyConnection, read_set: ReadSetKey, names: Sequence[str] = ()
 ) -> list[RunFacts]:
-    """The runs of these classifiers, or all that are on the board."""
+    """The runs of these classifiers, or all that are active."""
     rows = connection.execute(
-        "SELECT run_id, classifier, score, threshold, calls_checksum, arrived_cut, derived_from, details"
-        f" FROM store.runs WHERE read_set_id = {read_set.read_set_id} AND status = 'active'"
+        "SELECT run_id, classifier, score, threshold, calls_checksum, arrived_cut, derived_from, details,"
+        f" format FROM store.runs WHERE read_set_id = {read_set.read_set_id} AND status = 'active'"
         " ORDER BY classifier"
     ).fetchall()
     runs = {
         row[1]: RunFacts._make(
-            [*row, json.loads(derived or "{}"), json.loads(details or "{}").get("read", {})]
+            [*row, json.loads(derived or "{}"), json.loads(details or "{}").get("read", {}), format, None]
         )
-        for *row, derived, details in rows
+        for *row, derived, details, format in rows
     }
     return [
         runs[one_of(name, list(runs), f"classifier on {read_set}")] for name in dict.fromkeys(names or runs)
@@ -138,8 +143,8 @@ def load_answers(
     verdicts = connection.sql(VERDICTS.format(runs=listed)).fetchnumpy()
     depths = np.arange(len(queries.read_set.ranks))[:, None]
     for run in runs:
-        own = f"WHERE run_id = {run.run_id}"
-        answers = connection.sql(f"SELECT query_no, pattern_id FROM store.answers {own}").fetchnumpy()
+        of_run = f"WHERE run_id = {run.run_id}"
+        answers = connection.sql(f"SELECT query_no, pattern_id FROM store.answers {of_run}").fetchnumpy()
         size = answers["query_no"].max() + 1
         pattern = np.zeros(size, int)
         pattern[answers["query_no"]] = answers["pattern_id"]
@@ -150,7 +155,7 @@ def load_answers(
             for bits in ("right_names", "as_recommended")
         )
         named, scores = _names_given(connection, run, queries, size)
-        yield Answers(run, named, right, as_recommended, scores)
+        yield Answers(run._replace(scores=describe_scores(scores)), named, right, as_recommended, scores)
 
 
 def _names_given(

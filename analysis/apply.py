@@ -10,6 +10,7 @@ import pandas as pd
 
 from taxbench.analysis.combine import combine, settled, with_ranks
 from taxbench.analysis.conditions import Scores
+from taxbench.analysis.origin import refuse_other_classifier
 from taxbench.analysis.rule_files import read_rules
 from taxbench.analysis.rule_set import RuleSet
 from taxbench.common.errors import InputError, TaxbenchError
@@ -20,7 +21,7 @@ from taxbench.ingest.predictions.convert import carry_novel
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.text.ids import bare_ids, find_ids
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike
 from taxbench.registry.lookup import one_of
 from taxbench.taxonomy.ranks import MAIN, in_order, match_ranks
 
@@ -32,34 +33,45 @@ log = logging.getLogger("taxbench")
 
 def apply(
     rules: PathLike,
-    file: PathLike,
+    file: TableLike,
     *,
     layout: Layout = "qiime2",
-    second: PathLike | None = None,
-    queries: PathLike | None = None,
+    second: TableLike | None = None,
+    queries: TableLike | None = None,
+    classifier: str | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """The taxonomy that is left of a classifier's output after saved rules, with a row per query.
 
     `qiime2` has the lineage in one column, and `phyloseq` a column per rank. The FASTA `queries` adds those
     that the output leaves out. Rules of a two-step run also need the output of the `second` step, for the
-    queries that the layout `passed-on` lists.
+    queries that the layout `passed-on` lists. Output that shows itself to be another classifier's is refused,
+    unless `classifier` says that it is from the one that the rules were made for.
     """
     one_of(layout, LAYOUTS, "layout")
     saved = read_rules(rules)
-    if bool(saved.two_step) != bool(second or layout == "passed-on"):
+    if bool(saved.two_step) != (second is not None or layout == "passed-on"):
         cause = "are for two steps" if saved.two_step else "are for one step"
         advice = "Two steps take --second, with the output for the queries that `--layout passed-on` lists."
         raise InputError(rules, None, f"these rules {cause}.", advice)
+    if classifier and classifier.casefold() not in saved.classifiers(default=classifier):
+        cause = f'the rules were made for "{saved.about["classifier"]}", and not for "{classifier}".'
+        raise InputError(
+            rules, None, cause, "Make rules for that one with `taxbench recommend --classifier`."
+        )
     predictions = _read(file, reading := from_keywords(ReadOptions, options), saved.read)
+    if classifier is None:
+        refuse_other_classifier(predictions, saved.origin(step=0))
     ids = _all_ids(predictions.ids, queries)
     if layout == "passed-on":
         [first] = _aligned([predictions], saved.two_step["rank"])
         return pd.DataFrame({"query_id": ids[~ids.isin(first.ids[settled(first, saved.two_step)])]})
-    if second:
+    if second is not None:
         rest = _read(
             second, ReadOptions(reference_taxonomy=reading.reference_taxonomy), saved.two_step["second_read"]
         )
+        if classifier is None:
+            refuse_other_classifier(rest, saved.origin(step=1))
         first, rest = _aligned([predictions, rest], saved.two_step["rank"])
         predictions, ids = combine(first, rest, saved.two_step), ids.append(rest.ids).unique()
     names, confidence = _sift(_under_ranks(saved, predictions), predictions)
@@ -75,7 +87,7 @@ def _aligned(parts: Sequence[Predictions], rank: str) -> list[Predictions]:
     return [with_ranks(part, ranks) for part in parts]
 
 
-def _read(file: PathLike, options: ReadOptions, votes: dict[str, Any]) -> Predictions:
+def _read(file: TableLike, options: ReadOptions, votes: dict[str, Any]) -> Predictions:
     """Search hits vote as they did on the benchmark, since the rules were made for those calls."""
     for name, given in options.voting().items():
         if given != votes.get(name, given):
@@ -150,9 +162,9 @@ def _lineage(prefixes: Sequence[str], names: list[str]) -> str:
     return "; ".join(parts) or "Unassigned"
 
 
-def _all_ids(ids: pd.Index, fasta: PathLike | None) -> pd.Index:
+def _all_ids(ids: pd.Index, fasta: TableLike | None) -> pd.Index:
     """The output's IDs, and then those that only the FASTA has."""
-    if not fasta:
+    if fasta is None:
         return ids
     from taxbench.ingest.references.fasta import stream_fasta
 

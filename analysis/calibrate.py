@@ -8,14 +8,16 @@ import pandas as pd
 from taxbench.analysis.conditions import Condition
 from taxbench.analysis.glm import Glm, fit_glm
 from taxbench.analysis.recommend import check_share
-from taxbench.analysis.rule_set import RuleSet, predict
+from taxbench.analysis.rule_set import RuleSet, SavesRules, predict
 from taxbench.analysis.sample import Part, listed, load_sample
 from taxbench.common.paths import PathLike
 
 
 @dataclass
-class Calibration:
+class Calibration(SavesRules):
     """`coefficients` has a row per rank, query group and term. `outcomes` is of the held-out genera."""
+
+    tables = ("coefficients", "outcomes")
 
     title: str
     models: list[tuple[Part, Glm]]
@@ -27,10 +29,6 @@ class Calibration:
 
     def __str__(self) -> str:
         return "\n".join([self.title, *(_describe(*model) for model in self.models), *self.notes])
-
-    def save(self, file: PathLike) -> None:
-        """Write the calibration as a file for `apply`."""
-        self.rule_set.save(file)
 
 
 def calibrate(
@@ -56,9 +54,9 @@ def calibrate(
     models = [(part, fit_glm(part.fitted)) for part in sample.parts(listed(scores))]
     rules: dict[str, RuleSet] = {}
     for part, model in models:
-        own = rules.setdefault(part.group, RuleSet({}))
-        own.keep[part.rank] = Condition.at_least("probability", min_probability)
-        own.calibration[part.rank] = {
+        rule_set = rules.setdefault(part.group, RuleSet({}))
+        rule_set.keep[part.rank] = Condition.at_least("probability", min_probability)
+        rule_set.calibration[part.rank] = {
             term: float(f"{each:.10g}") for term, each in model.coefficients.items()
         }
     coefficients = pd.DataFrame(
@@ -85,7 +83,9 @@ def _describe(part: Part, model: Glm) -> str:
     formula = " ".join(
         [f"{intercept:.4g}", *(f"{'+-'[each < 0]} {abs(each):.4g} × {term}" for term, each in slopes)]
     )
-    text = f"{part.rank}, {part.group}: log odds = {formula}" + " (Firth's fit)" * model.penalised
+    text = f"{part.rank}, {part.group}: log odds = {formula}"
+    if model.penalised:
+        text += " (Firth's fit)"
     scores, right, _ = part.held_out
     if len(right):
         text += f"; held-out Brier score {((predict(model.coefficients, scores) - right) ** 2).mean():.4f}"

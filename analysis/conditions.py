@@ -96,5 +96,14 @@ def filled(scores: Scores, score: str) -> np.ndarray:
     return np.fmin(scores[score], TOPS[score])
 
 
+def describe_scores(scores: Scores) -> str:
+    """The kind of score that orders these calls. Bootstraps of 100 rounds show in whole percents."""
+    given = {name: values[~np.isnan(values)] for name, values in scores.items()}
+    name = next((name for name in TOPS if len(given.get(name, ()))), None)
+    if name == "confidence" and np.allclose(given[name], given[name].round(2), rtol=0, atol=1e-7):
+        return "confidence in whole percents"
+    return name or "no scores"
+
+
 def pick(scores: Scores, index: Any) -> Scores:
     return {score: values[index] for score, values in scores.items()}

@@ -1,29 +1,41 @@
 """Which classifier and which threshold, for a rank and a tolerated error."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
-from taxbench.analysis.answers import load_answers, load_queries, load_runs
+from taxbench.analysis.answers import Answers, RunFacts, load_answers, load_queries, load_runs
 from taxbench.analysis.conditions import Condition
 from taxbench.analysis.costs import Cost, Limits, load_costs
 from taxbench.analysis.rule_set import RuleSet
-from taxbench.analysis.thresholds import Choice, Chooser, Curve, Split
+from taxbench.analysis.thresholds import Choice, Chooser, Curve, GenusSplit
 from taxbench.common.errors import TaxbenchError
-from taxbench.common.paths import PathLike
+from taxbench.common.paths import PathLike, registry_path
+from taxbench.common.printable import Printable
 from taxbench.registry.database import reading
-from taxbench.registry.lookup import ReadSetKey, find_read_set
+from taxbench.registry.lookup import ReadSetKey, find_read_set, one_of
 
 CONFIDENCE = 0.95
+OVER_TARGET = "That is over the target. The held-out genera are a sample too: try other seeds."
+# A terminal has room for these columns.
+SHOWN = [
+    "classifier", "reaches", "threshold", "held_out_error", "named", "least_error", "wall_seconds", "cores",
+    "peak_rss_bytes", "note",
+]  # fmt: skip
 
 
 @dataclass
-class Recommendation:
+class Recommendation(Printable):
     """`table` has a row per run, best first. Its errors and shares named are those of the held-out genera.
 
-    `choice` is the best run, or the nearest if none `reaches` the tolerated error.
+    `choice` is the best run, or the one picked. Unless it `reaches` the tolerated error it is no rule to use,
+    and `lowest_rank` is the lowest at which there is one.
     """
+
+    tables = ("shown",)
 
     read_set: ReadSetKey
     rank: str
@@ -37,6 +49,9 @@ class Recommendation:
     choice: Choice
     table: pd.DataFrame
     notes: list[str]
+    lowest_rank: str | None
+    picked: bool
+    db: PathLike
 
     @property
     def reaches(self) -> bool:
@@ -54,41 +69,55 @@ class Recommendation:
     def condition(self) -> Condition:
         return Condition.at_least(self.choice.run.score, self.threshold)
 
+    @property
+    def shown(self) -> pd.DataFrame:
+        """The table for reading. A run that cannot keep the error has no threshold to offer."""
+        table = self.table.assign(threshold=self.table["threshold"].map("{:.10g}".format, na_action="ignore"))
+        table.loc[~table["reaches"], ["threshold", "held_out_error", "named"]] = None
+        return table[SHOWN]
+
     def __str__(self) -> str:
-        error, named = self.choice.held_out
         within = f", within {self.clade}" if self.clade else ""
         novel = (
             "" if self.novel_share is None else f", if {percent(self.novel_share)} of the queries are novel"
         )
-        what = f"{self.classifier} " + (
-            f"with {self.condition}" if self.threshold is not None else "as it is"
-        )
-        if self.reaches:
-            answer = f"Best choice: {what}."
-        elif self.choice.least_error < 1:
-            least = percent(self.choice.least_error)
-            answer = f"No classifier reaches this. The nearest is {what}, for which {least} can be promised."
-        else:
-            answer = "No classifier reaches this, or gives any right name here."
-        wrong = "" if error is None else f", and {error:.1%} of those names are wrong"
-        lines = [
+        question = (
             f"{self.read_set}{within}: at most {percent(self.max_error)} of {self.rank} names wrong, "
-            f"with {percent(self.confidence)} confidence{novel}.",
-            answer,
+            f"with {percent(self.confidence)} confidence{novel}."
+        )
+        return "\n".join([question, *(self._answer() if self.reaches else self._no_answer()), *self.notes])
+
+    def _answer(self) -> list[str]:
+        error, named = self.choice.held_out
+        rule = "as it is" if self.threshold is None else f"with {self.condition}"
+        wrong = "" if error is None else f", and {error:.1%} of those names are wrong"
+        return [
+            f"{'Your' if self.picked else 'Best'} choice: {self.classifier} {rule}.",
             f"Chosen on {self.genera[0]:,} genera. On the other {self.genera[1]:,}, "
             f"{self.classifier} names {named:.1%} of the queries{wrong}.",
         ]
-        return "\n".join(lines + self.notes)
+
+    def _no_answer(self) -> list[str]:
+        verdict = "No classifier reaches this: no rule keeps within that error."
+        if self.picked:
+            verdict = f"No rule for {self.classifier} reaches this."
+        instead = "No rule does so at any other rank either."
+        if self.lowest_rank:
+            instead = f"The lowest rank at which a rule does is {self.lowest_rank}."
+        return [verdict, instead]
 
     def rule_set(self) -> RuleSet:
         if not self.reaches:
+            instead = (
+                f"Ask for {self.lowest_rank} with --rank, or tolerate" if self.lowest_rank else "Tolerate"
+            )
             raise TaxbenchError(
-                "Nothing was saved, because no classifier reaches this error.\n"
-                "To save the nearest, ask again with the error that can be promised for it."
+                f"Nothing was saved, because no rule keeps within this error.\n"
+                f"{instead} more with --max-error."
             )
         error, named = self.choice.held_out
         asked = ("max_error", "confidence", "novel_share", "clade", "seed")
-        return RuleSet({self.rank: self.condition}).made_for(
+        return RuleSet({self.rank: self.condition}, inputs=[self.db]).made_for(
             self.read_set,
             self.choice.run,
             **{name: getattr(self, name) for name in asked},
@@ -96,9 +125,9 @@ class Recommendation:
             held_out_named=round(named, 4),
         )
 
-    def save(self, file: PathLike) -> None:
-        """Write the best choice as a file for `apply`."""
-        self.rule_set().save(file)
+    def save(self, file: PathLike, *, overwrite: bool = False) -> None:
+        """Write the choice as a file for `apply`."""
+        self.rule_set().save(file, overwrite=overwrite)
 
 
 def recommend(
@@ -110,6 +139,7 @@ def recommend(
     novel_share: float | None = None,
     clade: str | None = None,
     classifiers: str | Sequence[str] = (),
+    pick: str | None = None,
     reads: str | None = None,
     alphabet: str | None = None,
     max_seconds: float | None = None,
@@ -122,7 +152,8 @@ def recommend(
 
     The promise holds with `confidence` for all runs together, and so for the best. `novel_share` is the share
     of queries whose taxon at `rank` the reference lacks. The limits are for classifying the whole read set,
-    with `max_memory` in bytes. `seed` picks the genera that are held out.
+    with `max_memory` in bytes. `seed` picks the genera that are held out. `pick` answers with that
+    classifier's rule from the same comparison, in place of the best.
     """
     check_share(max_error, "error rate")
     check_share(confidence, "confidence")
@@ -132,34 +163,57 @@ def recommend(
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
         queries = load_queries(connection, read_set, clade)
-        split = Split(queries, read_set.ranks.index(read_set.rank(rank)), queries.held_out(seed)).check()
-        runs, measured = load_runs(connection, read_set, names), load_costs(connection, read_set)
-        if not runs:
-            raise TaxbenchError(
-                f"{read_set} has no runs.\nAdd some with `taxbench submit` or `taxbench run`."
-            )
+        split = GenusSplit(queries, read_set.ranks.index(read_set.rank(rank)), queries.held_out(seed)).check()
+        runs = load_runs(connection, read_set, names)
         if len(names) == 1:
             runs[0].scored()
-        limits = Limits(max_seconds, max_memory, max_cores)
-        costs = {run.classifier: limits.smallest(measured[run.classifier]) for run in runs}
-        allowed = [run for run in runs if costs[run.classifier] or limits == Limits()]
-        if not allowed:
-            raise TaxbenchError(_none_allowed({run.classifier: measured[run.classifier] for run in runs}))
+        costs = _costs_within(connection, read_set, runs, Limits(max_seconds, max_memory, max_cores))
+        allowed = [run for run in runs if run.classifier in costs]
+        wanted = [one_of(pick, list(costs), "classifier in this comparison")] if pick else list(costs)
         chooser = Chooser(split, novel_share, confidence, len(allowed))
-        curves = {
-            each.run.classifier: split.curve(each) for each in load_answers(connection, queries, allowed)
-        }
-    choices = sorted(
-        (chooser.choose(curve, [max_error])[0] for curve in curves.values()), key=lambda each: each.merit
-    )
-    rows = [_row(each, curves[name := each.run.classifier], chooser, costs[name]) for each in choices]
+        curves = [split.curve(each) for each in load_answers(connection, queries, allowed)]
+        choices = [(chooser.choose(curve, [max_error])[0], curve) for curve in curves]
+        choices.sort(key=lambda pair: pair[0].merit)
+        choice = next(each for each, _ in choices if each.run.classifier in wanted)
+        lowest_rank: str | None = split.rank
+        if not choice.reaches:
+            answers = load_answers(connection, queries, [run for run in allowed if run.classifier in wanted])
+            lowest_rank = _lowest_rank(chooser, answers, max_error)
+    rows = [_row(each, curve, chooser, costs[each.run.classifier]) for each, curve in choices]
     table = pd.DataFrame(rows).astype({"cores": "Int64", "peak_rss_bytes": "Int64"})
     table.insert(1, "best", table["reaches"] & (table.index == 0))
-    notes = _notes(choices, chooser, max_error, [name for name in costs if name not in curves])
+    notes = _notes(choice, chooser, max_error) + _notes_on_runs(runs, allowed)
     return Recommendation(
         read_set, split.rank, max_error, confidence, novel_share, clade, seed, split.genera,
-        queries.id[split.held_out].tolist(), choices[0], table, notes,
+        queries.id[split.held_out].tolist(), choice, table, notes, lowest_rank, bool(pick), registry_path(db),
     )  # fmt: skip
+
+
+def _costs_within(
+    connection: DuckDBPyConnection, read_set: ReadSetKey, runs: Sequence[RunFacts], limits: Limits
+) -> dict[str, Cost | None]:
+    """The smallest allocation of each run that is within the limits. With no limits, it need have none."""
+    if not runs:
+        raise TaxbenchError(f"{read_set} has no runs.\nAdd some with `taxbench submit` or `taxbench run`.")
+    measured = load_costs(connection, read_set)
+    costs = {run.classifier: limits.smallest(measured[run.classifier]) for run in runs}
+    if allowed := {name: cost for name, cost in costs.items() if cost or limits == Limits()}:
+        return allowed
+    raise TaxbenchError(_none_allowed({name: measured[name] for name in costs}))
+
+
+def _lowest_rank(asked: Chooser, answers: Iterable[Answers], max_error: float) -> str | None:
+    """The lowest rank at which one of these runs keeps within the error."""
+    ranks, choosers = asked.split.queries.read_set.ranks, []
+    for depth in reversed(range(len(ranks))):
+        with suppress(TaxbenchError):  # A rank with too few taxa has no rule.
+            choosers.append(asked.at_depth(depth))
+    depth = -1
+    for run in answers:
+        lower = (each for each in choosers if each.split.depth > depth)
+        reaching = (each for each in lower if each.choose(each.split.curve(run), [max_error])[0].reaches)
+        depth = next((each.split.depth for each in reaching), depth)
+    return ranks[depth] if depth >= 0 else None
 
 
 def check_share(value: float, what: str, *, ends: bool = False) -> None:
@@ -191,27 +245,31 @@ def _row(choice: Choice, curve: Curve, chooser: Chooser, cost: Cost | None) -> d
     }
 
 
-def _notes(
-    choices: Sequence[Choice], chooser: Chooser, max_error: float, left_out: Sequence[str]
-) -> list[str]:
-    best, notes = choices[0], []
-    if not best.reaches and 1 > (floor := chooser.floor()) > max_error:
+def _notes(choice: Choice, chooser: Chooser, max_error: float) -> list[str]:
+    error = choice.held_out.error
+    if choice.reaches:
+        return [OVER_TARGET] if error is not None and error > max_error else []
+    notes = []
+    if 1 > (floor := chooser.floor()) > max_error:
         notes.append(
-            f"There are also too few taxa to support the claim: even with no wrong name, "
+            f"There are too few taxa to support the claim: even with no wrong name, "
             f"these genera could show only an error under {floor:.1%}."
         )
-    if not best.reaches and best.held_out.error is not None and best.held_out.error <= max_error:
+    if error is not None and error <= max_error:
         notes.append(
-            "It may be within the target, but that is not shown. A lower --confidence asks for less proof."
+            "One may be within the target, but that is not shown. A lower --confidence asks for less proof."
         )
-    if best.reaches and (best.held_out.error or 0) > max_error:
-        notes.append("That is over the target. The held-out genera are a sample too: try other seeds.")
-    if names := [each.run.classifier for each in choices if not each.run.score]:
+    return notes
+
+
+def _notes_on_runs(runs: Sequence[RunFacts], allowed: Sequence[RunFacts]) -> list[str]:
+    notes = []
+    if names := [run.classifier for run in allowed if not run.score]:
         notes.append(f"No scores to set a threshold on, so judged as they are: {', '.join(sorted(names))}.")
-    if any(each.run.derived_from for each in choices):
+    if any(run.derived_from for run in allowed):
         notes.append("The costs of derived runs are estimates.")
-    if left_out:
-        notes.append(f"Left out, as not measured within the limits: {', '.join(left_out)}.")
+    if names := [run.classifier for run in runs if run not in allowed]:
+        notes.append(f"Left out, as not measured within the limits: {', '.join(names)}.")
     return notes
 
 

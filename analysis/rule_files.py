@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic import BaseModel, FiniteFloat
 
 from taxbench.analysis.conditions import Condition
 from taxbench.analysis.rule_set import RuleSet
@@ -17,22 +17,20 @@ from taxbench.taxonomy.ranks import rank_name
 ADVICE = 'A rules file is TOML, with a table [keep] and lines such as: genus = "confidence >= 0.8"'
 
 
-class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class TwoStep(Table):
+class TwoStepRules(BaseModel, extra="forbid"):
     rank: str
     when: str
     second_threshold: str = "always"
     second_when: str = "always"
     second_read: VotingOptions = VotingOptions()
+    first_made_for: dict[str, Any] = {}
+    second_made_for: dict[str, Any] = {}
 
 
-class RuleFile(Table):
+class RuleFile(BaseModel, extra="forbid"):
     about: dict[str, Any] = {}
     read: VotingOptions = VotingOptions()
-    two_step: TwoStep | None = None
+    two_step: TwoStepRules | None = None
     keep: dict[str, str] = {}
     discard: dict[str, str] = {}
     calibration: dict[
@@ -51,7 +49,7 @@ def read_rules(file: PathLike) -> RuleSet:
         raise source.error(None, "it has no rules.", ADVICE)
     calibration = {rank_name(rank): {"intercept": 0.0} | terms for rank, terms in found.calibration.items()}
     two_step = found.two_step.model_dump(exclude_none=True) if found.two_step else {}
-    return RuleSet(keep, calibration, found.read.model_dump(exclude_none=True), two_step, found.about)
+    return RuleSet(keep, calibration, found.read.voting(), two_step, found.about, [file])
 
 
 def stated_rules(keep: Mapping[str, str], discard: Mapping[str, str]) -> dict[str, Condition]:

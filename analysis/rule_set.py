@@ -1,5 +1,6 @@
 """Which names to keep: what a recommendation, a tree, a calibration and hand-written rules all become."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,12 +13,16 @@ from scipy.special import expit
 from taxbench.analysis.answers import RunFacts
 from taxbench.analysis.conditions import Condition, Scores, filled, pick
 from taxbench.common.errors import TaxbenchError
+from taxbench.common.outputs import Inputs, writing_file
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.registry.lookup import ReadSetKey
 
 Coefficients = dict[str, float]  # of the log odds: "intercept", and one for each score
 
 TWO_STEP = ("rank", "when", "second_threshold", "second_when", "second_read")
+MAX_BYTES = 1 << 20
+BY_NAME = "by the names of genera"
 HEADING = "# Which names to keep. Use it with: taxbench apply THIS_FILE CLASSIFIER_OUTPUT\n\n"
 
 
@@ -30,20 +35,40 @@ class RuleSet:
     read: dict[str, Any] = field(default_factory=dict)
     two_step: dict[str, Any] = field(default_factory=dict)
     about: dict[str, Any] = field(default_factory=dict)
+    inputs: Inputs = ()  # the files that they were made from
 
     def made_for(self, read_set: ReadSetKey, run: RunFacts, **about: Any) -> "RuleSet":
         origin = {"benchmark": read_set.benchmark, "reads": read_set.reads, "alphabet": read_set.alphabet}
-        self.about = origin | {"classifier": run.classifier} | about
+        self.about = (
+            origin | {"classifier": run.classifier, "format": run.format, "scores": run.scores} | about
+        )
+        if "seed" in about:
+            self.about["held_out"] = BY_NAME
         self.read = run.read
         self.two_step = {key: run.derived_from[key] for key in TWO_STEP if run.derived_from.get(key)}
         return self
+
+    def origin(self, step: int) -> dict[str, Any]:
+        """What is known of the classifier whose output the rules take, at the first or second step."""
+        if not self.two_step:
+            return self.about
+        names = str(self.about.get("classifier", "")).split(" then ")
+        by_name = {"classifier": names[step]} if len(names) == 2 else {}
+        return self.two_step.get(("first_made_for", "second_made_for")[step]) or by_name
+
+    def classifiers(self, default: str) -> set[str]:
+        """The names, in any letter case, of the run that the rules were made for and of its steps."""
+        origins = (self.about, self.origin(0), self.origin(1))
+        return {str(each["classifier"]).casefold() for each in origins if "classifier" in each} or {
+            default.casefold()
+        }
 
     def require(self, scores: Sequence[str], owner: str) -> None:
         """Refuse calls that lack a score which the rules need."""
         for rank, condition in self.keep.items():
             if missing := self.calibration.get(rank, {}).keys() - {"intercept", *scores}:
                 raise TaxbenchError(f"{owner} has no {min(missing)}, which the calibration needs.")
-            condition.require([*scores, *["probability"] * (rank in self.calibration)], owner)
+            condition.require([*scores, "probability"] if rank in self.calibration else scores, owner)
 
     def sift(self, ranks: Sequence[str], named: np.ndarray, scores: Scores) -> tuple[np.ndarray, Scores]:
         """Which names stay, and the scores with any `probability`. Each array has a row per rank.
@@ -55,10 +80,10 @@ class RuleSet:
         rule, below = None, np.zeros(named.shape[1], bool)
         for depth in reversed(range(len(ranks))):
             if rule := ranks[depth] if ranks[depth] in self.keep else rule:
-                own = pick(scores, depth)
+                at_rank = pick(scores, depth)
                 if rule in self.calibration:
-                    own["probability"] = probability[depth] = predict(self.calibration[rule], own)
-                kept[depth] = named[depth] & self.keep[rule].holds(own)
+                    at_rank["probability"] = probability[depth] = predict(self.calibration[rule], at_rank)
+                kept[depth] = named[depth] & self.keep[rule].holds(at_rank)
         for depth in range(len(ranks)):
             if ranks[depth] in self.keep:
                 kept[depth + 1 :] &= kept[depth] | ~named[depth]
@@ -67,8 +92,11 @@ class RuleSet:
             below |= kept[depth]
         return kept, scores | ({"probability": probability} if self.calibration else {})
 
-    def save(self, file: PathLike) -> None:
-        Path(file).write_text(self.as_toml(), "utf-8")
+    def save(self, file: PathLike, *, overwrite: bool = False) -> None:
+        """Write the rules, in place of nothing but earlier saved rules unless told to `overwrite`."""
+        with writing_file(file, ours=_is_saved_rules, overwrite=overwrite, inputs=self.inputs) as draft:
+            text = self.as_toml()
+            draft.write_text(text + _seal(text.removeprefix(HEADING).encode()), "utf-8", newline="\n")
 
     def as_toml(self) -> str:
         tables = {
@@ -79,6 +107,27 @@ class RuleSet:
             "calibration": self.calibration,
         }
         return HEADING + tomli_w.dumps({name: _given(table) for name, table in tables.items() if table})
+
+
+def _is_saved_rules(file: Path) -> bool:
+    """Whether a file is as `save` wrote it. Rules that someone has edited since are theirs."""
+    with file.open("rb") as stream:
+        heading, body = stream.read(len(HEADING)), stream.read(MAX_BYTES)
+    return heading == HEADING.encode() and body.endswith(_seal(body.rpartition(b"\n# ")[0]).encode())
+
+
+def _seal(body: bytes) -> str:
+    return f"\n# Checksum, which tells an edited file: {zlib.crc32(body):08x}\n"
+
+
+class SavesRules(Printable):
+    """A result whose `rule_set` can be kept for `apply`."""
+
+    rule_set: RuleSet
+
+    def save(self, file: PathLike, *, overwrite: bool = False) -> None:
+        """Write the rules as a file for `apply`."""
+        self.rule_set.save(file, overwrite=overwrite)
 
 
 def predict(coefficients: Coefficients, scores: Scores) -> np.ndarray:

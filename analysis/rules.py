@@ -1,26 +1,32 @@
 """Rules on a run's scores, from a tree or by hand, and what they do to its names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from taxbench.analysis.answers import HELD_OUT, load_queries
 from taxbench.analysis.conditions import Condition
 from taxbench.analysis.recommend import check_share
 from taxbench.analysis.rule_files import read_rules, stated_rules
-from taxbench.analysis.rule_set import RuleSet
+from taxbench.analysis.rule_set import BY_NAME, RuleSet, SavesRules
 from taxbench.analysis.sample import Part, Sample, listed, load_sample
 from taxbench.analysis.tree import Node, fit_tree
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
+from taxbench.registry.database import reading
+from taxbench.registry.lookup import find_read_set
 
 MAX_DEPTH = 4
 
 
 @dataclass
-class Rules:
+class Rules(SavesRules):
     """`outcomes` counts right, wrong and unassigned by rank and group, before and after the rules."""
+
+    tables = ("outcomes",)
 
     title: str
     trees: list[tuple[Part, Node]]
@@ -35,10 +41,6 @@ class Rules:
         if not self.trees:
             lines += [f"{rank}: keep if {condition}" for rank, condition in self.rule_set.keep.items()]
         return "\n".join(lines + self.notes)
-
-    def save(self, file: PathLike) -> None:
-        """Write the rules as a file for `apply`."""
-        self.rule_set.save(file)
 
 
 def rules(
@@ -96,15 +98,30 @@ def _judge(title: str, sample: Sample, given: RuleSet) -> Rules:
         read_set.rank(rank)
     given.require(list(sample.answers.scores), f'"{run.classifier}"')
     judged, note = np.ones(len(sample.queries.id), bool), "Judged on all the queries."
-    if given.about.get("benchmark") == read_set.benchmark and isinstance(
-        seed := given.about.get("seed"), int
-    ):
-        judged, note = (
-            sample.queries.held_out(seed),
-            "Judged on the genera that were held out when these were fitted.",
-        )
+    seed = given.about.get("seed")
+    if given.about.get("benchmark") == read_set.benchmark and isinstance(seed, int):
+        judged = _held_out(sample, given.about, seed)
+        note = "Judged on the genera that were held out when these were fitted."
+    elif seed is not None:
+        note += " Any genera that these were fitted on flatter them."
     outcomes = sample.before_and_after(dict.fromkeys(sample.groups, given), judged)
-    return Rules(title, [], outcomes, given if given.about else given.made_for(read_set, run), [note])
+    rule_set = replace(given, inputs=[sample.db, *given.inputs])
+    if given.about.get("classifier") != run.classifier:
+        rule_set.made_for(read_set, run)
+    return Rules(title, [], outcomes, rule_set, [note])
+
+
+def _held_out(sample: Sample, about: Mapping[str, Any], seed: int) -> np.ndarray:
+    """The queries of the genera that saved rules were not fitted on."""
+    if about.get("held_out") == BY_NAME:
+        return sample.queries.held_out(seed)
+    # Up to 0.2.0, rules were fitted on a shuffle of the genera of their own read set and clade.
+    with reading(sample.db) as connection:
+        read_set = find_read_set(connection, about["benchmark"], about.get("reads"), about.get("alphabet"))
+        asked = load_queries(connection, read_set, about.get("clade"))
+    genera = asked.genus.max(initial=-1) + 1
+    held_out = (np.random.default_rng(seed).permutation(genera) < round(genera * HELD_OUT))[asked.genus]
+    return pd.Index(sample.queries.id).isin(asked.id[held_out])
 
 
 def _describe(condition: str, leaf: Node) -> str:

@@ -1,18 +1,19 @@
 """One run's answers in two parts, for models of being right, and what a set of rules does to them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from taxbench.analysis.answers import HELD_OUT, Answers, Queries, load_answers, load_queries, load_runs
+from taxbench.analysis.answers import Answers, Queries, load_answers, load_queries, load_runs
 from taxbench.analysis.conditions import Scores, filled, pick
 from taxbench.analysis.rule_set import RuleSet
-from taxbench.analysis.thresholds import Split
+from taxbench.analysis.thresholds import GenusSplit
 from taxbench.common.errors import TaxbenchError
-from taxbench.common.paths import PathLike
+from taxbench.common.paths import PathLike, registry_path
 from taxbench.registry.database import reading
 from taxbench.registry.lookup import find_read_set, one_of
 
@@ -44,9 +45,10 @@ class Sample:
     ranks: list[str]
     groups: dict[str, np.ndarray]
     seed: int
+    db: PathLike
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def held_out(self) -> np.ndarray:
         return self.queries.held_out(self.seed)
 
@@ -56,7 +58,7 @@ class Sample:
         for score in predictors:
             one_of(score, list(self.answers.scores), f'score of "{self.answers.run.classifier}"')
         for rank in self.ranks:
-            split = Split(self.queries, self.queries.read_set.ranks.index(rank), self.held_out).check()
+            split = GenusSplit(self.queries, self.queries.read_set.ranks.index(rank), self.held_out).check()
             for group, members in self.groups.items():
                 fitted, held_out = (
                     self._names(split.depth, members & part, predictors)
@@ -75,9 +77,12 @@ class Sample:
     def before_and_after(self, rules: dict[str, RuleSet], judged: np.ndarray) -> pd.DataFrame:
         """Right, wrong and unassigned among the `judged` queries, under each group's rules."""
         ranks, answers, rows = self.queries.read_set.ranks, self.answers, []
-        for group, own in rules.items():
-            stages = {"before": answers.named, "after": own.sift(ranks, answers.named, answers.scores)[0]}
-            for depth in [depth for depth, rank in enumerate(ranks) if rank in own.keep]:
+        for group, rule_set in rules.items():
+            stages = {
+                "before": answers.named,
+                "after": rule_set.sift(ranks, answers.named, answers.scores)[0],
+            }
+            for depth in [depth for depth, rank in enumerate(ranks) if rank in rule_set.keep]:
                 chosen = judged & self.groups[group] & self.queries.scored(depth)
                 for stage, named in stages.items():
                     right = answers.right[depth, chosen & named[depth]]
@@ -90,13 +95,13 @@ class Sample:
     def describe(self, rules: dict[str, RuleSet]) -> RuleSet:
         """The first group's rules, with where they came from."""
         group = next(iter(self.groups))
-        return rules[group].made_for(
+        return replace(rules[group], inputs=[self.db]).made_for(
             self.queries.read_set, self.answers.run, query_group=group, seed=self.seed
         )
 
     def split_note(self) -> str:
         fitted, held_out = (self.queries.genera(part) for part in (~self.held_out, self.held_out))
-        return f"Fitted on {fitted:,} genera, and judged on the other {held_out:,} ({HELD_OUT:.0%})."
+        return f"Fitted on {fitted:,} genera, and judged on the other {held_out:,}."
 
     def _names(self, depth: int, chosen: np.ndarray, predictors: Sequence[str]) -> Names:
         rows = np.flatnonzero(chosen & self.answers.named[depth])
@@ -129,7 +134,9 @@ def load_sample(
     else:
         groups = {POOLED: np.ones(len(queries.id), bool)}
         groups |= {f"group {name}" if name == POOLED else name: queries.query_group == name for name in names}
-    return Sample(queries, answers, [rank for rank in read_set.ranks if rank in wanted], groups, seed)
+    return Sample(
+        queries, answers, [rank for rank in read_set.ranks if rank in wanted], groups, seed, registry_path(db)
+    )
 
 
 def listed(names: str | Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ class Curve(NamedTuple):
 
 
 @dataclass
-class Split:
+class GenusSplit:
     """The queries that are scored at one rank, in two parts that share no genus."""
 
     queries: Queries
@@ -82,7 +82,7 @@ class Split:
     def novel_share(self) -> float:
         return float(self.novel[self.fitted | self.held_out].mean())
 
-    def check(self) -> "Split":
+    def check(self) -> "GenusSplit":
         if sum(self.genera) < LEAST_GENERA or not all(self.genera):
             raise TaxbenchError(
                 f"Too few taxa to support a claim at {self.rank}: the queries come from {sum(self.genera)} "
@@ -117,14 +117,19 @@ class Split:
 class Chooser:
     """Thresholds for one share of novel queries. The risk of a broken promise is shared among `runs`."""
 
-    def __init__(self, split: Split, novel_share: float | None, confidence: float, runs: int) -> None:
+    def __init__(self, split: GenusSplit, novel_share: float | None, confidence: float, runs: int) -> None:
         self.split, self.risk = split, (1 - confidence) / runs
+        self.question = novel_share, confidence, runs
         self.fit_weights = self._weights(split.fitted, novel_share)
         self.held_out_weights = self._weights(split.held_out, novel_share)
         novel = split.fitted & split.novel
         # Novel taxa that a threshold happened to stop here may pass it elsewhere.
         novel_genus = self.fit_weights[NOVEL] * novel.sum() / max(split.queries.genera(novel), 1)
         self.unseen = max(novel_genus, self.fit_weights[RIGHT])
+
+    def at_depth(self, depth: int) -> "Chooser":
+        """The same question at another rank."""
+        return Chooser(replace(self.split, depth=depth).check(), *self.question)
 
     def choose(self, curve: Curve, max_errors: Sequence[float]) -> list[Choice]:
         """The run's choice for each tolerated error."""

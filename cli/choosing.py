@@ -22,7 +22,10 @@ class Share(click.ParamType):
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the held-out genera."
 )
-save = click.option("--save", metavar="FILE", help="Write the result as a file for `taxbench apply`.")
+save = options.together(
+    click.option("--save", metavar="FILE", help="Write the result as a file for `taxbench apply`."),
+    options.overwrite,
+)
 model_options = options.together(
     options.benchmark,
     options.classifier,

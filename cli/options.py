@@ -5,11 +5,14 @@ from typing import Any
 
 import click
 
+from taxbench.cli.groups import Jobs
+
 Decorator = Callable[[Any], Any]
 
 
 @click.group(
-    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110}
+    cls=Jobs,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )
 @click.version_option(package_name="taxbench")
 def cli() -> None:

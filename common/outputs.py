@@ -164,9 +164,9 @@ def _scratch(target: Path, home: Path) -> Iterator[Path]:
     if not home.is_dir():
         raise TaxbenchError(f"There is no folder {home}.\nMake it, or name another place for the output.")
     prefix = f".{target.name[:50]}.taxbench-draft-"
-    for lock in home.glob(f"{escape(prefix)}*/.lock"):
-        with suppress(Timeout, OSError), FileLock(lock, timeout=0):
-            shutil.rmtree(lock.parent)
+    for left in home.glob(f"{escape(prefix)}*"):
+        with suppress(Timeout, OSError), FileLock(left / ".lock", timeout=0):
+            shutil.rmtree(left)
     with TemporaryDirectory(dir=home, prefix=prefix) as scratch, FileLock(Path(scratch, ".lock")):
         yield Path(scratch)
 

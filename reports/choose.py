@@ -8,7 +8,7 @@ from taxbench.analysis.answers import RunFacts, load_answers, load_queries, load
 from taxbench.analysis.costs import Cost, load_costs
 from taxbench.analysis.recommend import CONFIDENCE
 from taxbench.analysis.rule_set import RuleSet
-from taxbench.analysis.thresholds import Chooser, Curve, Split
+from taxbench.analysis.thresholds import Chooser, Curve, GenusSplit
 from taxbench.common.errors import TaxbenchError
 from taxbench.reports import choose_steps, wording
 from taxbench.reports.site.caveats import caveats
@@ -59,7 +59,7 @@ class _Answered:
         self.names = [run.classifier for run in self.runs]
         queries = load_queries(connection, read_set.lookup)
         held_out = queries.held_out(SEED)
-        self.splits = [Split(queries, depth, held_out) for depth in range(len(read_set.ranks))]
+        self.splits = [GenusSplit(queries, depth, held_out) for depth in range(len(read_set.ranks))]
         self.curves: list[list[Curve]] = [[] for _ in self.splits]
         self.steps = choose_steps.Candidates(self.splits[-1], self.runs, self.costs)
         for answers in load_answers(connection, queries, self.runs):
@@ -102,7 +102,7 @@ def _cost(costs: Sequence[Cost], estimated: object) -> dict[str, str]:
     }
 
 
-def _rank(split: Split, curves: list[Curve]) -> dict[str, Any]:
+def _rank(split: GenusSplit, curves: list[Curve]) -> dict[str, Any]:
     rank = {"name": split.rank, "option": shlex.quote(split.rank)}
     try:
         split.check()
@@ -112,7 +112,7 @@ def _rank(split: Split, curves: list[Curve]) -> dict[str, Any]:
     return rank | {"genera": split.genera, "novel": round(split.novel_share, 4), "answers": answers}
 
 
-def _answers(split: Split, curves: list[Curve], novel_share: float | None) -> dict[str, Any]:
+def _answers(split: GenusSplit, curves: list[Curve], novel_share: float | None) -> dict[str, Any]:
     """Each run's least error and customary figures, and the runs in order for each tolerated error."""
     try:
         chooser = Chooser(split, novel_share, CONFIDENCE, len(curves))

@@ -7,7 +7,7 @@ import numpy as np
 
 from taxbench.analysis.answers import Answers, RunFacts
 from taxbench.analysis.costs import Cost, two_step_costs
-from taxbench.analysis.thresholds import Split
+from taxbench.analysis.thresholds import GenusSplit
 from taxbench.analysis.tradeoff import trade_off
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Axis, Chart, Series, count_axis, share_axis
@@ -27,7 +27,7 @@ TEXT = (
 class Candidates:
     """Keeps the answers of the fastest runs with scores, and of the most accurate run so far."""
 
-    def __init__(self, split: Split, runs: Sequence[RunFacts], costs: Mapping[str, list[Cost]]) -> None:
+    def __init__(self, split: GenusSplit, runs: Sequence[RunFacts], costs: Mapping[str, list[Cost]]) -> None:
         self.split, self.costs = split, costs
         scored = sorted((run for run in runs if run.score and not run.derived_from), key=self._slowness)
         self._wanted = scored[: FIRST_STEPS + 1]

@@ -28,9 +28,10 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True)
-def own_registry(tmp_path, monkeypatch):
-    """Unless a test names another, its registry is a new file of its own."""
+def separate_registry(tmp_path, tmp_path_factory, monkeypatch):
+    """Unless a test names another, its registry is a new file, and its cache a new folder."""
     monkeypatch.setenv("TAXBENCH_DB", str(tmp_path / "taxbench.duckdb"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "caches" / tmp_path.name))
 
 
 @pytest.fixture

@@ -20,6 +20,11 @@ from taxbench.cli.reading import prediction_options
 )
 @click.option("--queries", metavar="FASTA", help="Also list the queries that FILE leaves out, as unassigned.")
 @click.option("--second", metavar="FILE", help="For rules of a two-step run: the second step's output.")
+@click.option(
+    "--classifier",
+    metavar="NAME",
+    help="Confirm that FILE is from the classifier that the rules were made for.",
+)
 @prediction_options
 @click.option(
     "--output", type=click.Choice(["table", "tsv", "csv", "json"]), default="tsv", help="How to print it."

@@ -7,18 +7,6 @@ from taxbench.cli import options
 from taxbench.cli.choosing import Share, save, seed
 from taxbench.cli.printing import show
 
-# A terminal has room for these. The other outputs have every column.
-SHOWN = [
-    "classifier",
-    "reaches",
-    "threshold",
-    "held_out_error",
-    "named",
-    "wall_seconds",
-    "cores",
-    "peak_rss_bytes",
-]
-
 
 @options.cli.command()
 @options.benchmark
@@ -36,6 +24,7 @@ SHOWN = [
 @click.option(
     "--classifier", "classifiers", metavar="NAME", multiple=True, help="Consider only this one. Repeatable."
 )
+@click.option("--pick", metavar="NAME", help="Compare them all, but answer with this one's rule.")
 @options.reads
 @options.alphabet
 @click.option(
@@ -47,21 +36,16 @@ SHOWN = [
 @save
 @options.output
 @options.db
-def recommend(output: str, save: str | None, **arguments: Any) -> None:
+def recommend(output: str, save: str | None, overwrite: bool, **arguments: Any) -> None:
     """Find the classifier and threshold that name the most queries within a tolerated error.
 
-    They are chosen on two thirds of the genera, and the figures are those of the other third.
+    They are chosen on about two thirds of the genera, and the figures are those of the other third.
 
     \b
     taxbench recommend --benchmark taxclass-coi --rank genus --max-error 0.05 --save genus.toml
     """
     found = taxbench.recommend(**arguments)
-    table = found.table
-    if output == "table":
-        table = table.assign(threshold=table["threshold"].map("{:.10g}".format, na_action="ignore"))[
-            [*SHOWN, "note"]
-        ]
-    show(table, output)
+    show(found.shown if output == "table" else found.table, output)
     click.echo(f"\n{found}", err=output != "table")
     if save:
-        found.save(save)
+        found.save(save, overwrite=overwrite)

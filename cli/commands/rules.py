@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -6,6 +6,10 @@ import taxbench
 from taxbench.cli import options
 from taxbench.cli.choosing import Share, model_options
 from taxbench.cli.printing import say, show
+
+if TYPE_CHECKING:
+    from taxbench.analysis.calibrate import Calibration
+    from taxbench.analysis.rules import Rules
 
 
 def _by_rank(joint: str) -> Any:
@@ -21,11 +25,11 @@ def _by_rank(joint: str) -> Any:
     return parse
 
 
-def _finish(found: Any, figure: str | None, save: str | None) -> None:
+def _finish(found: "Rules | Calibration", figure: str | None, save: str | None, overwrite: bool) -> None:
     if figure:
         taxbench.draw_models(found, figure)
     if save:
-        found.save(save)
+        found.save(save, overwrite=overwrite)
 
 
 @options.cli.command()
@@ -51,7 +55,7 @@ def _finish(found: Any, figure: str | None, save: str | None) -> None:
 @click.option("--from", "file", metavar="FILE", help="Instead of a tree: the rules in this file.")
 @options.output
 @options.db
-def rules(output: str, figure: str | None, save: str | None, **arguments: Any) -> None:
+def rules(output: str, figure: str | None, save: str | None, overwrite: bool, **arguments: Any) -> None:
     """Fit a tree of which names are right, or judge your own rules: right, wrong and unassigned.
 
     \b
@@ -61,7 +65,7 @@ def rules(output: str, figure: str | None, save: str | None, **arguments: Any) -
     found = taxbench.rules(**arguments)
     click.echo(f"{found}\n", err=output != "table")
     show(found.outcomes, output)
-    _finish(found, figure, save)
+    _finish(found, figure, save, overwrite)
 
 
 @options.cli.command()
@@ -76,7 +80,9 @@ def rules(output: str, figure: str | None, save: str | None, **arguments: Any) -
 )
 @options.output
 @options.db
-def calibrate(output: str, table: str, figure: str | None, save: str | None, **arguments: Any) -> None:
+def calibrate(
+    output: str, table: str, figure: str | None, save: str | None, overwrite: bool, **arguments: Any
+) -> None:
     """Fit a binomial GLM that turns scores into the probability that a name is right.
 
     \b
@@ -85,4 +91,4 @@ def calibrate(output: str, table: str, figure: str | None, save: str | None, **a
     found = taxbench.calibrate(**arguments)
     say(found)
     show(getattr(found, table), output)
-    _finish(found, figure, save)
+    _finish(found, figure, save, overwrite)

@@ -91,6 +91,40 @@ def test_rules_that_cannot_be_used_are_refused(cli, write, lines, message):
     assert message in result.err
 
 
+@pytest.mark.parametrize(
+    ("about", "refused"),
+    [
+        (['classifier = "mine"', 'format = "sintax"'], False),
+        (['classifier = "SINTAX"', 'format = "taxclass"'], False),
+        (['classifier = "mine"'], False),
+        (['classifier = "mine"', 'format = "long"'], True),
+        (['classifier = "SINTAX-like"', 'format = "rdp"'], True),
+        (['classifier = "RDP-NBC"'], True),
+        (['classifier = "EPA-ng tax"', 'format = "taxclass"'], True),
+        (['classifier = "novelty"', 'format = "built-in"'], True),
+    ],
+)
+def test_rules_take_only_their_own_classifiers_output(cli, write, about, refused):
+    rules = write("r.toml", "[about]", *about, "[keep]", 'genus = "confidence >= 0.8"')
+    result = cli("apply", rules, calls := write("calls.tsv", *SINTAX))
+    assert (result.status, "the rules were made for" in result.err) == (refused, refused)
+    assert cli("apply", rules, calls, "--classifier", about[0].split('"')[1]).status == 0
+    assert cli("apply", rules, calls, "--classifier", "another").status == 1
+
+
+def test_a_plain_table_is_told_by_its_scores_or_its_classifier_column(sim, cli, write, tmp_path):
+    taxbench.recommend(benchmark="sim", max_error=0.2, classifiers="fast").save(rules := tmp_path / "r.toml")
+    assert cli("apply", rules, sim.files["fast"]).status == 0
+    head = "query_id|rank|call|taxon|confidence"
+    finer = cli("apply", rules, write("finer.tsv", head, "q|species|named|Aus bus|0.8125"))
+    assert "gave confidence in whole percents, and this has confidence" in finer.err
+
+    rules = write("bayes.toml", "[about]", 'classifier = "naive-bayes"', "[keep]", 'genus = "always"')
+    for name, status in [("naive-bayes", 0), ("novelty", 1)]:
+        calls = write("marked.tsv", f"{head}|classifier", f"q|genus|named|Aus|0.5|{name}")
+        assert cli("apply", rules, calls).status == status
+
+
 def test_phyloseq_reads_the_table(cli, write, rules):
     if (
         not shutil.which("Rscript")

@@ -34,7 +34,7 @@ def test_held_out_genera_are_whole_and_have_no_say(sim, tmp_path):
     before = taxbench.recommend(**ASK)
     held_out = sim.truth.index.isin(before.held_out_queries)
     assert set(sim.truth["genus"][held_out]).isdisjoint(sim.truth["genus"][~held_out])
-    assert before.genera == (300, 150)
+    assert sum(before.genera) == 450 and 120 < before.genera[1] < 180
 
     calls = pd.read_csv(sim.files["slow"], sep="\t")
     calls.loc[calls["query_id"].isin(before.held_out_queries), "taxon"] = "Nonsense"
@@ -61,11 +61,12 @@ def test_a_novel_share_reweights_the_figures_and_the_threshold(sim):
     assert many.choice.held_out == pytest.approx((shares["wrong"] / shares["named"], shares["named"]))
 
 
-def test_the_nearest_can_be_had_by_asking_for_it(sim, cli, tmp_path):
+def test_an_error_that_no_rule_keeps_saves_nothing(sim, cli, tmp_path):
     found = taxbench.recommend(**ASK | {"max_error": 0.001})
     assert not found.table["best"].any()
     assert "No classifier reaches this" in str(found)
-    assert "too few taxa" in str(found)
+    assert "too few taxa" in str(found) and "promised" not in str(found)
+    assert found.shown["threshold"].isna().all()
     again = taxbench.recommend(**ASK | {"max_error": found.choice.least_error})
     assert (again.reaches, again.classifier, again.threshold) == (True, found.classifier, found.threshold)
 
@@ -82,7 +83,55 @@ def test_limits_and_clades_narrow_the_question(sim, cli):
         result = cli(*ask, *limit)
         assert [(row["classifier"], row["wall_seconds"]) for row in json.loads(result.out)] == [("fast", 10)]
         assert "hits, plain, slow" in result.err
-    assert taxbench.recommend(**ASK, clade="fam1IDAE").genera == (100, 50)
+    assert sum(taxbench.recommend(**ASK, clade="fam1IDAE").genera) == 150
+
+
+def test_a_genus_is_held_out_whatever_is_asked(sim, tmp_path):
+    ask = ASK | {"max_error": 0.3, "classifiers": "slow", "seed": 3}
+    whole, clade = taxbench.recommend(**ask), taxbench.recommend(**ask, clade="Fam1idae")
+    family = sim.truth["family"][whole.held_out_queries]
+    assert clade.held_out_queries == family.index[family == "Fam1idae"].tolist()
+    clade.save(rules := tmp_path / "rules.toml")
+    judged = taxbench.rules(benchmark="sim", classifier="slow", file=rules)
+    assert set(judged.outcomes["queries"]) == {len(whole.held_out_queries)}
+
+
+@pytest.mark.parametrize(("clade", "queries"), [("", 1200), ('clade = "Fam1idae"', 400)])
+def test_rules_of_0_2_0_are_judged_on_the_third_that_it_held_out(sim, write, clade, queries):
+    about = ["[about]", 'benchmark = "sim"', 'classifier = "slow"', "seed = 0", clade]
+    rules = write("old.toml", *about, "[keep]", 'genus = "confidence >= 0.5"')
+    assert set(taxbench.rules(benchmark="sim", classifier="slow", file=rules).outcomes["queries"]) == {
+        queries
+    }
+
+
+def test_any_classifiers_rule_can_be_picked_from_the_comparison(sim):
+    table = taxbench.recommend(**ASK).table.set_index("classifier")
+    picked = taxbench.recommend(**ASK, pick="hits")
+    assert (picked.classifier, picked.threshold) == ("hits", table.at["hits", "threshold"])
+
+
+def test_with_no_rule_it_names_the_lowest_rank_that_has_one(sim, cli):
+    result = cli(
+        "recommend", "--benchmark", "sim", "--max-error", "10%", "--novel-share", 0, "--pick", "plain"
+    )
+    assert "No rule for plain reaches this" in result.out and "choice:" not in result.out
+    assert "The lowest rank at which a rule does is family." in result.out
+
+
+def test_a_repeated_rank_is_not_dropped(sim, cli):
+    result = cli("recommend", "--benchmark", "sim", "--max-error", 0.1, "--rank", "genus", "--rank", "family")
+    assert (result.status, result.out) == (2, "") and "--rank is given 2 times" in result.err
+
+
+def test_saving_replaces_saved_rules_until_they_are_edited(sim, tmp_path):
+    found = taxbench.recommend(**ASK)
+    found.save(rules := tmp_path / "rules.toml")
+    found.save(rules)
+    rules.write_text(edited := rules.read_text().replace(">=", ">"))
+    with pytest.raises(taxbench.TaxbenchError, match="--overwrite"):
+        found.save(rules)
+    assert rules.read_text() == edited
 
 
 def test_a_run_that_arrived_cut_gets_no_threshold_under_its_cut(sim, tmp_path):

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import expit
 
 from taxbench.analysis.answers import Answers, Queries, RunFacts
-from taxbench.analysis.thresholds import Chooser, Split
+from taxbench.analysis.thresholds import Chooser, GenusSplit
 from taxbench.registry.lookup import ReadSetKey
 
-BOARD = ReadSetKey(1, 1, "simulated", "full", "nt", ["genus"])
+READ_SET = ReadSetKey(1, 1, "simulated", "full", "nt", ["genus"])
 POPULATION = 30_000
 
 
@@ -70,14 +70,18 @@ def trials(scenario, count, confidence=0.95, seed=0):
         drawn = random.integers(POPULATION, size=scenario.genera)
         genus = np.repeat(np.arange(len(drawn)), sizes[drawn])
         rows = (starts[drawn] - sizes[drawn].cumsum() + sizes[drawn])[genus] + np.arange(len(genus))
-        queries = Queries(BOARD, rows, rows, rows, np.ones_like(rows), (~novel[rows]).astype(int), genus)
-        split = Split(queries, 0, queries.held_out(trial))
+        queries = Queries(
+            READ_SET, rows, rows, rows, np.ones_like(rows), (~novel[rows]).astype(int), genus, genus
+        )
+        split = GenusSplit(queries, 0, queries.held_out(trial))
         chooser = Chooser(split, share, confidence, scenario.runs)
         choices = []
         for run in range(scenario.runs):
             facts = RunFacts(run, str(run), "confidence", None, "", False, {}, {})
-            own = right[run, rows][None]
-            answers = Answers(facts, np.ones_like(own), own, own, {"confidence": scores[run, rows][None]})
+            is_right = right[run, rows][None]
+            answers = Answers(
+                facts, np.ones_like(is_right), is_right, is_right, {"confidence": scores[run, rows][None]}
+            )
             choices += chooser.choose(split.curve(answers), [scenario.max_error])
         if (best := min(choices, key=lambda choice: choice.merit)).reaches:
             named = weights * (scores[best.run.run_id] >= best.threshold)
