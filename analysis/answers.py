@@ -3,8 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from duckdb import DuckDBPyConnection
@@ -46,7 +46,8 @@ GROUP BY ALL
 """
 
 
-class RunFacts(NamedTuple):
+@dataclass
+class RunFacts:
     run_id: int
     classifier: str
     score: str | None
@@ -56,7 +57,7 @@ class RunFacts(NamedTuple):
     derived_from: dict[str, Any]
     read: dict[str, Any]  # the options that turned its file into calls
     format: str | None = None
-    scores: str | None = None  # described, once its answers are loaded
+    scores: str | None = field(default=None, compare=False)  # described, once its answers are loaded
 
     def scored(self) -> "RunFacts":
         if not self.score:
@@ -125,8 +126,8 @@ def load_runs(
         " ORDER BY classifier"
     ).fetchall()
     runs = {
-        row[1]: RunFacts._make(
-            [*row, json.loads(derived or "{}"), json.loads(details or "{}").get("read", {}), format, None]
+        row[1]: RunFacts(
+            *row, json.loads(derived or "{}"), json.loads(details or "{}").get("read", {}), format
         )
         for *row, derived, details, format in rows
     }
@@ -155,7 +156,7 @@ def load_answers(
             for bits in ("right_names", "as_recommended")
         )
         named, scores = _names_given(connection, run, queries, size)
-        yield Answers(run._replace(scores=describe_scores(scores)), named, right, as_recommended, scores)
+        yield Answers(replace(run, scores=describe_scores(scores)), named, right, as_recommended, scores)
 
 
 def _names_given(

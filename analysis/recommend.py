@@ -19,7 +19,10 @@ from taxbench.registry.database import reading
 from taxbench.registry.lookup import ReadSetKey, find_read_set, one_of
 
 CONFIDENCE = 0.95
-OVER_TARGET = "That is over the target. The held-out genera are a sample too: try other seeds."
+OVER_TARGET = (
+    "That is over the target. The held-out genera are a sample too: "
+    "before you rely on this rule, try others with taxbench recommend --seed."
+)
 # A terminal has room for these columns.
 SHOWN = [
     "classifier", "reaches", "threshold", "held_out_error", "named", "least_error", "wall_seconds", "cores",

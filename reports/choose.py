@@ -6,7 +6,7 @@ from typing import Any
 
 from taxbench.analysis.answers import RunFacts, load_answers, load_queries, load_runs
 from taxbench.analysis.costs import Cost, load_costs
-from taxbench.analysis.recommend import CONFIDENCE
+from taxbench.analysis.recommend import CONFIDENCE, OVER_TARGET
 from taxbench.analysis.rule_set import RuleSet
 from taxbench.analysis.thresholds import Chooser, Curve, GenusSplit
 from taxbench.common.errors import TaxbenchError
@@ -23,14 +23,15 @@ def pages(site: Site) -> Iterator[Page]:
     for benchmark in site.benchmarks:
         if not benchmark.scored_read_sets:
             continue
-        found = [_Answered(read_set) for read_set in benchmark.scored_read_sets]
+        found = [_ReadSetChoices(read_set) for read_set in benchmark.scored_read_sets]
         context = {
             "data": {
                 "errors": MAX_ERRORS,
                 "shares": NOVEL_SHARES,
-                "boards": [each.data() for each in found],
+                "readSets": [each.data() for each in found],
             },
             "confidence": CONFIDENCE,
+            "over_target": OVER_TARGET,
             "runs": [
                 [(name, caveats(each.read_set, name, forced=False)) for name in each.names] for each in found
             ],
@@ -49,7 +50,7 @@ def pages(site: Site) -> Iterator[Page]:
         )
 
 
-class _Answered:
+class _ReadSetChoices:
     """One read set, with each of its runs read once."""
 
     def __init__(self, read_set: SiteReadSet) -> None:
@@ -79,25 +80,30 @@ class _Answered:
         ]
         return {
             "label": read_set.label,
+            "view": read_set.view,
             "queries": read_set.about.queries,
             "options": shlex.join(options if read_set.benchmark.read_sets[1:] else options[:2]),
-            "runs": [self._run(run) for run in self.runs],
+            "runs": [self._run(curve.run) for curve in self.curves[0]],
             "ranks": [_rank(split, curves) for split, curves in zip(self.splits, self.curves, strict=True)],
         }
 
     def _run(self, run: RunFacts) -> dict[str, Any]:
         """`file` is the start of its rules file, which the page ends with the threshold."""
-        file = RuleSet({}).made_for(self.read_set.lookup, run).as_toml()
-        return {"score": run.score, "file": file, **_cost(self.costs[run.classifier], run.derived_from)}
+        file = RuleSet({}).made_for(self.read_set.lookup, run, seed=SEED).as_toml()
+        names = {"name": run.classifier, "option": shlex.quote(run.classifier)}
+        return (
+            names | {"score": run.score, "file": file} | _cost(self.costs[run.classifier], run.derived_from)
+        )
 
 
 def _cost(costs: Sequence[Cost], estimated: object) -> dict[str, str]:
     if not costs:
         return {"time": wording.NONE, "on": "", "memory": wording.NONE}
     cost, about = costs[0], "≈\xa0" if estimated else ""
+    allocation = wording.allocation(cost.cores, cost.gpu)
     return {
         "time": about + wording.duration(cost.wall_seconds),
-        "on": "estimated, " * bool(estimated) + wording.allocation(cost.cores, cost.gpu),
+        "on": f"estimated, {allocation}" if estimated else allocation,
         "memory": wording.size(cost.peak_rss_bytes),
     }
 
@@ -113,19 +119,22 @@ def _rank(split: GenusSplit, curves: list[Curve]) -> dict[str, Any]:
 
 
 def _answers(split: GenusSplit, curves: list[Curve], novel_share: float | None) -> dict[str, Any]:
-    """Each run's least error and customary figures, and the runs in order for each tolerated error."""
+    """Each run's least error and customary figures, and the runs in order for each tolerated error.
+
+    A run that reaches the error is listed with its rule and held-out figures.
+    """
     try:
         chooser = Chooser(split, novel_share, CONFIDENCE, len(curves))
     except TaxbenchError as error:
         return _problem(error)
     choices = [chooser.choose(curve, MAX_ERRORS) for curve in curves]
     runs = [
-        [own[0].least_error, curve.customary_threshold, *_rounded(chooser.judge(curve.customary))]
-        for own, curve in zip(choices, curves, strict=True)
+        [each[0].least_error, curve.customary_threshold, *_rounded(chooser.judge(curve.customary))]
+        for each, curve in zip(choices, curves, strict=True)
     ]
     tables = [
         [
-            [run, int(each.reaches), each.threshold, *_rounded(each.held_out)]
+            [run, each.threshold, *_rounded(each.held_out)] if each.reaches else [run]
             for run, each in sorted(enumerate(column), key=lambda pair: pair[1].merit)
         ]
         for column in zip(*choices, strict=True)

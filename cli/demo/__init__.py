@@ -9,6 +9,7 @@ from taxbench.benchmarks.reads import add_reads
 from taxbench.classifiers.runner.run import run
 from taxbench.cli.demo.simulate import MARKERS, simulate
 from taxbench.common.errors import TaxbenchError
+from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike
 from taxbench.registry.query import sql
 from taxbench.reports.site import build_site
@@ -20,14 +21,15 @@ BENCHMARKS = {f"demo-{marker.lower()}": marker for marker in MARKERS}
 log = logging.getLogger("taxbench")
 
 
-def demo(out: PathLike = "taxbench-demo", *, db: PathLike | None = None) -> Path:
+def demo(out: PathLike = "taxbench-demo", *, overwrite: bool = False, db: PathLike | None = None) -> Path:
     """Write `out/data`, `out/taxbench.duckdb` (or `db`) and `out/site`, and give the site's first page."""
     out = Path(out)
     db = Path(db or out / "taxbench.duckdb")
     if db.exists() and not sql("FROM benchmarks", db=db)["simulated"].all():
         raise TaxbenchError(f"{db} holds real benchmarks.\nGive the demo a folder of its own with --out.")
+    _write_simulated(out / "data", db, overwrite)
     for name, marker in BENCHMARKS.items():
-        data = _simulated_files(marker, out / "data" / marker.lower())
+        data = out / "data" / marker.lower()
         added = add_benchmark(
             name,
             marker=marker,
@@ -41,15 +43,13 @@ def demo(out: PathLike = "taxbench-demo", *, db: PathLike | None = None) -> Path
         add_reads(name, reads="short", fasta=data / "queries-short.fasta", db=db)
         audit(benchmark=name, db=db)
         run(CLASSIFIERS, benchmark=name, db=db)
-    build_site(out=out / "site", db=db)
+    build_site(out=out / "site", overwrite=overwrite, db=db)
     return out / "site" / "index.html"
 
 
-def _simulated_files(marker: str, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in simulate(marker, SEED).items():
-        path = folder / name
-        if path.exists() and not path.read_bytes().startswith(b">simulated-"):
-            raise TaxbenchError(f"{path} is not the demo's.\nGive the demo a folder of its own with --out.")
-        path.write_text(text, "utf-8")
-    return folder
+def _write_simulated(folder: Path, db: Path, overwrite: bool) -> None:
+    with writing_folder(folder, "demo", overwrite=overwrite, inputs=[db]) as draft:
+        for marker in MARKERS:
+            (draft / marker.lower()).mkdir()
+            for name, text in simulate(marker, SEED).items():
+                (draft / marker.lower() / name).write_text(text, "utf-8")

@@ -32,7 +32,7 @@ WITHIN_SPECIES = 0.004
 
 
 @dataclass(frozen=True)
-class Marker:
+class SimulatedMarker:
     length: int
     short_length: int
     rate: float
@@ -40,11 +40,11 @@ class Marker:
     seed: int
 
 
-MARKERS = {"COI": Marker(650, 200, 0.8, 0, 1), "ITS": Marker(500, 160, 1.3, 0.15, 2)}
+MARKERS = {"COI": SimulatedMarker(650, 200, 0.8, 0, 1), "ITS": SimulatedMarker(500, 160, 1.3, 0.15, 2)}
 
 
 class Evolution:
-    def __init__(self, marker: Marker, seed: int) -> None:
+    def __init__(self, marker: SimulatedMarker, seed: int) -> None:
         self.marker = marker
         self.random = np.random.default_rng([seed, marker.seed])
         self.used: set[str] = set()

@@ -1,4 +1,4 @@
-// The Choose page: looks up the answer to the reader's question in the page's own data.
+// The Choose page: looks up the answer to the question in the address, in the page's own data.
 (() => {
   const part = (name) => document.getElementById(`choose-${name}`);
   const data = JSON.parse(part("data").textContent);
@@ -12,78 +12,99 @@
   const count = (number) => number.toLocaleString("en");
   const cutOff = (score, threshold) =>
     threshold === null ? "no cut-off" : `${score} ≥ ${score === "identity" ? exact(threshold) : threshold}`;
+  const hasRule = (rank, shareAt, errorAt) => Boolean(rank.answers[shareAt].tables?.[errorAt][0].length > 1);
 
-  // The question stands in the address, so that an answer can be linked to.
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const choose = (key, values, usual) => {
-    const found = values.map(String).indexOf(asked.get(key));
-    return found < 0 ? usual : found;
-  };
-
-  // The page opens on genus at 10%, or on the nearest easier question that has an answer.
-  const usual = (() => {
-    const { ranks } = data.boards[0];
-    const genus = ranks.findIndex((each) => each.name === "genus");
-    const start = { rank: genus < 0 ? ranks.length - 1 : genus, error: data.errors.indexOf(0.1) };
-    for (let rank = start.rank; rank >= 0; rank--)
-      for (let error = start.error; error < data.errors.length; error++)
-        if (ranks[rank].answers[0].tables?.[error][0][1]) return { rank, error };
-    return start;
-  })();
-
-  function question(key, label, values, chosen, texts = values) {
-    const buttons = values.map((value, number) => {
-      const button = Object.assign(make("button", "", texts[number]), { type: "button", id: `choose-${key}-${number}` });
-      button.ariaPressed = number === chosen;
-      button.addEventListener("click", () => {
-        asked.set(key, value);
-        history.replaceState(null, "", `#${asked}`);
-        show();
-        document.getElementById(button.id).focus();
-      });
-      return button;
+  function button(id, text, pressed, changes) {
+    const element = Object.assign(make("button", "", text), { type: "button", id: `choose-${id}`, ariaPressed: pressed });
+    element.addEventListener("click", () => {
+      taxbench.set(changes);
+      document.getElementById(element.id)?.focus();
     });
-    const group = Object.assign(make("div", "", ...buttons), { role: "group", ariaLabel: label });
-    return make("div", "tb-switch", make("span", "", label), group);
+    return element;
   }
 
-  function show() {
-    const labels = data.boards.map((each) => each.label);
-    const boardAt = choose("reads", labels, 0);
-    const board = data.boards[boardAt];
-    const ranks = board.ranks.map((each) => each.name);
-    const rankAt = choose("rank", ranks, Math.min(usual.rank, ranks.length - 1));
-    const [errorAt, shareAt] = [choose("error", data.errors, usual.error), choose("novel", data.shares, 0)];
-    const rank = board.ranks[rankAt];
-    const own = rank.novel === undefined ? "as here" : `as here (${Math.round(rank.novel * 100)}%)`;
-    part("questions").replaceChildren(
-      question("rank", "Rank", ranks, rankAt),
-      question("error", "Wrong names tolerated", data.errors, errorAt, data.errors.map(exact)),
-      question("novel", "Novel queries expected", data.shares, shareAt, data.shares.map((s) => (s === null ? own : exact(s)))),
-      ...(labels.length > 1 ? [question("reads", "Reads", labels, boardAt)] : []),
-    );
-    [...document.querySelectorAll(".tb-figure .tb-switch button")].find((each) => each.textContent === board.label)?.click();
+  // With no question, the page opens on genus at 10%, or on the lowest rank above that has a rule.
+  function usualRank(ranks, shareAt, errorAt) {
+    const genus = ranks.findIndex((each) => each.name === "genus");
+    const start = genus < 0 ? ranks.length - 1 : genus;
+    const found = ranks.findLastIndex((rank, at) => at <= start && hasRule(rank, shareAt, errorAt));
+    return found < 0 ? start : found;
+  }
 
-    const answer = rank.answers[shareAt];
-    part("details").hidden = part("held-out").hidden = Boolean(answer.problem);
+  // What the address asks, as positions in the data, and what of it this page cannot answer.
+  function question(state) {
+    const unmet = [];
+    const position = (values, asked, usual, what) => {
+      const found = values.indexOf(asked);
+      if (found < 0 && asked !== undefined) unmet.push(what);
+      return found < 0 ? usual : found;
+    };
+    const nearest = (values, asked) => {
+      const distances = values.map((value) => (value === null ? Infinity : Math.abs(value - asked)));
+      return distances.indexOf(Math.min(...distances));
+    };
+    const number = (text) => (text === undefined ? undefined : Number(text.trim() || NaN));
+    const fit = data.readSets.map(({ view }) => 2 * (view.reads === state.reads) + (view.alphabet === state.alphabet));
+    const readSetAt = fit.indexOf(Math.max(...fit));
+    const { view, ranks } = data.readSets[readSetAt];
+    for (const key of ["reads", "alphabet"]) position([view[key]], state[key], 0, `${key} “${state[key]}”`);
+    const [error, share] = [number(state.error), state.novel === "here" ? null : number(state.novel)];
+    const named = (text) => (Number(text) <= 1 ? exact(Number(text)) : `“${text}”`);
+    // Between two tolerated errors, the stricter is the safe one.
+    const stricter = error > 0 && error < 1 ? Math.max(data.errors.findLastIndex((each) => each <= error), 0) : data.errors.indexOf(0.1);
+    const errorAt = position(data.errors, error, stricter, `a tolerated error of ${named(state.error)}`);
+    const shareAt = position(data.shares, share, Math.max(nearest(data.shares, share), 0), `a novel share of ${named(state.novel)}`);
+    const names = ranks.map((each) => each.name);
+    const rankAt = position(names, state.rank, usualRank(ranks, shareAt, errorAt), `the rank “${state.rank}”`);
+    const pickedAt = position(data.readSets[readSetAt].runs.map((run) => run.name), state.classifier, -1, `the classifier “${state.classifier}”`);
+    return { readSetAt, rankAt, errorAt, shareAt, pickedAt, unmet };
+  }
+
+  function showSwitches({ readSetAt, rankAt, errorAt, shareAt, unmet }) {
+    const group = (key, label, chosen, options) => {
+      const buttons = options.map(([text, changes], at) => button(`${key}-${at}`, text, at === chosen, changes));
+      return make("div", "tb-switch", make("span", "", label), Object.assign(make("div", "", ...buttons), { role: "group", ariaLabel: label }));
+    };
+    const { ranks } = data.readSets[readSetAt];
+    const { name: rank, novel } = ranks[rankAt];
+    const here = novel === undefined ? "as here" : `as here (${Math.round(novel * 100)}%)`;
+    const readSets = data.readSets.map((each) => [each.label, { ...each.view, rank }]);
+    part("questions").replaceChildren(
+      group("rank", "Rank", rankAt, ranks.map((each) => [each.name, { rank: each.name }])),
+      group("error", "Wrong names tolerated", errorAt, data.errors.map((error) => [exact(error), { error, rank }])),
+      group("novel", "Novel queries expected", shareAt, data.shares.map((share) => [share === null ? here : exact(share), { novel: share ?? "here", rank }])),
+      ...(readSets.length > 1 ? [group("reads", "Reads", readSetAt, readSets)] : []),
+    );
+    part("unmet").hidden = !unmet.length;
+    part("unmet").firstElementChild.textContent = unmet.join(", or ");
+  }
+
+  function show(state) {
+    const asked = question(state);
+    showSwitches(asked);
+    const readSet = data.readSets[asked.readSetAt];
+    const [rank, tolerated] = [readSet.ranks[asked.rankAt], data.errors[asked.errorAt]];
+    const answer = rank.answers[asked.shareAt];
+    part("details").hidden = Boolean(answer.problem);
+    part("held-out").hidden = part("use").hidden = part("over").hidden = true;
     if (answer.problem) return verdict(false, "No answer", [answer.problem], "");
 
-    const names = document.querySelectorAll(".choose-names")[boardAt].content.children;
-    const rows = answer.tables[errorAt].map(([run, reaches, threshold, error, named]) => {
-      const [least, ...customary] = answer.runs[run];
-      return { ...board.runs[run], name: () => names[run].cloneNode(true), reaches, threshold, error, named, least, customary };
+    const labels = document.querySelectorAll(".choose-names")[asked.readSetAt].content.children;
+    const rows = answer.tables[asked.errorAt].map(([at, ...rule]) => {
+      const [[threshold, error, named], [least, ...customary]] = [rule, answer.runs[at]];
+      const label = () => labels[at].cloneNode(true);
+      return { ...readSet.runs[at], at, label, reaches: rule.length > 0, threshold, error, named, over: error > tolerated, least, customary };
     });
-    showBest(rows[0], board, rank, data.errors[errorAt], answer.floor);
-    part("rows").replaceChildren(...rows.map(tableRow));
-    const share = data.shares[shareAt] === null ? "" : ` --novel-share ${data.shares[shareAt]}`;
-    const tolerated = rows[0].reaches || rows[0].least >= 1 ? data.errors[errorAt] : rows[0].least;
-    part("command").textContent =
-      `taxbench recommend ${board.options} --rank ${rank.option} --max-error ${tolerated}${share} --save rules.toml`;
-    const { file, score, threshold, least } = rows[0];
-    const keep = threshold === null ? "always" : cutOff(score, threshold).replace("≥", ">=").replace("%", "");
-    const promise = `# At most ${exact(tolerated)} of these names should be wrong.`;
-    const rules = `${file}\n${promise}\n[keep]\n${JSON.stringify(rank.name)} = "${keep}"\n`;
-    Object.assign(part("file"), { href: `data:application/toml;charset=utf-8,${encodeURIComponent(rules)}`, hidden: least >= 1 });
+    const chosen = rows.find((row) => row.at === asked.pickedAt) ?? rows[0];
+    part("rows").replaceChildren(...rows.map((row) => tableRow(row, chosen, rank.name)));
+    const goal = `at most ${exact(tolerated)} of ${rank.name} names wrong`;
+    if (!rows[0].reaches) return showNoRule(asked, goal, answer.floor > tolerated);
+    if (!chosen.reaches) {
+      const best = button("best", "Show the best choice", null, { classifier: null });
+      return verdict(false, `No rule for this classifier keeps ${goal}`, [chosen.label(), " ", best], "");
+    }
+    showRule(chosen, `${chosen === rows[0] ? "Best" : "Your"} choice for ${goal}`, readSet, rank);
+    offerRule(chosen, readSet, rank, tolerated, data.shares[asked.shareAt]);
   }
 
   function verdict(good, status, words, basis) {
@@ -93,43 +114,69 @@
     part("basis").textContent = basis;
   }
 
-  function showBest(best, board, rank, tolerated, floor) {
-    const rule = best.threshold === null ? " as it is" : ` with ${cutOff(best.score, best.threshold)}`;
-    const goal = `at most ${exact(tolerated)} of ${rank.name} names wrong`;
-    let basis = `Chosen on ${count(rank.genera[0])} genera and measured on ${count(rank.genera[1])} others.`;
-    if (!best.reaches && floor > tolerated) basis += " They are too few to support so low an error, even with no wrong name.";
-    if (best.reaches) verdict(true, `Best choice for ${goal}`, [best.name(), rule], basis);
-    else {
-      const promise = best.least < 1 ? `, for which ${percent(best.least)} can be promised` : "";
-      verdict(false, `No classifier reaches ${goal}`, ["The nearest is ", best.name(), rule + promise], basis);
-    }
-    const widths = [best.named * (1 - best.error), best.named * best.error];
-    [...part("bar").children].forEach((bar, number) => (bar.style.width = percent(widths[number])));
-    const figures = part("figures").children;
-    [percent(best.named), percent(best.error), best.time, best.memory].forEach(
-      (text, number) => (figures[number].lastElementChild.textContent = text),
-    );
-    figures[2].firstElementChild.textContent = best.on ? `for ${count(board.queries)} queries, ${best.on}` : "time";
+  function showNoRule({ readSetAt, shareAt, errorAt }, goal, tooFewGenera) {
+    const lowest = data.readSets[readSetAt].ranks.findLast((rank) => hasRule(rank, shareAt, errorAt))?.name;
+    const words = lowest
+      ? ["The lowest rank at which a rule does is ", button("lowest", lowest, null, { rank: lowest, classifier: null })]
+      : ["No rule does so at any other rank either."];
+    const basis = tooFewGenera ? "These genera are too few to support so low an error, even with no wrong name." : "";
+    verdict(false, `No rule keeps ${goal}`, words, basis);
   }
 
-  function tableRow(run) {
-    const cell = (className, text, small) => make("td", className, text, make("small", "", small ?? ""));
-    const [threshold, error, named] = run.customary;
+  function showRule(run, status, readSet, rank) {
+    const rule = run.threshold === null ? " as it is" : ` with ${cutOff(run.score, run.threshold)}`;
+    const basis = `Chosen on ${count(rank.genera[0])} genera and measured on ${count(rank.genera[1])} others.`;
+    verdict(!run.over, status, [run.label(), rule], basis);
+    part("held-out").hidden = false;
+    part("over").hidden = !run.over;
+    const widths = [run.named * (1 - run.error), run.named * run.error];
+    [...part("bar").children].forEach((bar, at) => (bar.style.width = percent(widths[at])));
+    const figures = part("figures").children;
+    [percent(run.named), percent(run.error), run.time, run.memory].forEach((text, at) => (figures[at].lastElementChild.textContent = text));
+    figures[2].firstElementChild.textContent = run.on ? `for ${count(readSet.queries)} queries, ${run.on}` : "time";
+  }
+
+  function offerRule(run, readSet, rank, tolerated, share) {
+    part("use").hidden = false;
+    part("whose").textContent = run.name;
+    const novel = share === null ? "" : ` --novel-share ${share}`;
+    part("command").textContent =
+      `taxbench recommend ${readSet.options} --rank ${rank.option} --max-error ${tolerated}${novel} --pick ${run.option} --save rules.toml`;
+    const keep = run.threshold === null ? "always" : cutOff(run.score, run.threshold).replace("≥", ">=").replace("%", "");
+    const promise = `# At most ${exact(tolerated)} of these names should be wrong. On held-out genera, ${percent(run.error)} were.`;
+    const rules = `${run.file}\n${promise}\n[keep]\n${JSON.stringify(rank.name)} = "${keep}"\n`;
+    part("file").href = `data:application/toml;charset=utf-8,${encodeURIComponent(rules)}`;
+  }
+
+  function ruleCells(run, chosen, rank) {
+    if (!run.reaches) {
+      const least = run.least < 0.5 ? `it has one if you tolerate ${percent(run.least)}` : "";
+      return [Object.assign(make("td", "", "no rule", make("small", "", least)), { colSpan: 3 })];
+    }
     const bar = make("span", "tb-bar", make("i", ""));
     bar.firstChild.style.width = percent(run.named);
-    const short = run.least < 1 ? `can promise only ${percent(run.least)}` : "can promise nothing";
+    const pick = button(`pick-${run.at}`, cutOff(run.score, run.threshold), run === chosen, { classifier: run.name, rank });
+    pick.ariaLabel = `Use ${run.name} with ${pick.textContent}`;
+    return [
+      make("td", "", pick),
+      make("td", "tb-score", make("b", "", percent(run.named)), bar),
+      make("td", run.over ? "tb-number choose-over" : "tb-number", percent(run.error), make("small", "", run.over ? "over the target" : "")),
+    ];
+  }
+
+  function tableRow(run, chosen, rank) {
+    const cell = (text, small = "") => make("td", "tb-number", text, make("small", "", small));
+    const [threshold, error, named] = run.customary;
     return make(
       "tr",
       run.reaches ? "" : "choose-short",
-      Object.assign(make("th", "", run.name()), { scope: "row" }),
-      cell("", run.score ? cutOff(run.score, run.threshold) : "it has no scores", run.reaches ? "" : short),
-      make("td", "tb-score", make("b", "", percent(run.named)), bar),
-      cell("tb-number", percent(run.error)),
-      cell("tb-number", `${percent(named)}, ${percent(error)}`, cutOff(run.score, threshold)),
-      cell("tb-number", run.time, run.on),
-      cell("tb-number", run.memory),
+      Object.assign(make("th", "", run.label()), { scope: "row" }),
+      ...ruleCells(run, chosen, rank),
+      cell(`${percent(named)}, ${percent(error)}`, cutOff(run.score, threshold)),
+      cell(run.time, run.on),
+      cell(run.memory),
     );
   }
 
-  show();
+  taxbench.follow(show);
 })();
