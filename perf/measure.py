@@ -43,5 +43,9 @@ def measure(
         )
 
 
-def taxbench(*arguments: object, cwd: Path | None = None, limit: float = 3600) -> Cost:
-    return measure(Path(sys.executable).with_name("taxbench"), *arguments, cwd=cwd, limit=limit)
+def taxbench(
+    *arguments: object, cwd: Path | None = None, limit: float = 3600, checkout: Path | None = None
+) -> Cost:
+    """A command of this installation, or of another `checkout` in which `uv sync` has been run."""
+    programs = checkout.resolve() / ".venv" / "bin" if checkout else Path(sys.executable).parent
+    return measure(programs / "taxbench", *arguments, cwd=cwd, limit=limit)

@@ -17,13 +17,8 @@ SHIPPED = [
     "__init__.pyi",
     "py.typed",
     "schema.sql",
-    "analysis",
-    "classifiers",
-    "cli",
-    "ingest",
-    "registry",
-    "reports",
     "site",
+    *(each.parent.name for each in ROOT.glob("*/__init__.py")),
 ]
 
 
