@@ -111,7 +111,8 @@ def time_steps(folder: Path, against: Path | None, api: bool) -> dict[tuple[str,
 def report(rounds: list[dict[tuple[str, str], Cost]]) -> None:
     """The least of each time. A command that was stopped counts as taking the limit."""
     print(
-        "| Command | Seconds | Peak MiB | Function, seconds | Times as fast | Its peak MiB |\n|---|--:|--:|--:|--:|--:|"
+        "| Command | Seconds | Peak MiB | Function, seconds | Times as fast | Its peak MiB |\n"
+        "|---|--:|--:|--:|--:|--:|"
     )
     for command in filter(None, (step[0] for step in STEPS)):
         absent = Cost(math.nan, math.nan, math.nan)
