@@ -8,9 +8,12 @@ from duckdb import DuckDBPyConnection
 
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
-from taxbench.registry.database import reading
+from taxbench.common.printable import Printable
+from taxbench.registry.database import literal, reading
 from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
-from taxbench.registry.scoring.bootstrap import resample, unit_depths
+from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
+from taxbench.registry.scoring.bootstrap import resample
+from taxbench.registry.scoring.units import unit_depths
 
 METRICS = {
     "all": "accuracy",
@@ -21,9 +24,21 @@ METRICS = {
 }
 
 DIFFERENCES = """
-SELECT rank, partition, metric, a, b, a - b AS difference,
-    a - b - margin * standard_error AS low, a - b + margin * standard_error AS high, a_calls, b_calls
-FROM (SELECT *, (store.margin(0.025, a_taxa) + store.margin(0.025, b_taxa)) / 2 AS margin FROM pairs)
+WITH balanced AS (
+    SELECT a.depth, 'mixed' AS partition, 'balanced_accuracy' AS metric, a.mix AS a, b.mix AS b,
+        a.queries AS a_calls, b.queries AS b_calls, a.effective_taxa AS a_taxa, b.effective_taxa AS b_taxa,
+        store.pair_error(a.novel_weight, overall_error, known_error, novel_error, pair_covariance) AS standard_error
+    FROM (FROM store.ordered([{share}]) WHERE run_id = {a} AND setting = {setting}) AS a
+    JOIN (FROM store.ordered([{share}]) WHERE run_id = {b}) AS b USING (setting, rank)
+    JOIN (FROM store.pairs WHERE a_id = least({a}, {b}) AND b_id = greatest({a}, {b})) USING (setting, rank)
+)
+SELECT depth, partition, metric, a, b, a - b AS difference,
+    store.clamp(-1, a - b - reach, 1) AS low, store.clamp(-1, a - b + reach, 1) AS high, a_calls, b_calls
+FROM (
+    SELECT *, standard_error * (store.margin(0.025, a_taxa) + store.margin(0.025, b_taxa)) / 2 AS reach
+    FROM (FROM by_partition UNION ALL BY NAME FROM balanced)
+)
+ORDER BY depth, list_position({partitions}, partition)
 """
 TAXA = """
 SELECT taxon, lineage, a.queries, a.correct AS a_correct, b.correct AS b_correct,
@@ -38,9 +53,10 @@ LIMIT $top
 
 
 @dataclass
-class Comparison:
+class Comparison(Printable):
     """`differences` has a row per rank and partition: A less B, with its 95% interval.
 
+    Its partition `mixed` has the balanced accuracy that orders the leaderboard, under AR and FP.
     `taxa` are the true taxa at `taxon_rank` in which the number of correct calls at `rank` differs most.
     """
 
@@ -49,6 +65,16 @@ class Comparison:
     rank: str
     taxon_rank: str
     taxa: pd.DataFrame
+    a: str
+    b: str
+    setting: str
+
+    tables = ("differences", "taxa")
+
+    def __str__(self) -> str:
+        return (
+            f"a = {self.a}, b = {self.b}, on {self.read_set}, under {self.setting}, with paired 95% intervals"
+        )
 
 
 def compare(
@@ -59,6 +85,7 @@ def compare(
     reads: str | None = None,
     alphabet: str | None = None,
     setting: str = "AR",
+    novel_share: NovelShare = BALANCED,
     rank: str | None = None,
     taxon_rank: str | None = None,
     top: int = 10,
@@ -66,6 +93,7 @@ def compare(
 ) -> Comparison:
     """Compare two classifiers on one read set. `rank` and `taxon_rank` are for the list of taxa."""
     setting = one_of(setting.upper(), SETTINGS, "setting")
+    share = checked_share(novel_share)
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
         query = f"SELECT DISTINCT classifier, run_id FROM store.board WHERE {read_set.where} ORDER BY 1"
@@ -84,25 +112,25 @@ def compare(
             )
         chosen = {"a": a, "b": b, "setting": setting, "rank": rank, "taxon_rank": taxon_rank, "top": top}
         taxa = connection.execute(TAXA.format(read_set=read_set.where), chosen).df()
-        return Comparison(
-            read_set, _differences(connection, read_set, run_ids, setting), rank, taxon_rank, taxa
-        )
+        differences = _differences(connection, run_ids, setting, share)
+    differences.insert(0, "rank", [read_set.ranks[depth] for depth in differences.pop("depth")])
+    return Comparison(read_set, differences, rank, taxon_rank, taxa, a, b, setting)
 
 
 def _differences(
-    connection: DuckDBPyConnection, read_set: ReadSetKey, run_ids: list[int], setting: str
+    connection: DuckDBPyConnection, run_ids: list[int], setting: str, share: float | None
 ) -> pd.DataFrame:
-    series = [(setting, partition, metric) for partition, metric in METRICS.items()]
-    spreads = {
-        rows["run_id"][0]: (rows, deviations) for rows, deviations in resample(connection, run_ids, series)
-    }
-    (a, a_deviations), (b, b_deviations) = (spreads[run_id] for run_id in run_ids)
-    pairs = a[["partition", "metric"]].assign(
-        rank=[read_set.ranks[depth] for depth in a["depth"]],
-        standard_error=np.linalg.norm(a_deviations - b_deviations, axis=1),
-    )
-    for name, rows in {"a": a, "b": b}.items():
+    columns = resample(connection, run_ids, [(setting, *each) for each in METRICS.items()])
+    deviations, spreads = columns.pop("deviations"), pd.DataFrame(columns)
+    a, b = (columns["run_id"] == run_id for run_id in run_ids)
+    pairs = spreads.loc[a, ["depth", "partition", "metric"]].reset_index(drop=True)
+    pairs["standard_error"] = np.linalg.norm(deviations[a] - deviations[b], axis=1)
+    for name, chosen in {"a": a, "b": b}.items():
+        rows = spreads[chosen].reset_index()
         pairs[name] = rows["numerator"] / rows["denominator"]
         pairs[f"{name}_calls"], pairs[f"{name}_taxa"] = rows["denominator"], rows["effective_taxa"]
-    connection.register("pairs", pairs)
-    return connection.sql(DIFFERENCES).df()
+    connection.register("by_partition", pairs)
+    query = DIFFERENCES.format(
+        a=run_ids[0], b=run_ids[1], setting=literal(setting), share=sql_share(share), partitions=list(METRICS)
+    )
+    return connection.sql(query).df()

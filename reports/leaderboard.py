@@ -1,30 +1,63 @@
-"""One board, in order."""
+"""One leaderboard, in order."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from duckdb import DuckDBPyConnection
 
 from taxbench.common.paths import PathLike
 from taxbench.registry.database import literal, reading
 from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
+from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = (
-    "place, classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries, derived"
-)
+# The mixes of known and novel queries that a site offers. None is the benchmark's own.
+NOVEL_SHARES = (*(tenths / 10 for tenths in range(11)), None)
+COLUMNS = """place, classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries,
+  derived, position, worst_place, no_place, balanced_accuracy, balanced_low, balanced_high,
+  novel_share, small_group, right_names, wrong_names, rightly_unnamed, wrongly_unnamed, trusted"""
 
 
-class Standings(NamedTuple):
+@dataclass
+class Standings:
+    """A leaderboard as plain rows, which need no pandas, and what its reader must know."""
+
     title: str
     columns: list[str]
-    rows: list[tuple]
+    rows: list[dict[str, Any]]
+    notes: list[str]
 
 
-def leaderboard_sql(read_set: ReadSetKey, rank: str, setting: str) -> str:
+def leaderboard_sql(
+    read_set: ReadSetKey, rank: str, setting: str, novel_share: float | None = BALANCED
+) -> str:
+    """The query for one leaderboard. A `novel_share` of None is the benchmark's own mix."""
     return (
-        f"SELECT {COLUMNS}\nFROM leaderboard\nWHERE {read_set.where}\n"
-        f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY accuracy DESC, classifier"
+        f"SELECT {COLUMNS}\nFROM {_source(novel_share)}\nWHERE {read_set.where}\n"
+        f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY position"
     )
+
+
+def store_mixes(connection: DuckDBPyConnection) -> None:
+    """Work out all leaderboards once, as the temporary tables `leaderboard` and, at every share, `mixes`."""
+    shares = ", ".join(map(sql_share, NOVEL_SHARES))
+    connection.execute(
+        f"""
+        CREATE TEMP TABLE mixes AS
+        FROM store.leaderboards([{shares}]) WHERE setting <> 'MP' OR asked_share = {BALANCED};
+        CREATE TEMP TABLE leaderboard AS
+        SELECT * EXCLUDE (asked_share) FROM mixes WHERE asked_share = {BALANCED}
+        """
+    )
+
+
+def places(place: int | None, worst_place: int | None) -> str:
+    """The range of places that the data allows, as text."""
+    if place is None:
+        return ""
+    return str(place) if place == worst_place else f"{place}\N{EN DASH}{worst_place}"
 
 
 def standings(
@@ -34,15 +67,21 @@ def standings(
     reads: str | None = None,
     alphabet: str | None = None,
     setting: str = "AR",
+    novel_share: NovelShare = BALANCED,
     db: PathLike | None = None,
 ) -> Standings:
-    """The leaderboard as plain rows, which needs no pandas."""
     setting = one_of(setting.upper(), SETTINGS, "setting")
+    share = checked_share(novel_share)
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
-        result = connection.execute(leaderboard_sql(read_set, read_set.rank(rank), setting))
+        rank = read_set.rank(rank)
+        result = connection.execute(leaderboard_sql(read_set, rank, setting, share))
         columns = [column[0] for column in result.description]
-        return Standings(f"{read_set}, {read_set.rank(rank)}, {setting}", columns, result.fetchall())
+        rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+        notes = _order_notes(rows, rank, setting, share) if rows and rows[0]["queries"] else []
+        if notes and not rows[0]["trusted"]:
+            notes.append(_distrust(connection, read_set, rank, setting, share))
+    return Standings(f"{read_set}, {rank}, {setting}", columns, rows, notes)
 
 
 def leaderboard(
@@ -52,10 +91,58 @@ def leaderboard(
     reads: str | None = None,
     alphabet: str | None = None,
     setting: str = "AR",
+    novel_share: NovelShare = BALANCED,
     db: PathLike | None = None,
 ) -> "pd.DataFrame":
-    """The classifiers on one read set, best first. The rank defaults to the lowest."""
+    """List the classifiers on one read set, best first. The rank defaults to the lowest.
+
+    `novel_share` is the weight of novel species in `balanced_accuracy`, from 0 to 1, or "own" for their share
+    of the benchmark's queries.
+    """
     import pandas as pd
 
-    found = standings(benchmark=benchmark, rank=rank, reads=reads, alphabet=alphabet, setting=setting, db=db)
+    found = standings(
+        benchmark=benchmark,
+        rank=rank,
+        reads=reads,
+        alphabet=alphabet,
+        setting=setting,
+        novel_share=novel_share,
+        db=db,
+    )
     return pd.DataFrame(found.rows, columns=found.columns)
+
+
+def _source(novel_share: float | None) -> str:
+    return "leaderboard" if novel_share == BALANCED else f"leaderboard_at({sql_share(novel_share)})"
+
+
+def _order_notes(rows: list[dict[str, Any]], rank: str, setting: str, share: float | None) -> list[str]:
+    if setting == "MP":
+        return ["Ordered by right names. MP has no places, since each classifier chooses what to answer."]
+    novel, small = rows[0]["novel_share"], rows[0]["small_group"]
+    if small:
+        notes = [f"There are too few {small} species to weigh apart: ordered by accuracy on all queries."]
+    elif share is None:
+        notes = [f"Ordered by accuracy on all queries, of which {novel:.0%} are novel."]
+    else:
+        notes = [f"Ordered by accuracy on a mix of {1 - novel:.0%} known and {novel:.0%} novel species."]
+    if any(row["no_place"] == "too few taxa" for row in rows):
+        notes.append("There are no places: the queries come from too few taxa to tell classifiers apart.")
+    if any(row["no_place"] == "names nothing" for row in rows):
+        notes.append(f"A classifier that names no {rank} has no place, and comes last.")
+    return notes
+
+
+def _distrust(
+    connection: DuckDBPyConnection, read_set: ReadSetKey, rank: str, setting: str, share: float | None
+) -> str:
+    query = f"""
+        SELECT rank FROM store.ordered([{sql_share(share)}])
+        WHERE {read_set.where} AND setting = {literal(setting)} AND trusted
+            AND depth < {read_set.ranks.index(rank)}
+        ORDER BY depth DESC LIMIT 1
+    """
+    above = connection.execute(query).fetchone()
+    instead = f"The lowest that can be trusted is {above[0]}." if above else "No rank above it can either."
+    return f"This rank cannot be trusted: even the leader's names are mostly wrong or missing. {instead}"

@@ -4,6 +4,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
+from taxbench.cli.mixing import novel_share
 from taxbench.cli.printing import say, show
 
 
@@ -14,6 +15,7 @@ from taxbench.cli.printing import say, show
 @options.reads
 @options.alphabet
 @options.setting
+@novel_share
 @click.option("--rank", metavar="RANK", help="The rank that the taxa are compared at.  [default: the lowest]")
 @click.option(
     "--taxon-rank", metavar="RANK", help="The rank of the taxa listed.  [default: genus, or family]"
@@ -32,7 +34,7 @@ def compare(a: str, b: str, only_taxa: bool, output: str, **choice: Any) -> None
     """
     found = taxbench.compare(a, b, **choice)
     if not only_taxa:
-        say(f"a = {a}, b = {b}, on {found.read_set}, under {choice['setting']}, with paired 95% intervals:")
+        say(f"{found}:")
         show(found.differences, output)
     if only_taxa or output == "table":
         say(f"\nWhere correct calls at {found.rank} differ most, by true {found.taxon_rank}:")

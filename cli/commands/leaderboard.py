@@ -2,8 +2,17 @@ import sys
 from typing import Any
 
 from taxbench.cli import options
+from taxbench.cli.mixing import novel_share
 from taxbench.cli.printing import say
 from taxbench.common.tables import write_table
+
+# What a person reads. The formats for programs have every column, under the view's names.
+ACCURACIES = {"known": "observed_accuracy", "novel": "novel_accuracy", "all": "accuracy"}
+SHARES = {"right names": "right_names", "wrong names": "wrong_names"}
+PLACED = (
+    {"accuracy": "balanced_accuracy", "low": "balanced_low", "high": "balanced_high"} | ACCURACIES | SHARES
+)
+UNPLACED = SHARES | {"coverage": "coverage"} | ACCURACIES
 
 
 @options.cli.command()
@@ -12,6 +21,7 @@ from taxbench.common.tables import write_table
 @options.reads
 @options.alphabet
 @options.setting
+@novel_share
 @options.output
 @options.db
 def leaderboard(output: str, **choice: Any) -> None:
@@ -19,9 +29,23 @@ def leaderboard(output: str, **choice: Any) -> None:
 
     \b
     taxbench leaderboard --benchmark taxclass-its --rank genus --reads short
+    taxbench leaderboard --benchmark taxclass-its --novel-share 0.2
     """
-    from taxbench.reports.leaderboard import standings
+    from taxbench.reports.leaderboard import places, standings
 
     found = standings(**choice)
-    say(found.title)
-    write_table(found.columns, found.rows, output, sys.stdout)
+    say("\n".join([found.title, *found.notes]))
+    if output != "table":
+        write_table(found.columns, [list(row.values()) for row in found.rows], output, sys.stdout)
+        return
+    shown = UNPLACED if choice["setting"] == "MP" else PLACED
+    rows = [
+        [
+            row["position"],
+            places(row["place"], row["worst_place"]),
+            f"{row['classifier']} (derived)" if row["derived"] else row["classifier"],
+            *(row[column] for column in shown.values()),
+        ]
+        for row in found.rows
+    ]
+    write_table(["#", "place", "classifier", *shown], rows, output, sys.stdout)

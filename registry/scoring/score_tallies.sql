@@ -3,7 +3,7 @@ INSERT INTO store.score_tallies BY NAME
 WITH scored AS (
     SELECT run_id, depth, truth, correct,
         coalesce(confidence, 1) AS probability,
-        if(novel IS NULL, -1, store.step(score, confidence, identity)) AS step,
+        if(novel IS NULL, -1, store.step(score, confidence, identity, consensus)) AS step,
         -- A novel call is correct only while every call above it stands.
         CASE WHEN NOT correct THEN -1 WHEN call = 'named' THEN step ELSE weakest_step END AS correct_step
     FROM store.answers

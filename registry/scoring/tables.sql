@@ -56,8 +56,44 @@ CREATE TABLE store.spreads (
     metric VARCHAR NOT NULL,
     numerator BIGINT NOT NULL,
     denominator BIGINT NOT NULL,
+    unit_depth INTEGER NOT NULL,    -- of the taxa that were resampled
     taxa INTEGER NOT NULL,
-    effective_taxa DOUBLE, -- fewer than `taxa` when some hold most of the queries
-    standard_error DOUBLE,
-    deviations FLOAT[] -- of accuracy on all queries, in each resample; the length of this vector is its standard error
+    effective_taxa DOUBLE NOT NULL, -- fewer than `taxa` when some hold most of the queries
+    too_small BOOLEAN NOT NULL,     -- the partition is too small to be weighed apart
+    standard_error DOUBLE NOT NULL
+);
+
+-- How far accuracy moves in each resample, on all, known and novel queries. A vector's length is its standard error.
+CREATE TABLE store.resamples (
+    run_id INTEGER NOT NULL,
+    setting VARCHAR NOT NULL,
+    depth INTEGER NOT NULL,
+    deviations FLOAT[] NOT NULL,
+    known_deviations FLOAT[], -- NULL under MP, which has no places
+    novel_deviations FLOAT[]
+);
+
+-- What a leaderboard shows of a run, whatever the other runs and the mix of queries.
+CREATE TABLE store.standings (
+    run_id INTEGER NOT NULL,
+    setting VARCHAR NOT NULL,
+    depth INTEGER NOT NULL,
+    unit_depth INTEGER NOT NULL,
+    queries BIGINT NOT NULL,
+    known_queries BIGINT NOT NULL,
+    right_names DOUBLE,
+    wrong_names DOUBLE,
+    rightly_unnamed DOUBLE,
+    wrongly_unnamed DOUBLE,
+    -- Accuracy on all, known and novel queries, from store.estimates.
+    overall STRUCT(
+        value DOUBLE, low DOUBLE, high DOUBLE, denominator BIGINT, standard_error DOUBLE, effective_taxa DOUBLE, too_small BOOLEAN
+    ),
+    known STRUCT(
+        value DOUBLE, low DOUBLE, high DOUBLE, denominator BIGINT, standard_error DOUBLE, effective_taxa DOUBLE, too_small BOOLEAN
+    ),
+    novel STRUCT(
+        value DOUBLE, low DOUBLE, high DOUBLE, denominator BIGINT, standard_error DOUBLE, effective_taxa DOUBLE, too_small BOOLEAN
+    ),
+    covariance DOUBLE -- of the last two
 );

@@ -1,7 +1,7 @@
 -- One row per run, rank, partition and hundredth of confidence, under FP.
 CREATE VIEW store.confidence_steps AS
 SELECT benchmark, marker, alphabet, reads, classifier, rank, partition,
-    -- Identity is no probability, and a call with no confidence counts as 1.
+    -- Identity and consensus are no probabilities, and a call with no confidence counts as 1.
     CASE WHEN score = 'confidence' AND step >= 0 THEN step ELSE 100 END AS hundredth,
     sum(queries) AS calls,
     sum(correct) AS correct,
