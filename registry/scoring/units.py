@@ -35,7 +35,7 @@ class Units:
 
 
 def unit_depths(ranks: Sequence[str]) -> list[int]:
-    """The rank that is resampled for each rank, given enough taxa: genus from the genus down, family above."""
+    """The rank to resample for each rank, given enough taxa: genus from the genus down, family above."""
     genus = ranks.index("genus") if "genus" in ranks else max(len(ranks) - 2, 0)
     family = ranks.index("family") if "family" in ranks else max(genus - 1, 0)
     return [max(genus, family) if depth >= genus else family for depth in range(len(ranks))]
