@@ -20,7 +20,7 @@ TRUE_ACCURACY = 0.7
 
 
 @pytest.fixture
-def genera(tmp_path, own_registry):
+def genera(tmp_path, separate_registry):
     """Each query's genus. A few genera hold many of the queries, as in real libraries."""
     sizes = np.random.default_rng(1).lognormal(1, 1, GENERA).astype(int) + 1
     of_query = np.repeat(np.arange(GENERA), sizes)
