@@ -13,11 +13,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           path: taxbench
           persist-credentials: false
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           repository: jorsholm/taxclass
           path: taxclass
@@ -26,7 +26,7 @@ jobs:
           persist-credentials: false
       - name: Go to the commit that the scores were checked against
         run: git -C taxclass checkout --detach 8a75ea7
-      - uses: astral-sh/setup-uv@v7
+      - uses: astral-sh/setup-uv@v9.0.0
       - name: Score and build
         working-directory: taxbench
         run: |
@@ -34,7 +34,7 @@ jobs:
           uv run --no-sync taxbench import taxclass ../taxclass
           uv run --no-sync taxbench check
           uv run --no-sync taxbench site build --out ../public
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: public
   deploy:
@@ -48,4 +48,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

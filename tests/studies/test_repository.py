@@ -150,3 +150,9 @@ def test_contributors_validate_without_the_truth_and_the_maintainer_scores(
         True,
     ]
     assert "do not publish" in str(taxbench.export_study(tmp_path / "all"))
+
+
+def test_only_adding_the_approval_label_approves(board):
+    steps = yaml.safe_load((board / ".github/workflows/check.yml").read_text())["jobs"]["check"]["steps"]
+    conditions = re.fullmatch(r"\$\{\{ (.*) \|\| '' }}", steps[-1]["env"]["APPROVED"])[1].split(" && ")
+    assert conditions == ["github.event.action == 'labeled'", "github.event.label.name == 'approved change'"]

@@ -13,12 +13,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           path: proposed
           fetch-depth: 2
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install the taxbench that the board uses now
@@ -28,6 +28,7 @@ jobs:
       - name: Validate and score
         shell: bash
         env:
-          # The label counts for the commits that the maintainer saw: a later push needs it again.
-          APPROVED: ${{ github.event.action == 'labeled' && contains(github.event.pull_request.labels.*.name, 'approved change') || '' }}
+          # Only the adding of this label approves, and only the commit that it was added to.
+          # After a push or any other label, remove it and add it again.
+          APPROVED: ${{ github.event.action == 'labeled' && github.event.label.name == 'approved change' || '' }}
         run: taxbench preview proposed --base HEAD^ ${APPROVED:+--replace} | tee -a "$GITHUB_STEP_SUMMARY"

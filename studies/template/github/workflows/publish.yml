@@ -14,20 +14,20 @@ jobs:
     timeout-minutes: 60
     environment: scoring
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           path: board
           persist-credentials: false
       # Beside the board and not in it, so that no manifest of the board can name its files.
       - name: Check out the private truth
         if: vars.TRUTH_REPOSITORY
-        uses: actions/checkout@v5
+        uses: actions/checkout@v7
         with:
           repository: ${{ vars.TRUTH_REPOSITORY }}
           ssh-key: ${{ secrets.TRUTH_DEPLOY_KEY }}
           path: truth
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: pip install -r board/requirements.txt
@@ -39,7 +39,7 @@ jobs:
           taxbench import truth board
           taxbench check
           taxbench site build --out public --title "$TITLE"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: public
   deploy:
@@ -53,4 +53,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
