@@ -37,10 +37,23 @@ class Strict(BaseModel):
 class Commands(Strict):
     train: list[Command] = []
     classify: list[Command] = Field(min_length=1)
+    classify_short: list[Command] = []
+
+    @property
+    def every(self) -> list[Command]:
+        return self.train + self.classify + self.classify_short
+
+
+class Advised(Strict):
+    """Arguments for the last `classify` command, which the tool has only `since` some version."""
+
+    since: str = Field(pattern=r"^\d+(\.\d+)*$")
+    arguments: Command
+    without: str  # what goes wrong in an older version
 
 
 class Recipe(ToolFacts):
-    """docs/running.md describes each field."""
+    """How to run one classifier. docs/running.md describes each field."""
 
     model_config = {"extra": "forbid"}
 
@@ -51,6 +64,8 @@ class Recipe(ToolFacts):
     version: Command | None = None
     version_pattern: re.Pattern = re.compile(r"\d+(?:\.\d+)+")
     dialect: str
+    advised: Advised | None = None
+    short_length: int = Field(default=0, ge=0)
     word_length: int = Field(default=0, ge=0, le=1000)
     format: str
     columns: str | None = None
@@ -80,7 +95,11 @@ class Recipe(ToolFacts):
         ]
         for commands in filter(None, [self.nt, self.aa]):
             _check_placeholders(commands.train, known)
-            _check_placeholders(commands.classify, [*known, "queries", "output"])
+            _check_placeholders(commands.classify + commands.classify_short, [*known, "queries", "output"])
+            if commands.classify_short and not (self.short_length and self.methods):
+                raise ValueError("classify_short is for a search, and needs short_length and methods")
+        if self.advised and not self.version:
+            raise ValueError("[advised] needs a version command")
         return self
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from taxbench.benchmarks.stored import Target
 from taxbench.classifiers.recipe import Value
@@ -22,6 +22,7 @@ from taxbench.classifiers.runner.run import prepare
 from taxbench.classifiers.runner.task import Task, load_task
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.frames import write_tsv
+from taxbench.common.outputs import new_folder
 from taxbench.common.paths import PACKAGE, PathLike, registry_path
 from taxbench.ingest.predictions.convert import long_table
 from taxbench.registry.database import reading
@@ -89,14 +90,18 @@ def write_workflow(
         time_limit=time_limit,
         entrants=prepared,
     )
-    folder, text = Path(out), plan.model_dump_json(indent=1, by_alias=True)
-    folder.mkdir(parents=True, exist_ok=True)
-    if not any(folder.iterdir()):
-        shutil.copyfile(PACKAGE / "classifiers" / "Snakefile", folder / "Snakefile")
-        (folder / PLAN).write_text(text, "utf-8")
-    elif not (folder / PLAN).is_file() or (folder / PLAN).read_text("utf-8") != text:
-        raise TaxbenchError(f"{folder} holds other files.\nName a new or empty folder with --out.")
+    _write_folder(Path(out), plan)
     return len(prepared) * len(plan.cores) * len(plan.folds)
+
+
+def _write_folder(folder: Path, plan: Plan) -> None:
+    """Write a new folder. One with this very plan is left as it is, since its jobs may have begun."""
+    file, text = folder / PLAN, plan.model_dump_json(indent=1, by_alias=True)
+    if file.is_file() and file.read_bytes() == text.encode():
+        return
+    with new_folder(folder) as draft:
+        shutil.copyfile(PACKAGE / "classifiers" / "Snakefile", draft / "Snakefile")
+        (draft / PLAN).write_bytes(text.encode())
 
 
 def run_fold(plan: Plan, number: int, cores: int, fold: int, granted: int) -> None:
@@ -109,7 +114,7 @@ def run_fold(plan: Plan, number: int, cores: int, fold: int, granted: int) -> No
         raise TaxbenchError(f"{job} has version {version} here, and {job.classifier.version} in the plan.")
     (job.folder / FAILURE).unlink(missing_ok=True)
     results = expected(job.classifier, job.task)
-    with closing(Meter(cores)) as meter:
+    with closing(Meter(cores, plan.db)) as meter:
         gather([job], results, lambda job, target: job.classify(target, meter, plan.time_limit))
     if failure := next(filter(None, (each.failure for each in results)), None):
         (job.folder / FAILURE).write_text(failure, "utf-8")
@@ -143,7 +148,7 @@ def collect(plan: Plan, number: int) -> None:
 
 
 def _require_done(job: Job, target: Target) -> None:
-    """A fold that has yet to run is no failure, unless another has failed."""
+    """Stop at a fold that has yet to run. That is a failure only if another fold has failed."""
     if not job.record(target):
         failures = sorted(job.folder.parent.glob(f"*/{FAILURE}"))
         raise StageFailed(failures[0].read_text("utf-8") if failures else "")
@@ -184,12 +189,21 @@ def _checksums(task: Task) -> list[str]:
     return [task.checksum, *(each.checksum for each in task.targets)]
 
 
+def _read_plan() -> Plan:
+    try:
+        return Plan.model_validate_json(Path(PLAN).read_bytes())
+    except (OSError, ValidationError):
+        raise TaxbenchError(
+            f"This folder has no {PLAN} that this version of taxbench can read.\n"
+            "Write the workflow again with `taxbench workflow`, to a new folder."
+        ) from None
+
+
 def _main(step: str, *numbers: str) -> None:
     logging.getLogger("taxbench").addHandler(logging.StreamHandler())
     logging.getLogger("taxbench").setLevel(logging.INFO)
-    plan = Plan.model_validate_json(Path(PLAN).read_bytes())
     try:
-        (run_fold if step == "fold" else collect)(plan, *map(int, numbers))
+        (run_fold if step == "fold" else collect)(_read_plan(), *map(int, numbers))
     except TaxbenchError as error:
         sys.exit(f"error: {error}")
 

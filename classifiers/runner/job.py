@@ -17,7 +17,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from taxbench.benchmarks.stored import Target
-from taxbench.classifiers.recipe import fill
+from taxbench.classifiers.recipe import Command, fill
 from taxbench.classifiers.runner.inputs import write_queries, write_training
 from taxbench.classifiers.runner.measure import BUILT_IN, OUTSIDE, Meter, Usage, processor
 from taxbench.classifiers.runner.prepared import PreparedClassifier, find_program
@@ -32,7 +32,7 @@ log = logging.getLogger("taxbench")
 
 
 class StageFailed(TaxbenchError):
-    """Its text says why, and ends with the end of the tool's log."""
+    """A failed stage. Its text says why, and ends with the end of the tool's log."""
 
 
 class Record(BaseModel):
@@ -81,13 +81,17 @@ class Job:
             log.info(f"{self}: {target.read_set.reads} was classified before.")
             return
         files = self._train(meter, seconds)
-        folder = _emptied(self.folder / "classify")
-        queries = write_queries(self.classifier.recipe, self.queries(target), folder)
-        files = files | {"queries": queries.name, "output": self.classifier.recipe.output}
-        measurements = self._run("classify", target, files, meter, seconds)
-        if not (output := folder / self.classifier.recipe.output).is_file():
-            raise self.failure(target, f'it wrote no file "{self.classifier.recipe.output}"')
-        shutil.move(output, self.output(target))
+        recipe, measurements = self.classifier.recipe, list[Measurement]()
+        self._file(target, "log").write_text("")
+        with self.output(target).open("wb") as joined:
+            for commands, queries in self._batches(target):
+                folder = _emptied(self.folder / "classify")
+                files |= {"queries": write_queries(recipe, queries, folder).name, "output": recipe.output}
+                self._run(commands, target, files, meter, seconds, measurements)
+                if not (folder / recipe.output).is_file():
+                    raise self.failure(target, f'it wrote no file "{recipe.output}"')
+                with (folder / recipe.output).open("rb") as output:
+                    shutil.copyfileobj(output, joined)
         self._keep(target, Record(measurements=measurements), f"classified {self.count(target):,} queries")
 
     def failure(self, target: Target | None, cause: str) -> StageFailed:
@@ -115,51 +119,67 @@ class Job:
         files = {key: f"../reference/{file.name}" for key, file in written.items()}
         files |= {"files": "../reference", "model": "../model"}
         listing.write_text(json.dumps(files))
-        record = Record(measurements=self._run("train", None, files, meter, seconds))
+        self._file(None, "log").write_text("")
+        record = Record(measurements=[])
+        self._run(self.classifier.commands.train, None, files, meter, seconds, record.measurements)
         record.model_bytes = sum(file.stat().st_size for file in model.rglob("*") if file.is_file()) or None
         if self.classifier.recipe.built_in:
             record.details = json.loads((folder / "details.json").read_text())
         self._keep(None, record, "trained")
         return files
 
+    def _batches(self, target: Target) -> list[tuple[list[Command], pd.DataFrame]]:
+        """The commands to run, each with its queries. A search may have other commands for short ones."""
+        commands, queries = self.classifier.commands, self.queries(target)
+        if not commands.classify_short:
+            return [(commands.classify, queries)]
+        short = queries["sequence"].str.len() < self.classifier.recipe.short_length
+        batches = [(commands.classify, queries[~short]), (commands.classify_short, queries[short])]
+        return [batch for batch in batches if len(batch[1])]
+
     def _run(
-        self, stage: Stage, target: Target | None, files: dict[str, str], meter: Meter, seconds: float | None
-    ) -> list[Measurement]:
-        values = (
-            self.classifier.options
-            | files
-            | {"threads": self.threads, "ranks": ",".join(self.task.read_set.ranks)}
-        )
+        self,
+        commands: list[Command],
+        target: Target | None,
+        files: dict[str, str],
+        meter: Meter,
+        seconds: float | None,
+        measurements: list[Measurement],
+    ) -> None:
+        """Run commands that classify `target`, or else train, and add to the stage's `measurements`."""
+        stage: Stage = "classify" if target else "train"
+        values = self.classifier.options | files
+        values |= {"threads": self.threads, "ranks": ",".join(self.task.read_set.ranks)}
         where = {"folder": (self.folder / stage).absolute(), "log": self._file(target, "log").absolute()}
-        where["log"].write_text("")
-        measurements: list[Measurement] = []
-        for written in getattr(self.classifier.commands, stage):
+        for written in commands:
             left = seconds and max(seconds - sum(each.wall_seconds for each in measurements), 1e-9)
             if self.classifier.recipe.built_in:
                 usage = meter.measure(BUILT_IN, seconds=left, **where, **files, **self._built_in(stage))
             else:
-                usage = meter.measure(OUTSIDE, seconds=left, **where, **self._outside(written, values))
+                request = self._outside(written, values, gives_calls=bool(target) and written is commands[-1])
+                usage = meter.measure(OUTSIDE, seconds=left, **where, **request)
             shown = fill(written, values)
             if not self._succeeded(usage, target):
                 raise self.failure(target, f"{Path(shown[0]).name} {_ending(usage, seconds)}")
             measurements.append(self._measurement(stage, shlex.join(shown), usage))
-        return measurements
 
     def _built_in(self, stage: Stage) -> dict[str, Any]:
-        own = {"classifier": self.classifier.recipe.name, "stage": stage, "threads": self.threads}
-        return (
-            own
-            | self.classifier.model_dump(include={"alphabet", "options"})
-            | {"ranks": self.task.read_set.ranks}
-        )
+        return {
+            "classifier": self.classifier.recipe.name,
+            "stage": stage,
+            "threads": self.threads,
+            "alphabet": self.classifier.alphabet,
+            "options": self.classifier.options,
+            "ranks": self.task.read_set.ranks,
+        }
 
-    def _outside(self, written: list[str], values: Mapping[str, object]) -> dict[str, Any]:
+    def _outside(self, written: Command, values: Mapping[str, object], gives_calls: bool) -> dict[str, Any]:
         recipe = self.classifier.recipe
         command = fill(written, {**values, "recipe": recipe.folder})
         if not written[0].startswith("{model}"):
             command[0] = str(find_program(recipe, command[0]))
-        prints = recipe.stdout and written is self.classifier.commands.classify[-1]
-        return {"command": command, "environment": recipe.environment, "stdout": prints and recipe.output}
+        stdout = recipe.output if recipe.stdout and gives_calls else None
+        return {"command": command, "environment": recipe.environment, "stdout": stdout}
 
     def _succeeded(self, usage: Usage, target: Target | None) -> bool:
         sign = self.classifier.recipe.success

@@ -32,10 +32,12 @@ class Usage(NamedTuple):
 class Meter:
     """Supervisors, each started on first use. Closing it stops what they run. It ticks each second."""
 
-    def __init__(self, threads: int, tick: Callable[[], object] = lambda: None) -> None:
+    def __init__(
+        self, threads: int, registry: Path | None = None, tick: Callable[[], object] = lambda: None
+    ) -> None:
         if not hasattr(os, "fork"):
             raise TaxbenchError("Classifiers can be run only on Linux and macOS.\nOn Windows, use WSL.")
-        self.threads, self.tick = threads, tick
+        self.threads, self.registry, self.tick = threads, registry, tick
         self._supervisors: dict[str, subprocess.Popen[bytes]] = {}
         self._last: str | None = None  # built-in classifier
 
@@ -64,7 +66,7 @@ class Meter:
                 [sys.executable, "-P", "-m", kind],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=environment() | dict.fromkeys(THREAD_LIMITS, str(self.threads)),
+                env=environment(self.registry) | dict.fromkeys(THREAD_LIMITS, str(self.threads)),
                 start_new_session=True,
             )
         return self._supervisors[kind]
@@ -74,8 +76,14 @@ class Meter:
             supervisor.communicate()
 
 
-def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not name.startswith(HIDDEN)}
+def environment(registry: Path | None = None) -> dict[str, str]:
+    """The variables that a tool gets: the user's, but for any that could lead it to the `registry`."""
+    path = os.path.realpath(registry) if registry else None
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(HIDDEN) and os.path.realpath(value) != path
+    }
 
 
 @cache

@@ -1,6 +1,8 @@
-"""A recipe made ready to run: its tool found, its options settled, and its names on the board chosen."""
+"""A recipe made ready to run: its tool found, its options settled, and the names of its runs chosen."""
 
 import hashlib
+import logging
+import re
 import shlex
 import shutil
 import subprocess
@@ -25,7 +27,7 @@ WITH_IDENTITIES = ("threshold", "top-n-plus")
 
 
 class Variant(BaseModel):
-    """One classifier on the board. A search gives one for each method."""
+    """One classifier on the leaderboard. A search gives one for each method."""
 
     name: str
     parameters: str | None
@@ -49,20 +51,40 @@ class PreparedClassifier(BaseModel):
 
     @property
     def about(self) -> ClassifierFacts:
-        return ClassifierFacts(**self.recipe.model_dump(exclude={"version"}), version=self.version)
+        facts = ClassifierFacts(**self.recipe.model_dump(exclude={"version"}), version=self.version)
+        facts.description = " ".join(filter(None, [facts.description, self.caveat])) or None
+        return facts
 
     @property
     def parameters(self) -> str:
         if self.recipe.built_in:
             return list_options(self.options)
-        every = self.commands.train + self.commands.classify
-        return "; ".join(shlex.join(fill(command, self.options)) for command in every)
+        lines = [
+            shlex.join(fill(each, self.options)) for each in self.commands.train + self.commands.classify
+        ]
+        short = f"under {self.recipe.short_length} letters: "
+        return "; ".join(
+            lines + [short + shlex.join(fill(each, self.options)) for each in self.commands.classify_short]
+        )
+
+    def follow_advice(self) -> None:
+        """Add the recipe's advised arguments, or a caveat if this version of the tool lacks them."""
+        if not (advised := self.recipe.advised):
+            return
+        if _numbers(self.version or "") >= _numbers(advised.since):
+            self.commands.classify[-1].extend(advised.arguments)
+            return
+        self.caveat = (
+            f"{self.recipe.tool or self.recipe.name} {self.version} lacks {shlex.join(advised.arguments)}, "
+            f"which came in {advised.since}: {advised.without}"
+        )
+        logging.getLogger("taxbench").warning(f"{self.caveat} Its runs are marked so.")
 
     def checksum(self, *more: object) -> str:
-        """Of all that its output depends on, the recipe's own scripts included."""
-        parts = [part for command in self.commands.train + self.commands.classify for part in command]
-        own = [Path(self.recipe.folder, part[9:]) for part in parts if part.startswith("{recipe}/")]
-        scripts = [file.read_bytes() for file in own if file.is_file()]
+        """A checksum of all that its output depends on, the recipe's own scripts included."""
+        parts = [part for command in self.commands.every for part in command]
+        named = [part.removeprefix("{recipe}/") for part in parts if part.startswith("{recipe}/")]
+        scripts = [file.read_bytes() for name in named if (file := Path(self.recipe.folder, name)).is_file()]
         settings = self.recipe.model_dump(
             include={"name", "dialect", "word_length", "output", "stdout", "environment"}
         )
@@ -82,7 +104,7 @@ def prepare_classifiers(
     methods: Sequence[str] = (),
     identities: str | None = None,
 ) -> list[PreparedClassifier]:
-    """Check everything that can be checked before the first of them runs."""
+    """Find and prepare the classifiers, checking all that can be checked before the first one runs."""
     recipes = [find_recipe(each) for each in dict.fromkeys(classifiers)]
     if not recipes or (name and len(recipes) > 1):
         raise TaxbenchError("--name is for one classifier." if recipes else "Name a classifier to run.")
@@ -96,6 +118,7 @@ def prepare_classifiers(
             recipe=recipe, alphabet=alphabet, options=recipe.options | given, version=None
         )
         classifier.version = find_version(classifier)
+        classifier.follow_advice()
         classifier.variants = _variants(classifier, name, given, methods, identities)
         prepared.append(classifier)
     _check_variants([each for classifier in prepared for each in classifier.variants], identities)
@@ -115,7 +138,7 @@ def find_version(classifier: PreparedClassifier) -> str | None:
     if recipe.built_in:
         return builtin.BUILTINS[recipe.name].version
     for name in [
-        *(each[0] for each in classifier.commands.train + classifier.commands.classify),
+        *(each[0] for each in classifier.commands.every),
         *recipe.needs,
     ]:
         if not name.startswith("{model}"):
@@ -141,6 +164,10 @@ def find_version(classifier: PreparedClassifier) -> str | None:
     return found[found.lastindex or 0]
 
 
+def _numbers(version: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d+", version)]
+
+
 def _missing(recipe: Recipe, fault: str) -> TaxbenchError:
     advice = f"\nInstall it with: {recipe.install}" if recipe.install else ""
     return TaxbenchError(f"{recipe.name} {fault}.{advice}")
@@ -156,9 +183,9 @@ def _share_out(options: Mapping[str, Value], recipes: list[Recipe]) -> list[dict
         return [{} for _ in recipes]
     defaults = [default_options(each) for each in recipes]
     for name in options:
-        one_of(name, sorted({key for own in defaults for key in own}), "option of these classifiers")
+        one_of(name, sorted({key for each in defaults for key in each}), "option of these classifiers")
     shares = [
-        {key: new for key, new in sorted(options.items()) if own.get(key, new) != new} for own in defaults
+        {key: new for key, new in sorted(options.items()) if each.get(key, new) != new} for each in defaults
     ]
     for recipe, given in zip(recipes, shares, strict=True):
         _check_options(recipe, given)
@@ -190,9 +217,8 @@ def _variants(
         label = stem if not method or (name and len(chosen) == 1) else f"{stem}-{method}"
         if given and not name:
             label += f" ({list_options(given)})"
-        settings = "; ".join(
-            filter(None, [parameters, method and list_options({"method": method} | reading)])
-        )
+        voting = list_options({"method": method} | reading) if method else ""
+        settings = "; ".join(filter(None, [parameters, voting]))
         variants.append(
             Variant(name=label, parameters=settings or None, method=method or None, identities=floors)
         )

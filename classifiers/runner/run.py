@@ -1,15 +1,13 @@
-"""Running classifiers on a benchmark, and putting their results on its board."""
+"""Running classifiers on a benchmark, and storing their results."""
 
 import logging
 import os
-import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
@@ -20,6 +18,7 @@ from taxbench.classifiers.runner.measure import Meter
 from taxbench.classifiers.runner.prepared import PreparedClassifier, prepare_classifiers
 from taxbench.classifiers.runner.results import Result, expected, gather, is_due, store_result
 from taxbench.classifiers.runner.task import Task, load_task
+from taxbench.classifiers.runner.work import remove_work, work_folder, working_in
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike, registry_path
 from taxbench.ingest.predictions.identities import identity_floors
@@ -57,7 +56,7 @@ def run(
     """Train and run classifiers, by name or from recipe files, and give their standing at the lowest rank.
 
     Every read set with sequences is classified, unless `reads` names some. `time_limit` is in seconds, for
-    each stage of each fold. What is on the board already is not run again without `replace`, and what was
+    each stage of each fold. What is stored already is not run again without `replace`, and what was
     interrupted resumes from the folder `work`. If some fail, the others are stored, and an error follows.
     """
     choices = {"name": name, "options": options, "methods": methods, "identities": identities}
@@ -67,29 +66,24 @@ def run(
             [each for each in expected(classifier, task) if is_due(connection, each, threads, replace)]
             for classifier in prepared
         ]
-    root, failures = Path(work or f"{registry_path(db)}.work"), []
-    with _classifier(due, threads, time_limit) as classify:
+    registry, failures = registry_path(db), []
+    with _classifying(due, threads, time_limit, registry) as classify:
         for classifier, results in zip(prepared, due, strict=True):
             if not results:
-                log.info(f"{classifier.recipe.name} is on the board already. Add --replace to run it again.")
+                log.info(f"{classifier.recipe.name} has been run already. Add --replace to run it again.")
                 continue
-            with _own_folder(root / classifier.checksum(task.checksum, threads)[:16]) as folder:
-                gather(
-                    [Job(classifier, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds],
-                    results,
-                    classify,
-                )
+            folder = work_folder(work, registry, classifier.checksum(task.checksum, threads))
+            jobs = [Job(classifier, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds]
+            with working_in(folder):
+                gather(jobs, results, classify)
                 with transaction(db) as tx:
                     for result in results:
                         store_result(tx, result, replace)
                 if failed := dict.fromkeys(each.failure for each in results if each.failure):
                     failures += [_reported(text, folder) for text in failed]
                 else:
-                    shutil.rmtree(folder)
+                    remove_work(folder, [job.folder for job in jobs])
             results.clear()  # Their calls are large.
-    if not work:
-        with suppress(OSError):
-            root.rmdir()
     if failures:
         raise TaxbenchError(
             "\n\n".join([*failures, "The view run_history has the log. Run again to resume."])
@@ -119,8 +113,8 @@ def prepare(
 
 
 @contextmanager
-def _classifier(
-    due: list[list[Result]], threads: int, seconds: float | None
+def _classifying(
+    due: list[list[Result]], threads: int, seconds: float | None, registry: Path
 ) -> Iterator[Callable[[Job, Target], None]]:
     """A function that classifies a fold's queries, with one progress bar for all."""
     sizes = [{each.target.read_set.reads: len(each.target.queries) for each in results} for results in due]
@@ -129,7 +123,7 @@ def _classifier(
             total=sum(sum(each.values()) for each in sizes), unit=" queries", disable=None, leave=False
         ) as bar,
         nullcontext() if bar.disable else logging_redirect_tqdm([log]),
-        closing(Meter(threads, bar.refresh)) as meter,
+        closing(Meter(threads, registry, bar.refresh)) as meter,
     ):
 
         def classify(job: Job, target: Target) -> None:
@@ -138,16 +132,6 @@ def _classifier(
             bar.update((target.queries["fold"] == job.fold).sum())
 
         yield classify
-
-
-@contextmanager
-def _own_folder(folder: Path) -> Iterator[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / "lock", timeout=0):
-            yield folder
-    except Timeout:
-        raise TaxbenchError(f"Another process is making this very run, in {folder}.\nWait for it.") from None
 
 
 def _reported(failure: str, folder: Path) -> str:

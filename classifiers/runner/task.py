@@ -15,7 +15,7 @@ from taxbench.taxonomy.taxa import Taxonomy
 
 @dataclass
 class Task:
-    """Queries are masked and shuffled, since their IDs and even their order often give a lineage away."""
+    """The read sets to classify. Queries are masked and shuffled, since IDs and order can tell a lineage."""
 
     targets: list[Target]
     materials: dict[str, Materials]  # by read set
@@ -46,9 +46,7 @@ def load_task(
     read_sets = _read_sets(
         connection, benchmark, [reads] if isinstance(reads, str) else reads or [], alphabet
     )
-    materials = {
-        read_set.reads: load_materials(connection, read_set, mask_ids=True) for read_set in read_sets
-    }
+    materials = {read_set.reads: load_materials(connection, read_set) for read_set in read_sets}
     first = materials[read_sets[0].reads]
     # Search tools read meaning into IDs such as `gi|12|x`.
     references = first.references.assign(id="r" + first.references.index.astype("str"))

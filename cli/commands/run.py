@@ -36,7 +36,7 @@ run_options = options.together(
         "--reads", metavar="NAME", multiple=True, help="A read set; may be repeated.  [default: all]"
     ),
     options.alphabet,
-    click.option("--name", metavar="NAME", help="The classifier's name on the board."),
+    click.option("--name", metavar="NAME", help="The classifier's name on the leaderboard."),
     classifier_option,
     click.option(
         "--method",
@@ -58,12 +58,12 @@ run_options = options.together(
 @options.cli.command()
 @run_options
 @click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool.")
-@click.option("--replace", is_flag=True, help="Run again what is on the board, and replace it.")
-@click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: beside the registry]")
+@click.option("--replace", is_flag=True, help="Run again what is stored, and replace it.")
+@click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]")
 @options.output
 @options.db
 def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:
-    """Train and run classifiers, measure them, and put them on the board.
+    """Train and run classifiers, measure them, and store their results.
 
     Each is built in, has a shipped recipe, or is a recipe of your own in a .toml file.
 

@@ -1,5 +1,5 @@
 import json
-import os
+import random
 import runpy
 import shutil
 from collections import Counter
@@ -9,16 +9,15 @@ import pytest
 import taxbench
 from taxbench.classifiers.catalogue import recipes
 from taxbench.classifiers.recipe import find_recipe
-from taxbench.classifiers.runner.prepared import enter
+from taxbench.classifiers.runner.prepared import prepare_classifiers
 from taxbench.common.paths import PACKAGE
 
 RECALL = "FROM metrics WHERE setting = 'MP' AND partition = 'all' AND metric = 'recall' AND rank = 'species'"
-slow = pytest.mark.skipif(not os.environ.get("TAXBENCH_SLOW_TESTS"), reason="set TAXBENCH_SLOW_TESTS=1")
 
 
 def need(name):
     try:
-        enter([name], "nt")
+        prepare_classifiers([name], "nt")
     except taxbench.TaxbenchError as error:
         pytest.skip(str(error))
 
@@ -31,7 +30,13 @@ def test_every_recipe_loads_and_is_documented():
 
 
 @pytest.mark.parametrize(
-    "name", ["sintax", "rdp", "mothur", *(pytest.param(each, marks=slow) for each in ("dada2", "crest4"))]
+    "name",
+    [
+        "sintax",
+        "rdp",
+        "mothur",
+        *(pytest.param(each, marks=pytest.mark.long) for each in ("dada2", "crest4")),
+    ],
 )
 def test_tools_carry_homonyms_and_awkward_names(rows, name):
     need(name)
@@ -89,7 +94,7 @@ def test_a_missing_tool_gets_its_install_command(rows, cli, monkeypatch):
 @pytest.mark.skipif(not shutil.which("vsearch"), reason="needs vsearch")
 @pytest.mark.parametrize(
     ("identity", "percent"),
-    [(90, 12.5), (95, 30.7), (97, 36.5), (99, 55.3), pytest.param(100, 90.0, marks=slow)],
+    [(90, 12.5), (95, 30.7), (97, 36.5), (99, 55.3), pytest.param(100, 90.0, marks=pytest.mark.long)],
 )
 def test_sintax_agrees_with_vsearch_run_by_hand_on_taxxi(shared, identity, percent):
     stem = shared / "data" / "taxxi-16s-v4" / f"ten_16s_v4.{identity}"
@@ -98,3 +103,58 @@ def test_sintax_agrees_with_vsearch_run_by_hand_on_taxxi(shared, identity, perce
     taxbench.run("sintax", benchmark="taxxi")
     found = taxbench.sql("SELECT value FROM metrics WHERE metric = 'taxxi_accuracy' AND rank = 'genus'")
     assert 100 * found["value"].item() == pytest.approx(percent, abs=2)
+
+
+@pytest.mark.parametrize(("version", "advised"), [("2.9.1", False), ("2.28.0", True), ("10.0", True)])
+def test_advised_arguments_are_given_or_the_run_is_marked(rows, tool, version, advised):
+    advice = {"since": "2.28", "arguments": ["--fair"], "without": "ties are unfair."}
+    commands = {"classify": [["sh", "-c", "touch {output}"]]}
+    tool.write(format="blast6", methods=["lca"], nt=commands, version=["echo", version], advised=advice)
+    taxbench.run(tool.file, benchmark="given", reads="full")
+    [(parameters, description)] = rows("SELECT parameters, classifiers.description FROM runs, classifiers")
+    assert ("--fair" in parameters) == advised == ("ties are unfair" not in str(description))
+
+
+def add(write, references, queries):
+    """A benchmark of simulated sequences, by species."""
+    files = {
+        role: write(
+            "".join(
+                f">{role}{i};tax=g:{name.split()[0]},s:{name};\n{each}\n"
+                for i, (name, each) in enumerate(records.items())
+            ),
+            role,
+        )
+        for role, records in [("reference", references), ("queries", queries)]
+    }
+    taxbench.add_benchmark("b", marker="ITS", **files)
+
+
+def bases(seed, length):
+    return "".join(random.Random(seed).choices("ACGT", k=length))
+
+
+def test_sintax_doubts_a_tie_or_says_that_it_cannot(write):
+    need("sintax")
+    add(
+        write,
+        {"Aus bus": bases(1, 200), "Aus cus": bases(1, 200), "Dus eus": bases(2, 200)},
+        {"Aus cus": bases(1, 200)},
+    )
+    taxbench.run("sintax", benchmark="b")
+    confidence = taxbench.sql("SELECT confidence FROM store.calls WHERE depth = 1")["confidence"].item()
+    marked = "lacks --sintax_random" in taxbench.sql("FROM classifiers")["description"].item()
+    assert confidence == (1 if marked else pytest.approx(0.5, abs=0.2))
+
+
+def test_blast_finds_short_reads_and_names_nothing_from_a_shared_block(write):
+    need("blast")
+    references = {"Aus bus": bases(1, 400), "Cus dus": bases(2, 400), "Eus fus": bases(3, 400)}
+    short = list(references["Aus bus"][100:160])
+    for place in (20, 40):  # No 28 bases in a row match, as megablast needs.
+        short[place] = "A" if short[place] != "A" else "C"
+    block = bases(4, 150) + references["Eus fus"][100:200] + bases(5, 150)
+    add(write, references, {"Aus bus": "".join(short), "Cus dus": references["Cus dus"], "Gus hus": block})
+    taxbench.run("blast", benchmark="b", methods=["threshold"], identities="90,95")
+    named = taxbench.sql("SELECT query_no FROM store.calls WHERE depth = 1 AND NOT novel ORDER BY 1")
+    assert named["query_no"].tolist() == [0, 1]

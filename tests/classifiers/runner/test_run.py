@@ -16,7 +16,7 @@ SPECIES = (
 HISTORY = "SELECT reads, status FROM run_history ORDER BY ALL"
 
 
-def test_built_ins_are_run_measured_and_described(rows, cli, db):
+def test_built_ins_are_run_measured_and_described(rows, cli):
     done = cli("run", "majority", "naive-bayes", "--benchmark", "given", "--option", "k=6", "--output", "tsv")
     assert done.status == 0 and len(done.out.splitlines()) == 5
     assert rows(SPECIES.format("naive-bayes (k=6)")) == [("full", 8, 8), ("short", 8, 8)]
@@ -30,7 +30,6 @@ def test_built_ins_are_run_measured_and_described(rows, cli, db):
         ("classify", 4),
         ("train", 2),
     ]
-    assert not db.with_name(f"{db.name}.work").exists()
 
 
 def test_one_training_serves_every_read_set(rows, tool):
@@ -186,3 +185,28 @@ def test_a_tool_that_prints_its_calls(rows, tool):
 def test_a_recipe_saved_on_windows(rows, tool):
     tool.file.write_bytes(tool.file.read_text().replace("\n", "\r\n").encode("utf-16"))
     assert taxbench.run(tool.file, benchmark="given", reads="full")["accuracy"].tolist() == [1]
+
+
+def test_a_tool_is_not_shown_the_registry(rows, tool, db, monkeypatch, tmp_path):
+    monkeypatch.setenv("MY_REGISTRY", str(db))
+    tool.write(
+        format="blast6",
+        methods=["lca"],
+        nt={"classify": [["sh", "-c", f"(pwd; env) > {tmp_path}/seen; touch output"]]},
+    )
+    taxbench.run(tool.file, benchmark="given", reads="full")
+    assert "PATH=" in (seen := (tmp_path / "seen").read_text()) and db.name not in seen
+
+
+def test_a_work_folder_loses_only_the_runs_files(rows, tool, tmp_path, cli, db):
+    (work := tmp_path / "work").mkdir()
+    taxbench.run(tool.file, benchmark="given", reads="short", work=work)
+    assert not list(work.iterdir())
+    tool.misbehave("crash", call=3)
+    with pytest.raises(TaxbenchError, match="Its files are in"):
+        taxbench.run(tool.file, benchmark="given", reads="full", work=work)
+    [folder] = work.iterdir()
+    (folder / "notes.txt").write_text("mine")
+    taxbench.run(tool.file, benchmark="given", reads="full", work=work)
+    assert (folder / "notes.txt").exists() and not list(folder.glob("fold-*"))
+    assert "is a file" in cli("run", tool.file, "--benchmark", "folded", "--work", db).err
