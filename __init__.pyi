@@ -6,12 +6,12 @@ from .analysis.rules import rules as rules
 from .analysis.tradeoff import two_step_curve as two_step_curve
 from .analysis.two_step import two_step as two_step
 from .benchmarks.add import add_benchmark as add_benchmark
-from .benchmarks.audit import audit as audit
-from .benchmarks.export import export_benchmark as export_benchmark
+from .benchmarks.audit.report import audit as audit
+from .benchmarks.export.folder import export_benchmark as export_benchmark
 from .benchmarks.private_truth import set_private_truth as set_private_truth
 from .benchmarks.query_sets import add_queries as add_queries
 from .benchmarks.reads import add_reads as add_reads
-from .benchmarks.splits import split_benchmark as split_benchmark
+from .benchmarks.splits.split import split_benchmark as split_benchmark
 from .classifiers.catalogue import recipes as recipes
 from .classifiers.classify import classify as classify
 from .classifiers.runner.run import run as run

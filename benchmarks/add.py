@@ -1,23 +1,27 @@
 """Adding a benchmark: a reference, and queries with their truth."""
 
+import io
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from taxbench.benchmarks.private_truth import is_private, keep_truth_private
 from taxbench.benchmarks.read_sets import describe_exact_matches, store_read_set, store_reference_sequences
 from taxbench.benchmarks.stored import load_taxonomy, observed_taxa
 from taxbench.benchmarks.truth import Ambiguous, place_queries
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.labels import check_label
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.ingest.references import LibraryOptions, read_library
 from taxbench.ingest.references.library import Library, checksum
+from taxbench.ingest.text.source import TableLike, name_of
 from taxbench.registry.records import Benchmark, Marker, QuerySet, Rank, ReadSet
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.taxonomy.ranks import match_ranks
@@ -25,7 +29,7 @@ from taxbench.taxonomy.taxa import NONE, Taxonomy, build_taxonomy, lowest_taxon
 
 log = logging.getLogger("taxbench")
 
-OWN_TABLES = (
+BENCHMARK_TABLES = (
     "audits",
     "findings",
     "read_sets",
@@ -41,7 +45,7 @@ OWN_TABLES = (
 
 
 @dataclass
-class AddedBenchmark:
+class AddedBenchmark(Printable):
     name: str
     ranks: list[str]
     references: int
@@ -52,7 +56,7 @@ class AddedBenchmark:
     def __str__(self) -> str:
         return (
             f"{self.name}: {self.references:,} references and {self.queries:,} queries, of which "
-            f"{self.observed_everywhere:,} are observed at every rank ({', '.join(self.ranks)})."
+            f"{self.observed_everywhere:,} are known at every rank ({', '.join(self.ranks)})."
             + describe_exact_matches(self.share_in_reference)
         )
 
@@ -61,26 +65,30 @@ def add_benchmark(
     name: str,
     *,
     marker: str,
-    reference: PathLike,
-    queries: PathLike,
-    reference_taxonomy: PathLike | None = None,
-    query_taxonomy: PathLike | None = None,
+    reference: TableLike,
+    queries: TableLike,
+    reference_taxonomy: TableLike | None = None,
+    query_taxonomy: TableLike | None = None,
     ranks: str | Sequence[str] | None = None,
     reads: str = "full",
     ambiguous: Ambiguous | None = None,
     description: str | None = None,
     citation: str | None = None,
     simulated: bool = False,
+    private_truth: bool = False,
     replace: bool = False,
+    format: str | None = None,
+    taxdump: PathLike | None = None,
+    bold_marker: str | None = None,
     db: PathLike | None = None,
-    **options: Unpack[LibraryOptions],
 ) -> AddedBenchmark:
     """Add a benchmark from labelled FASTA files, FASTA files with taxonomy files, or lineage tables.
 
     `ambiguous` says how to read a query's name that the reference has only under another parent.
-    Adding the same benchmark again changes nothing. One without runs can be replaced.
+    Adding the same benchmark again changes nothing, but can make its truth private. One without runs can be
+    replaced.
     """
-    only_options(options, LibraryOptions)
+    options = LibraryOptions(format=format, taxdump=taxdump, bold_marker=bold_marker)
     known = read_library(reference, reference_taxonomy, ranks=ranks, marker=marker, **options)
     asked = read_queries(queries, query_taxonomy, known.ranks, bool(ranks), marker, options)
     for note in (*known.notes, *asked.notes):
@@ -89,9 +97,13 @@ def add_benchmark(
         name=name, marker=marker, description=description, citation=citation, simulated=simulated
     )
     with transaction(db, create=True) as tx:
+        private_truth |= is_private(tx, name)
         if replace:
             drop_benchmark(tx, name)
-        return store_benchmark(tx, record, known, asked, reads=reads, ambiguous=ambiguous)
+        added = store_benchmark(tx, record, known, asked, reads=reads, ambiguous=ambiguous)
+        if private_truth:
+            keep_truth_private(tx, name)
+        return added
 
 
 def store_benchmark(
@@ -125,27 +137,35 @@ def summarise(tx: Transaction, record: Benchmark, reads: str) -> AddedBenchmark:
 
 
 def read_queries(
-    file: PathLike,
-    taxonomy: PathLike | None,
+    file: TableLike,
+    taxonomy: TableLike | None,
     ranks: Sequence[str],
     given: bool,
     marker: str,
     options: LibraryOptions,
 ) -> Library:
     """Labelled queries, by the file's own ranks if it tells them and none were `given`."""
+    file_again, taxonomy_again = _rereadable(file), _rereadable(taxonomy)
     if not given:
         with suppress(InputError):
-            queries = read_library(file, taxonomy, marker=marker, **options)
+            queries = read_library(file_again(), taxonomy_again(), marker=marker, **options)
             if ranks[0] in match_ranks(queries.ranks, ranks).values():
                 return queries
-    return read_library(file, taxonomy, ranks=ranks, marker=marker, **options)
+    return read_library(file_again(), taxonomy_again(), ranks=ranks, marker=marker, **options)
 
 
-def only_options(options: Mapping[str, Any], *kinds: type) -> list[Any]:
-    """Keyword arguments, sorted into the typed dictionaries that declare them."""
-    if unknown := options.keys() - {key for kind in kinds for key in kind.__annotations__}:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return [{key: options[key] for key in kind.__annotations__ if key in options} for kind in kinds]
+def _rereadable(file: Any) -> Callable[[], Any]:
+    """A function that gives an input afresh. An open file can be read only once, so it is copied."""
+    if not hasattr(type(file), "read"):
+        return lambda: file
+    content = file.read()
+
+    def copy() -> io.BytesIO:
+        stream = io.BytesIO(content.encode() if isinstance(content, str) else content)
+        stream.name = name_of(file)
+        return stream
+
+    return copy
 
 
 def store_reference(
@@ -169,15 +189,15 @@ def store_reference(
             setattr(stored[0], fact, getattr(record, fact) or getattr(stored[0], fact))
         record = tx.add(stored[0])
     else:
-        record.benchmark_id = own = tx.next_id("benchmarks", "benchmark_id")
+        record.benchmark_id = benchmark_id = tx.next_id("benchmarks", "benchmark_id")
         tx.session.merge(Marker(name=record.marker))
         tx.session.add_all(
-            Rank(benchmark_id=own, depth=i, name=rank) for i, rank in enumerate(reference.ranks)
+            Rank(benchmark_id=benchmark_id, depth=i, name=rank) for i, rank in enumerate(reference.ranks)
         )
         tx.add(record)
-        _store_taxa(tx, own, taxonomy, 0)
-        tx.insert("refs", _with_nulls(refs, "taxon_id").assign(benchmark_id=own, ref_no=refs.index))
-        tx.insert("held_out", held_out.assign(benchmark_id=own))
+        _store_taxa(tx, benchmark_id, taxonomy, 0)
+        tx.insert("refs", _with_nulls(refs, "taxon_id").assign(benchmark_id=benchmark_id, ref_no=refs.index))
+        tx.insert("held_out", held_out.assign(benchmark_id=benchmark_id))
     store_reference_sequences(tx, record.benchmark_id, reference.alphabet, reference.records["sequence"])
     return record
 
@@ -189,32 +209,34 @@ def store_queries(
 
     The library's records may have the columns `fold` (from 1) and `query_group`.
     """
-    own = record.benchmark_id
-    before = load_taxonomy(tx.sql, own)
+    benchmark_id = record.benchmark_id
+    before = load_taxonomy(tx.sql, benchmark_id)
     taxonomy, lineages = place_queries(before, queries, ambiguous)
     rows = queries.records.reindex(columns=["id", "fold", "query_group", "weight"])
     rows = rows.fillna({"fold": 1}).astype({"fold": int, "query_group": "str", "weight": float})
     rows["taxon_id"] = lowest_taxon(lineages)
     digest = checksum(rows, taxonomy.taxa.loc[np.unique(lineages[lineages != NONE]), ["parent_id", "key"]])
-    stored = tx.find(QuerySet, benchmark_id=own, name=query_set)
+    stored = tx.find(QuerySet, benchmark_id=benchmark_id, name=query_set)
     if stored and stored[0].checksum != digest:
         raise _differs(record.name, "other queries")
     [(first,)] = tx.sql.execute(
         "SELECT coalesce(min(query_no) FILTER (query_set = ?), count(*))"
         " FROM store.queries WHERE benchmark_id = ?",
-        [query_set, own],
+        [query_set, benchmark_id],
     ).fetchall()
     query_nos = first + np.arange(len(rows))
     if not stored:
-        observed = observed_taxa(tx.sql, own, taxonomy, rows["fold"].max())[
+        observed = observed_taxa(tx.sql, benchmark_id, taxonomy, rows["fold"].max())[
             rows[["fold"]].to_numpy(), lineages
         ]
         rows = rows.assign(named_ranks=(lineages != NONE).sum(axis=1), observed_ranks=observed.sum(axis=1))
-        tx.add(QuerySet(benchmark_id=own, name=query_set, checksum=digest))
-        _store_taxa(tx, own, taxonomy, len(before.taxa))
+        tx.add(QuerySet(benchmark_id=benchmark_id, name=query_set, checksum=digest))
+        _store_taxa(tx, benchmark_id, taxonomy, len(before.taxa))
         tx.insert(
             "queries",
-            _with_nulls(rows, "taxon_id").assign(benchmark_id=own, query_set=query_set, query_no=query_nos),
+            _with_nulls(rows, "taxon_id").assign(
+                benchmark_id=benchmark_id, query_set=query_set, query_no=query_nos
+            ),
         )
     return query_nos
 
@@ -222,18 +244,18 @@ def store_queries(
 def drop_benchmark(tx: Transaction, name: str) -> None:
     """Remove a benchmark, if there is one and nothing has been measured on it."""
     for record in tx.find(Benchmark, name=name):
-        own = f"WHERE benchmark_id = {record.benchmark_id:d}"
+        where = f"WHERE benchmark_id = {record.benchmark_id:d}"
         if tx.sql.execute(
-            f"SELECT 1 FROM store.run_names {own} UNION SELECT 1 FROM store.traces {own}"
+            f"SELECT 1 FROM store.run_names {where} UNION SELECT 1 FROM store.traces {where}"
         ).fetchall():
             raise TaxbenchError(
                 f'The benchmark "{name}" has runs, so it cannot change.\nGive the new one another name.'
             )
         tx.sql.execute(
-            f"DELETE FROM store.reads WHERE read_set_id IN (SELECT read_set_id FROM store.read_sets {own})"
+            f"DELETE FROM store.reads WHERE read_set_id IN (SELECT read_set_id FROM store.read_sets {where})"
         )
-        for table in OWN_TABLES:
-            tx.sql.execute(f"DELETE FROM store.{table} {own}")
+        for table in BENCHMARK_TABLES:
+            tx.sql.execute(f"DELETE FROM store.{table} {where}")
     tx.session.expunge_all()
 
 

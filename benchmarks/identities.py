@@ -28,13 +28,13 @@ def measure_if_usual(tx: Transaction, record: ReadSet) -> None:
 
 
 def measure_identities(tx: Transaction, record: ReadSet, neighbours: Neighbours | None = None) -> None:
-    """Fill in those that are missing. `neighbours` is the reference's index, if that is at hand."""
-    own = record.benchmark_id
-    reads = frame(tx.sql, UNMEASURED, [record.read_set_id, own])
-    references = load_reference_sequences(tx.sql, own, record.alphabet)["sequence"]
+    """Measure the reads that have no identity yet. `neighbours` is the reference's index, if at hand."""
+    benchmark_id = record.benchmark_id
+    reads = frame(tx.sql, UNMEASURED, [record.read_set_id, benchmark_id])
+    references = load_reference_sequences(tx.sql, benchmark_id, record.alphabet)["sequence"]
     if reads.empty or references.isna().all():
         return
-    held_out = frame(tx.sql, "SELECT fold, ref_no FROM store.held_out WHERE benchmark_id = ?", [own])
+    held_out = frame(tx.sql, "SELECT fold, ref_no FROM store.held_out WHERE benchmark_id = ?", [benchmark_id])
     hidden = np.zeros((pd.concat([held_out["fold"], reads["fold"]]).max(), len(references)), bool)
     hidden[held_out["fold"] - 1, held_out["ref_no"]] = True
     neighbours = neighbours or Neighbours(references, record.alphabet)

@@ -41,6 +41,11 @@ def set_private_truth(
         return [record.name for record in series]
 
 
+def is_private(tx: Transaction, name: str) -> bool:
+    """Whether a benchmark of this name is stored with private truth. One that replaces it stays private."""
+    return any(record.private_truth for record in tx.find(Benchmark, name=name))
+
+
 def keep_truth_private(tx: Transaction, name: str) -> None:
     """Mark a stored benchmark and the rest of its series as private. One that tells its truth is refused."""
     for record in _series(tx, name):

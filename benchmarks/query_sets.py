@@ -2,11 +2,10 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Unpack
 
 import pandas as pd
 
-from taxbench.benchmarks.add import only_options, read_queries, store_queries
+from taxbench.benchmarks.add import read_queries, store_queries
 from taxbench.benchmarks.identities import measure_if_usual
 from taxbench.benchmarks.read_sets import AddedReads, store_read_set, summarise_reads
 from taxbench.benchmarks.truth import Ambiguous, at_ranks
@@ -17,10 +16,10 @@ from taxbench.ingest.references.fasta import read_fasta
 from taxbench.ingest.references.headers import fasta_records
 from taxbench.ingest.references.library import Library, without_repeats
 from taxbench.ingest.text.ids import bare_ids
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike
 from taxbench.registry.lookup import find_read_set
 from taxbench.registry.records import Benchmark, QuerySet, ReadSet
-from taxbench.registry.transaction import transaction
+from taxbench.registry.transaction import Transaction, transaction
 from taxbench.taxonomy.names import tidy_names
 from taxbench.taxonomy.ranks import parse_ranks
 
@@ -31,32 +30,28 @@ def add_queries(
     name: str,
     *,
     reads: str,
-    queries: PathLike | None = None,
-    query_taxonomy: PathLike | None = None,
-    off_target: PathLike | None = None,
+    queries: TableLike | None = None,
+    query_taxonomy: TableLike | None = None,
+    off_target: TableLike | None = None,
     ranks: str | Sequence[str] | None = None,
     ambiguous: Ambiguous | None = None,
+    format: str | None = None,
+    taxdump: PathLike | None = None,
+    bold_marker: str | None = None,
     db: PathLike | None = None,
-    **options: Unpack[LibraryOptions],
 ) -> AddedReads:
     """Add labelled `queries`, a FASTA of `off_target` sequences, or both, as the new read set `reads`.
 
     Off-target sequences are novel at the top rank, and in a group of their own. With folds, the new queries
     are asked of the first fold's reference.
     """
-    only_options(options, LibraryOptions)
+    options = LibraryOptions(format=format, taxdump=taxdump, bold_marker=bold_marker)
     if queries is None and off_target is None:
         raise TaxbenchError("There are no queries to add.\nGive --queries, --off-target or both.")
     with transaction(db) as tx:
         read_set = find_read_set(tx.sql, name)
-        [record] = tx.find(Benchmark, benchmark_id=(own := read_set.benchmark_id))
-        if any(each.query_set != reads for each in tx.find(ReadSet, benchmark_id=own, reads=reads)) or (
-            tx.find(QuerySet, benchmark_id=own, name=reads)
-            and not tx.find(ReadSet, benchmark_id=own, reads=reads)
-        ):
-            raise TaxbenchError(
-                f'The name "{reads}" is taken by other queries.\nGive these another with --reads.'
-            )
+        [record] = tx.find(Benchmark, benchmark_id=read_set.benchmark_id)
+        _refuse_taken_name(tx, record.benchmark_id, reads)
         parts = {}
         if queries is not None:
             wanted = parse_ranks(ranks) or read_set.ranks
@@ -67,14 +62,25 @@ def add_queries(
             parts["off-target"] = _off_target(Source(off_target), read_set.ranks)
         library = _joined(parts, read_set.ranks)
         query_nos = store_queries(tx, record, reads, library, ambiguous)
-        stored = ReadSet(benchmark_id=own, query_set=reads, reads=reads, alphabet=library.alphabet)
+        stored = ReadSet(
+            benchmark_id=record.benchmark_id, query_set=reads, reads=reads, alphabet=library.alphabet
+        )
         stored = store_read_set(tx, stored, library.records[["sequence"]].assign(query_no=query_nos))
         measure_if_usual(tx, stored)
         return summarise_reads(tx, stored)
 
 
+def _refuse_taken_name(tx: Transaction, benchmark_id: int, reads: str) -> None:
+    """The name must be free, or be that of both a query set and its read set."""
+    query_sets = {each.query_set for each in tx.find(ReadSet, benchmark_id=benchmark_id, reads=reads)}
+    if query_sets != {each.name for each in tx.find(QuerySet, benchmark_id=benchmark_id, name=reads)}:
+        raise TaxbenchError(
+            f'The name "{reads}" is taken by other queries.\nGive these another with --reads.'
+        )
+
+
 def _off_target(source: Source, ranks: list[str]) -> Library:
-    """They get a name at every rank, so that a name given to them counts against a classifier at each."""
+    """Read off-target sequences and name them at every rank, so that any name given to them is wrong."""
     fasta, alphabet = read_fasta(source)
     records = fasta_records(fasta, bare_ids(pd.Index(fasta["header"])), source)
     names = tidy_names(pd.DataFrame({rank: f"Off-target {rank}" for rank in ranks}, records.index))

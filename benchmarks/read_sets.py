@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from taxbench.benchmarks.stored import frame
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.labels import check_label
+from taxbench.common.printable import Printable
 from taxbench.ingest.references.library import checksum
 from taxbench.registry.records import ReadSet
 from taxbench.registry.transaction import Transaction
@@ -38,7 +39,7 @@ WHERE benchmark = (SELECT name FROM store.benchmarks WHERE benchmark_id = $bench
 
 
 @dataclass
-class AddedReads:
+class AddedReads(Printable):
     benchmark: str
     reads: str
     alphabet: str
@@ -101,8 +102,8 @@ def store_reference_sequences(
     rows = sequences.dropna().rename("sequence").rename_axis("ref_no").reset_index()
     if rows.empty:
         return
-    own = "FROM store.ref_sequences WHERE benchmark_id = ? AND alphabet = ?"
-    stored = frame(tx.sql, f"SELECT ref_no, sequence {own} ORDER BY 1", [benchmark_id, alphabet])
+    stored_rows = "FROM store.ref_sequences WHERE benchmark_id = ? AND alphabet = ?"
+    stored = frame(tx.sql, f"SELECT ref_no, sequence {stored_rows} ORDER BY 1", [benchmark_id, alphabet])
     if not len(stored):
         _insert_sequences(tx, "ref_sequences", rows.assign(benchmark_id=benchmark_id, alphabet=alphabet))
         for read_set in tx.find(ReadSet, benchmark_id=benchmark_id, alphabet=alphabet):

@@ -23,11 +23,11 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.ingest.references.fasta import read_fasta
 from taxbench.ingest.text.ids import find_ids
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike
 from taxbench.registry.lookup import ReadSetKey, find_read_set, one_of
 from taxbench.registry.records import ReadSet
 from taxbench.registry.transaction import Transaction, transaction
-from taxbench.sequences.positions import cut_along, cut_columns, parse_positions
+from taxbench.sequences.positions import LONGEST_ANCHOR, cut_along, cut_columns, parse_positions
 from taxbench.sequences.primers import parse_primers
 from taxbench.sequences.translation import Translator
 
@@ -47,7 +47,7 @@ def add_reads(
     name: str,
     *,
     reads: str,
-    fasta: PathLike | None = None,
+    fasta: TableLike | None = None,
     source: str | None = None,
     alphabet: str | None = None,
     primers: str | Sequence[str] | None = None,
@@ -77,10 +77,12 @@ def add_reads(
         queries = frame(tx.sql, QUERIES, [origin.read_set_id, origin.benchmark_id, stored.query_set])
         queries = queries.set_index("query_no")
         record = ReadSet(benchmark_id=origin.benchmark_id, query_set=stored.query_set, reads=reads)
-        how: dict[str, Any] = {"from": origin.reads if fasta is None else Path(fasta).name}
+        how: dict[str, Any] = {"from": origin.reads}
         aligned = fasta is not None and not pair and not anchor and region is not None
         if fasta is not None:
-            sequences, record.alphabet = _from_file(Source(fasta), queries, name, aligned)
+            file = Source(fasta)
+            sequences, record.alphabet = _from_file(file, queries, name, aligned)
+            how["from"] = Path(file.name).name
         elif pair or region or length or translate is not None:
             sequences, record.alphabet = _sequences_of(origin, queries), origin.alphabet
         else:
@@ -109,7 +111,7 @@ def add_reads(
 
 
 def _origin(tx: Transaction, name: str, source: str | None, namesake: str | None) -> ReadSetKey:
-    """A translation under the name of a read set is of that read set."""
+    """Find the read set to start from. A translation under a read set's name is of that read set."""
     read_set = find_read_set(tx.sql, name, source)
     if (
         namesake
@@ -155,7 +157,8 @@ def _anchor(tx: Transaction, record: ReadSet, wanted: str | None) -> tuple[str, 
     """The ID and sequence of the named reference, or of the first one of the commonest length."""
     references = load_reference_sequences(tx.sql, record.benchmark_id, record.alphabet).dropna()
     lengths = references["sequence"].str.len()
-    chosen = references[references["id"] == wanted if wanted else lengths == lengths.mode().max()]
+    usual = lengths[lengths <= LONGEST_ANCHOR].mode().max()
+    chosen = references[references["id"] == wanted if wanted else lengths == usual]
     if chosen.empty:
         named = f' "{wanted}"' if wanted else ""
         raise TaxbenchError(
@@ -173,7 +176,7 @@ def _shortened(sequences: pd.Series, length: int) -> pd.Series:
 
 
 def _translated(tx: Transaction, record: ReadSet, sequences: pd.Series, code: int) -> pd.Series:
-    """The reference is translated too, unless it has amino acids already."""
+    """Translate the reads, and the reference too unless it has amino acids already."""
     if record.alphabet != "nt":
         raise TaxbenchError("These reads are amino acids already.\nLeave out --translate.")
     record.alphabet = "aa"

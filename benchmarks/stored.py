@@ -47,15 +47,15 @@ def read_set_checksum(connection: DuckDBPyConnection, read_set: ReadSetKey) -> s
 
 
 def load_taxonomy(connection: DuckDBPyConnection, benchmark_id: int) -> Taxonomy:
-    own = f"WHERE benchmark_id = {benchmark_id:d}"
-    ranks = frame(connection, f"SELECT name FROM store.ranks {own} ORDER BY depth")["name"].tolist()
+    where = f"WHERE benchmark_id = {benchmark_id:d}"
+    ranks = frame(connection, f"SELECT name FROM store.ranks {where} ORDER BY depth")["name"].tolist()
     taxa = frame(
         connection,
         f"SELECT depth, coalesce(parent_id, {NONE}) AS parent_id, name, key, placeholder, in_reference"
-        f" FROM store.taxa {own} ORDER BY taxon_id",
+        f" FROM store.taxa {where} ORDER BY taxon_id",
     )
     references = frame(
-        connection, f"SELECT id, coalesce(taxon_id, {NONE}) AS taxon FROM store.refs {own} ORDER BY ref_no"
+        connection, f"SELECT id, coalesce(taxon_id, {NONE}) AS taxon FROM store.refs {where} ORDER BY ref_no"
     )
     return Taxonomy(ranks, taxa, references.set_index("id")["taxon"])
 

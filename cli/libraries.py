@@ -1,4 +1,4 @@
-"""The options that say how to read a reference library: the command line's side of `LibraryOptions`."""
+"""The options of the commands that read a reference library."""
 
 import click
 
@@ -17,4 +17,7 @@ library_options = options.together(
     click.option(
         "--bold-marker", metavar="CODE", help="The marker to read from a BOLD file, such as COI-5P."
     ),
+)
+private_truth = click.option(
+    "--private-truth", is_flag=True, help="Keep the queries' true names off the site. It needs a single fold."
 )

@@ -33,7 +33,7 @@ FROM group_metrics WHERE setting = 'MP' AND partition = 'all' AND metric = 'reca
 
 
 @dataclass
-class Study:
+class PollenLibrary:
     out: Path
 
     @property
@@ -113,7 +113,7 @@ def report(db: Path) -> None:
 
 def main(data: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    study = Study(out)
+    study = PollenLibrary(out)
     rosales, bavaria = data / "plant-its2-rosales", data / "plant-its2-bavaria"
 
     def ohio(marker: str) -> list[tuple[Path, None]]:

@@ -11,10 +11,11 @@ from taxbench.common.errors import TaxbenchError
 
 MOST_EDITS = 0.4  # of the aligned letters; unrelated sequences differ in about half
 LEAST_COVERED = 0.5  # of the region
+LONGEST_ANCHOR = 50_000  # Aligning takes the product of the two lengths.
 
 
 def parse_positions(text: str) -> slice:
-    """FIRST-LAST, from 1 and with both ends."""
+    """Read FIRST-LAST, from 1 and with both ends."""
     match = re.fullmatch(r"\s*([0-9]{1,9})\s*[-:,]\s*([0-9]{1,9})\s*", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise TaxbenchError(
@@ -24,7 +25,7 @@ def parse_positions(text: str) -> slice:
 
 
 def cut_columns(aligned: pd.Series, region: slice) -> pd.Series:
-    """From sequences that are aligned already, with `-` for gaps."""
+    """Cut columns from sequences that are aligned already, with `-` for gaps."""
     widths = aligned.str.len()
     if widths.nunique() > 1 or widths.iloc[0] < region.stop:
         raise TaxbenchError(
@@ -35,9 +36,14 @@ def cut_columns(aligned: pd.Series, region: slice) -> pd.Series:
 
 
 def cut_along(sequences: pd.Series, anchor: str, region: slice, alphabet: str) -> pd.Series:
-    """By aligning each sequence with the anchor. It is left out if it has less than half of the region."""
+    """Cut what aligns with a region of the anchor. A sequence with less than half of it is left out."""
     if len(anchor) < region.stop:
         raise TaxbenchError(f"The anchor has only {len(anchor):,} letters.\nName a longer one with --anchor.")
+    if len(anchor) > LONGEST_ANCHOR:
+        raise TaxbenchError(
+            f"The anchor has {len(anchor):,} letters, and the limit is {LONGEST_ANCHOR:,}.\n"
+            "Name a shorter one with --anchor, or cut by --primers."
+        )
     cuts = {each: _cut(each, anchor, region, alphabet) for each in sequences.unique().tolist()}
     return sequences.map(cuts).astype("str").dropna()
 

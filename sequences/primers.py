@@ -20,7 +20,7 @@ SHORTEST = 8
 
 @dataclass
 class Primers:
-    """Both run 5' to 3', as they are ordered. With `open_ends`, one of them is enough."""
+    """A pair of primers, both 5' to 3', as they are ordered. With `open_ends`, one of them is enough."""
 
     forward: str
     reverse: str
@@ -45,8 +45,8 @@ class Primers:
         strands = sequence, reverse_complement(sequence)
         sites = [_sites(_bits(strand), opening, closing, self.mismatches) for strand in strands]
         (cost, start, end), strand = min(zip(sites, strands, strict=True), key=lambda each: each[0][0])
-        allowed = 2 * self.mismatches + self.open_ends * (self.mismatches + 1)
-        return strand[start:end] or None if cost <= allowed else None
+        allowed = 3 * self.mismatches + 1 if self.open_ends else 2 * self.mismatches
+        return strand[start:end] if cost <= allowed and start < end else None
 
 
 def parse_primers(primers: str | Sequence[str], mismatches: int, open_ends: bool) -> Primers:

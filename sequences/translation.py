@@ -11,13 +11,13 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.sequences.kmers import DEFAULT_K, count_kmers, kmer_space, pack
 
 BASES = "ACGTN"
-CODES = bytes(BASES.find(chr(byte)) % len(BASES) for byte in range(256))
+CODES = bytes(BASES.index(chr(byte) if chr(byte) in BASES else "N") for byte in range(256))
 K = DEFAULT_K["aa"]
 BATCH = 10_000
 
 
 class Translator:
-    """It takes the frame that is most like the references' proteins, less a penalty for each stop.
+    """Translates in the frame most like the references' proteins, less a penalty for each stop.
 
     Stops alone do not tell: a short read often has several frames without one, and a wrong base can make one.
     """
@@ -36,7 +36,7 @@ class Translator:
         self.familiar = np.bincount(seen, minlength=len(self.familiar)) / max(len(sample), 1)
 
     def translate(self, sequences: pd.Series) -> pd.Series:
-        """With `*` for the stops that lie inside."""
+        """Each sequence's protein, with `*` for the stops that lie inside."""
         codes, distinct = pd.factorize(sequences)
         batches = (distinct[start : start + BATCH].tolist() for start in range(0, len(distinct), BATCH))
         proteins = pd.Series([each for batch in batches for each in self._best_frames(batch)], dtype="str")

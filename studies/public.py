@@ -29,13 +29,13 @@ def check_public_benchmarks(job: Import) -> set[str]:
             if job.tx.find(Benchmark, name=entry.benchmark):
                 _check_current(job, entry)
                 continue
-            own = targets.setdefault(entry.benchmark, [])
+            read_sets = targets.setdefault(entry.benchmark, [])
             if not job.report.dry_run:
                 raise entry.error(
                     f'the truth of "{entry.benchmark}" is not here, so its runs cannot be scored.',
                     "Check them with --dry-run. The maintainer imports the folder with the truth as well.",
                 )
-            own += _targets(entry)
+            read_sets += _targets(entry)
     _check_runs(job, targets)
     return set(targets)
 

@@ -31,17 +31,19 @@ def imprecise_names(names: pd.DataFrame) -> np.ndarray:
 def suspects(library: Library, neighbours: Neighbours) -> pd.DataFrame:
     """The `finding`, `ref_no` and `detail` of each likely mislabel and off-target sequence."""
     sequences = library.records["sequence"].fillna("")
-    hits = neighbours.search(sequences.tolist(), own=np.arange(len(library)), places=NEIGHBOURS)
+    hits = neighbours.search(sequences.tolist(), itself=np.arange(len(library)), places=NEIGHBOURS)
     nearest, ids = hits.identity[:, 0], library.records["id"]
     rank = "family" if "family" in library.ranks else library.ranks[max(0, len(library.ranks) - 3)]
-    own = library.names[rank].cat.codes.to_numpy()
+    family = library.names[rank].cat.codes.to_numpy()
     # Neighbours much further off than the nearest say nothing, as when a family has few sequences.
-    others = np.where(hits.identity >= nearest[:, None] - 5, np.append(own, -1)[hits.rows], -1)
+    others = np.where(hits.identity >= nearest[:, None] - 5, np.append(family, -1)[hits.rows], -1)
     named = (others >= 0).sum(axis=1)
-    elsewhere = (own >= 0) & (others[:, 0] >= 0) & ((others == others[:, :1]).sum(axis=1) == named)
-    elsewhere &= (np.append(own, -1)[hits.rows] != own[:, None]).all(axis=1) & (named >= FEWEST_NEIGHBOURS)
+    elsewhere = (family >= 0) & (others[:, 0] >= 0) & ((others == others[:, :1]).sum(axis=1) == named)
+    elsewhere &= (np.append(family, -1)[hits.rows] != family[:, None]).all(axis=1) & (
+        named >= FEWEST_NEIGHBOURS
+    )
     # The only record of its family can have no neighbour in it.
-    elsewhere &= nearest >= np.where(np.bincount(own + 1)[own + 1] > 1, CLOSE, SAME)
+    elsewhere &= nearest >= np.where(np.bincount(family + 1)[family + 1] > 1, CLOSE, SAME)
     found = [
         (
             MISLABEL,

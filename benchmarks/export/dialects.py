@@ -23,7 +23,7 @@ Files = dict[str, Path]
 
 @dataclass
 class Reference:
-    """`records` has `id`, `taxon_id` and `sequence`. Its index numbers the records across all folds."""
+    """One fold's references. `records` has `id`, `taxon_id` and `sequence`, numbered across all folds."""
 
     taxonomy: Taxonomy
     records: pd.DataFrame
@@ -82,6 +82,11 @@ def write_fasta(path: Path, headers: pd.Series, sequences: pd.Series) -> None:
     write_lines(path, ">", headers, "\n", sequences)
 
 
+def without_blanks(ids: pd.Series) -> pd.Series:
+    """IDs as a FASTA header can hold them. `submit` reads them as the same."""
+    return ids.str.replace(r"\s+", "_", regex=True)
+
+
 def fasta(reference: Reference, folder: Path) -> Files:
     """Real IDs and real names: for searches, whose hits are looked up by ID, and for people."""
     ids, names = reference.records["id"], reference.taxonomy.names(reference.lineages)
@@ -89,7 +94,7 @@ def fasta(reference: Reference, folder: Path) -> Files:
     files = {"taxonomy": _write_table(folder / "reference.tsv", names)}
     if (sequenced := reference.records["sequence"].notna()).any():
         with_sequences = Reference(reference.taxonomy, reference.records[sequenced])
-        files |= with_sequences.write_fasta(folder, ids[sequenced].str.replace(r"\s+", "_", regex=True))
+        files |= with_sequences.write_fasta(folder, without_blanks(ids[sequenced]))
     return files
 
 
@@ -99,7 +104,7 @@ def sintax(reference: Reference, folder: Path) -> Files:
 
 
 def rdp(reference: Reference, folder: Path) -> Files:
-    """RDP wants every lineage to reach the lowest rank."""
+    """Padded lineages in the headers, and RDP's numbered tree of them."""
     names = reference.names(padded=True)
     nodes, parents = ["0*Root*-1*0*rootrank"], np.zeros(len(names), int)
     for depth, rank in enumerate(names, 1):
@@ -121,7 +126,8 @@ def dada2(reference: Reference, folder: Path) -> Files:
 
 
 def qiime2(reference: Reference, folder: Path) -> Files:
-    names = reference.names()
+    """Pad every lineage to the lowest rank: QIIME 2's classifier needs them all of one depth."""
+    names = reference.names(padded=True)
     lineage = _joined(_lettered(names, "__") if set(names) <= set(MAIN) else names, "; ")
     table = pd.DataFrame({"Feature ID": reference.ids, "Taxon": lineage})
     taxonomy = _write_table(folder / "reference.tsv", table)
@@ -129,7 +135,7 @@ def qiime2(reference: Reference, folder: Path) -> Files:
 
 
 def unite(reference: Reference, folder: Path) -> Files:
-    """MycoAI trains on all seven ranks, so one that the benchmark lacks gets a filler for a class."""
+    """UNITE's headers. MycoAI trains on all seven ranks, so one that the benchmark lacks gets a filler."""
     names, above = reference.names_as(LINNEAN), "Root"
     for rank in LINNEAN:
         if rank not in names:

@@ -1,14 +1,12 @@
 """What a classifier may see of a benchmark: each fold's reference, and its queries without their truth."""
 
-import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from taxbench.benchmarks.export.dialects import DIALECTS, Files, Reference, write_fasta
+from taxbench.benchmarks.export.dialects import DIALECTS, Files, Reference, without_blanks
 from taxbench.benchmarks.read_sets import load_reference_sequences
 from taxbench.benchmarks.stored import frame, load_taxonomy
 from taxbench.common.errors import TaxbenchError
@@ -17,15 +15,13 @@ from taxbench.taxonomy.taxa import NONE, Taxonomy
 
 # Libraries are mostly sorted by taxon, so the queries go out in the order of their hashes.
 QUERIES = """
-SELECT id, store.alias(query_sets.checksum, id) AS alias, fold, sequence, taxon_id, query_group
+SELECT id, store.alias(query_sets.checksum, id) AS alias, fold, sequence
 FROM store.reads
 JOIN store.queries USING (query_no)
 JOIN store.query_sets USING (benchmark_id)
 WHERE read_set_id = ? AND benchmark_id = ? AND query_sets.name = query_set
 ORDER BY alias
 """
-WORD = re.compile("[a-z]+[0-9]+|[a-z]{3,}")  # a code such as otu12, or a word
-PLAIN_ID = r"[A-Za-z0-9][A-Za-z0-9_.:-]*"
 
 
 @dataclass
@@ -37,7 +33,6 @@ class Materials:
     references: pd.DataFrame
     held_out: pd.DataFrame
     reads: pd.DataFrame
-    masked: bool
 
     @property
     def ranks(self) -> list[str]:
@@ -61,12 +56,16 @@ class Materials:
             )
         return records
 
+    @property
+    def has_sequences(self) -> bool:
+        return bool(self.reads["sequence"].notna().any())
+
     def ids(self, fold: int) -> pd.Series:
         return self.reads.loc[self.reads["fold"] == fold, "id"]
 
     def queries(self, fold: int) -> pd.DataFrame:
         """The `id` and `sequence` of a fold's queries. One without a sequence is left out."""
-        if self.reads["sequence"].isna().all():
+        if not self.has_sequences:
             raise TaxbenchError(
                 f"{self.read_set} has no query sequences.\nAdd them with `benchmark reads --from FASTA`."
             )
@@ -80,16 +79,11 @@ class Materials:
         folder.mkdir(parents=True, exist_ok=True)
         return write(Reference(self.taxonomy, records), folder)
 
-    def write_queries(self, path: Path, fold: int) -> int:
-        queries = self.queries(fold)
-        write_fasta(path, queries["id"], queries["sequence"])
-        return len(queries)
-
 
 def load_materials(
-    connection: DuckDBPyConnection, read_set: ReadSetKey, *, mask_ids: bool = False
+    connection: DuckDBPyConnection, read_set: ReadSetKey, *, mask_ids: bool = True
 ) -> Materials:
-    """IDs are masked in any case if one of them holds a name or a group, or would not survive a tool."""
+    """Load a read set and its references. Even an accession tells a lineage, through its neighbours."""
     taxonomy = load_taxonomy(connection, read_set.benchmark_id)
     references = load_reference_sequences(connection, read_set.benchmark_id, read_set.alphabet)
     references.insert(1, "taxon_id", taxonomy.references.to_numpy())
@@ -97,30 +91,5 @@ def load_materials(
         connection, "SELECT fold, ref_no FROM store.held_out WHERE benchmark_id = ?", [read_set.benchmark_id]
     )
     reads = frame(connection, QUERIES, [read_set.read_set_id, read_set.benchmark_id])
-    masked = mask_ids or not reads["id"].str.fullmatch(PLAIN_ID).all() or _ids_tell(reads, taxonomy)
-    reads = reads.assign(id=reads["alias" if masked else "id"])[["id", "fold", "sequence"]]
-    return Materials(read_set, taxonomy, references, held_out, reads, masked)
-
-
-def _ids_tell(reads: pd.DataFrame, taxonomy: Taxonomy) -> bool:
-    """Whether an ID holds its own group, or a word of its own lineage."""
-    words = [WORD.findall(key) for key in [*taxonomy.taxa["key"].tolist(), ""]]
-    for (taxon, group), ids in _by_truth(reads).items():
-        truth = WORD.findall(group) + [
-            word for each in taxonomy.lineages[taxon].tolist() for word in words[each]
-        ]
-        # Codes and short words are in many IDs by chance, so they count only as whole words.
-        whole = {*WORD.findall(ids), *re.findall("[a-z]+", ids)}
-        if any(word in ids if len(word) > 4 and word.isalpha() else word in whole for word in truth):
-            return True
-    return False
-
-
-def _by_truth(reads: pd.DataFrame) -> dict[tuple[int, str], str]:
-    """The IDs of each taxon and group, as one text."""
-    members = defaultdict(list)
-    groups = reads["query_group"].astype("str").fillna("").str.lower()
-    taxa = reads["taxon_id"].fillna(NONE).astype(int)
-    for id, taxon, group in zip(reads["id"].tolist(), taxa.tolist(), groups.tolist(), strict=True):
-        members[taxon, group].append(id)
-    return {truth: " ".join(ids).lower() for truth, ids in members.items()}
+    ids = reads["alias"] if mask_ids else without_blanks(reads["id"])
+    return Materials(read_set, taxonomy, references, held_out, reads[["fold", "sequence"]].assign(id=ids))

@@ -20,7 +20,10 @@ LINKS = 8  # the neighbours of each sequence that its cluster is traced through
 
 @dataclass
 class Split:
-    """`fold` is 0 for a record that is no query. `hidden` is folds x records, and its row 0 is fold 1."""
+    """Which records are queries, and which each fold's reference lacks.
+
+    `fold` is 0 for a record that is no query. `hidden` is folds x records, and its row 0 is fold 1.
+    """
 
     fold: np.ndarray
     hidden: np.ndarray
@@ -49,7 +52,7 @@ def holdout(eligible: np.ndarray, share: float, rng: np.random.Generator) -> Spl
 
 
 def leaked(eligible: np.ndarray) -> Split:
-    """Every fold would have the same reference, so there is one."""
+    """Ask every record against the whole library, in one fold."""
     return Split(eligible.astype(int), np.zeros((1, len(eligible)), bool))
 
 
@@ -97,7 +100,7 @@ def by_identity(
     codes, distinct = pd.factorize(sequences)
     first = np.unique(codes, return_index=True)[1]
     texts, copies = np.array(distinct, object), ~np.isin(np.arange(len(codes)), first)
-    links = neighbours.search(texts.tolist(), hidden=copies, own=first, places=LINKS)
+    links = neighbours.search(texts.tolist(), hidden=copies, itself=first, places=LINKS)
 
     def within(asked: np.ndarray, hidden: np.ndarray, low: float, high: float) -> np.ndarray:
         nearest = neighbours.nearest(sequences[asked], hidden)

@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TypedDict
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,8 +20,9 @@ log = logging.getLogger("taxbench")
 AMBIGUOUS = {"nt": "[^ACGT]", "aa": "[BJXZ]"}
 
 
-class Filters(TypedDict, total=False):
-    """They apply in this order.
+@dataclass
+class Filters:
+    """Which records to leave out, in this order.
 
     `dereplicate` keeps one of each sequence and lineage. `drop` is of `off-target` and `mislabel`, as the
     audit finds them. `min_per_taxon` is a number for the lowest rank, or a rank and a number: `phylum:10`.
@@ -34,6 +34,14 @@ class Filters(TypedDict, total=False):
     dereplicate: bool
     drop: str | Sequence[str] | None
     min_per_taxon: str | int | None
+
+    @property
+    def given(self) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if value is not None and value is not False}
+
+    @property
+    def need_sequences(self) -> bool:
+        return any([self.min_length, self.max_length, self.max_ambiguous, self.dereplicate, self.drop])
 
 
 def as_list(values: str | Sequence[object] | None) -> list[str]:
@@ -53,20 +61,19 @@ def apply_filters(library: Library, filters: Filters) -> tuple[Library, dict[str
         if not len(library):
             raise InputError(library.file, None, f"no record is left: {reason}.", "Loosen the filters.")
 
-    drop = [one_of(kind, [OFF_TARGET, MISLABEL], "finding to drop") for kind in as_list(filters.get("drop"))]
-    least = _rank_and_count(filters.get("min_per_taxon"), library.ranks)
+    drop = [one_of(kind, [OFF_TARGET, MISLABEL], "finding to drop") for kind in as_list(filters.drop)]
+    least = _rank_and_count(filters.min_per_taxon, library.ranks)
     remove("no name", library.names.isna().all(axis=1))
-    needing = ("min_length", "max_length", "max_ambiguous", "dereplicate", "drop")
-    if has_sequences(library) or any(filters.get(key) for key in needing):
+    if has_sequences(library) or filters.need_sequences:
         remove("no sequence", library.records["sequence"].fillna("") == "")
-    if (limit := filters.get("min_length")) is not None:
+    if (limit := filters.min_length) is not None:
         remove(f"shorter than {limit}", library.records["sequence"].str.len() < limit)
-    if (limit := filters.get("max_length")) is not None:
+    if (limit := filters.max_length) is not None:
         remove(f"longer than {limit}", library.records["sequence"].str.len() > limit)
-    if (limit := filters.get("max_ambiguous")) is not None:
+    if (limit := filters.max_ambiguous) is not None:
         counts = library.records["sequence"].str.count(AMBIGUOUS[library.alphabet])
         remove(f"more than {limit} ambiguous letters", counts > limit)
-    if filters.get("dereplicate"):
+    if filters.dereplicate:
         library, copies = with_copies_marked(library)
         remove("same sequence and lineage as another", copies)
     if drop:
@@ -91,7 +98,7 @@ def has_sequences(library: Library) -> bool:
 
 
 def with_copies_marked(library: Library) -> tuple[Library, np.ndarray]:
-    """The first of each sequence and lineage gets the abundance of all of them. The mask is of the others."""
+    """Mark all but the first of each sequence and lineage. The first gets their summed abundance."""
     records = library.records
     keys = [records["sequence"], *(library.names[rank].cat.codes for rank in library.ranks)]
     same = records["weight"].groupby(keys, sort=False)

@@ -19,7 +19,7 @@ def novel_taxa(
     share: float,
     rng: np.random.Generator,
 ) -> Split:
-    """Each fold's queries are `share` of all, in equal parts: one for each rank, and one of observed taxa."""
+    """Hold out `share` of the records in each fold: an equal part for each rank, and one of known taxa."""
     ranks = taxonomy.ranks[: (lineages[eligible] != NONE).any(axis=0).sum()]
     top = min(ranks.index("family") if "family" in ranks else len(ranks), max(0, len(ranks) - 3))
     room = min(share, 1 / folds) * eligible.sum() / (len(ranks) - top + 1)
@@ -37,9 +37,7 @@ def novel_taxa(
         records = np.where(gone, NONE, np.arange(len(gone)))
         taken = _take(records, lineages.max(axis=1), eligible & (fold == 0), room, rng)
         if not taken.any():
-            log.info(
-                f"Fold {number} has no observed {ranks[-1]}: none has a second sequence that could stay."
-            )
+            log.info(f"Fold {number} has no known {ranks[-1]}: none has a second sequence that could stay.")
         gone |= taken
         fold[gone & eligible & (fold == 0)] = number
     return Split(fold, hidden)

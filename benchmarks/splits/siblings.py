@@ -23,7 +23,7 @@ AMPLICON = "amplicon"
 
 
 @dataclass
-class Source:
+class ReferencePool:
     """The library that references are drawn from."""
 
     library: Library
@@ -41,9 +41,9 @@ class Source:
 
 @dataclass
 class Sibling:
-    """Each of `reads` has a sequence for every record of the library that is in that read set."""
+    """One benchmark of a split. Each of `reads` has a sequence for every record in that read set."""
 
-    source: Source
+    source: ReferencePool
     split: Split
     reads: dict[str, pd.Series]
     suffix: str = ""
@@ -73,9 +73,9 @@ class Sibling:
 
 
 def siblings(
-    source: Source, split: Split, checklist: Checklist | None, primers: Primers | None
+    source: ReferencePool, split: Split, checklist: Checklist | None, primers: Primers | None
 ) -> Iterator[Sibling]:
-    """All share their folds, so a query's full-length parent is never in its reference."""
+    """The split's benchmarks. They share folds, so a query's whole sequence is never in its reference."""
     library = source.library
     local = checklist.marks(library) if checklist else None
     if local is not None:
@@ -88,7 +88,7 @@ def siblings(
         world[0].reads[AMPLICON] = amplicons
         world[0].parameters = asdict(primers)
         uncut = ~library.records.index.isin(amplicons.index)
-        restricted = Source(replace(library, records=library.records.assign(sequence=amplicons)))
+        restricted = ReferencePool(replace(library, records=library.records.assign(sequence=amplicons)))
         cut = Split(split.fold * ~uncut, split.hidden | uncut, split.groups)
         world.append(Sibling(restricted, cut, {AMPLICON: amplicons}, "-restricted", asdict(primers)))
     for sibling in world:

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from taxbench.benchmarks.add import AddedBenchmark, store_queries, store_reference, summarise
+from taxbench.benchmarks.audit.findings import store_coverage
 from taxbench.benchmarks.read_sets import store_read_set
 from taxbench.benchmarks.splits.siblings import AMPLICON, Sibling
+from taxbench.ingest.references.checklist import Checklist
 from taxbench.registry.records import Benchmark, ReadSet
 from taxbench.registry.transaction import Transaction
 
@@ -35,14 +37,18 @@ class SplitBenchmark(AddedBenchmark):
         return f"{super().__str__()}\nDesign: {design}, {folds}. Queries first novel: {novel}."
 
 
-def store_split(tx: Transaction, record: Benchmark, sibling: Sibling) -> SplitBenchmark:
+def store_split(
+    tx: Transaction, record: Benchmark, sibling: Sibling, checklist: Checklist | None
+) -> SplitBenchmark:
     library, split = sibling.source.library, sibling.split
     # A record that every fold lacks is no reference at all.
     kept, asked = np.flatnonzero(~split.hidden.all(axis=0)), np.flatnonzero(split.fold)
     fold, ref_no = np.nonzero(split.hidden[:, kept])
-    record = store_reference(
-        tx, record, library.take(kept), pd.DataFrame({"fold": fold + 1, "ref_no": ref_no})
-    )
+    reference = library.take(kept)
+    record = store_reference(tx, record, reference, pd.DataFrame({"fold": fold + 1, "ref_no": ref_no}))
+    if checklist:
+        store_coverage(tx, record.benchmark_id, reference, checklist)
+    del reference  # It is as large as the library.
     queries = library.take(asked)
     queries.records["fold"] = split.fold[asked]
     if split.groups is not None:

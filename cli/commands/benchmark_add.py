@@ -4,7 +4,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
-from taxbench.cli.libraries import library_options
+from taxbench.cli.libraries import library_options, private_truth
 from taxbench.cli.printing import say
 
 
@@ -19,6 +19,7 @@ from taxbench.cli.printing import say
 @library_options
 @options.ambiguous
 @options.about_benchmark
+@private_truth
 @options.db
 def add(name: str, **arguments: Any) -> None:
     """Add a benchmark from a reference and labelled queries.

@@ -19,7 +19,10 @@ from taxbench.cli.printing import say
 )
 @click.option("--reads", metavar="NAME", help="One read set.  [default: all]")
 @options.alphabet
-@click.option("--mask-ids", is_flag=True, help="Mask query IDs even if they hold no name, for a blind test.")
+@click.option(
+    "--mask-ids/--keep-ids", default=True, help="Real query IDs can tell the truth, even accessions."
+)
+@options.overwrite
 @options.db
 def export(name: str, **arguments: Any) -> None:
     """Write what the author of a method needs: the reference, and queries with no truth.

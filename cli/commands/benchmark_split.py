@@ -5,7 +5,7 @@ import click
 import taxbench
 from taxbench.cli import options
 from taxbench.cli.cutting import primer_options
-from taxbench.cli.libraries import library_options
+from taxbench.cli.libraries import library_options, private_truth
 from taxbench.cli.printing import say
 
 COUNT = click.IntRange(min=0)
@@ -38,10 +38,11 @@ COUNT = click.IntRange(min=0)
 @click.option("--dereplicate", is_flag=True, help="Keep one record of each sequence and lineage.")
 @click.option("--drop", metavar="A,B", help="Leave out what the audit flags: off-target, mislabel.")
 @click.option("--min-per-taxon", metavar="[RANK:]N", help="Leave out smaller taxa, as in phylum:10.")
-@click.option("--checklist", metavar="FILE", help="Local species: groups the queries, and adds NAME-local.")
+@click.option("--checklist", metavar="FILE", help="Local species, for query groups, coverage and NAME-local.")
 @primer_options
 @library_options
 @options.about_benchmark
+@private_truth
 @options.db
 def split(name: str, **arguments: Any) -> None:
     """Make a benchmark from one labelled library.

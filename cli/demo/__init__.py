@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from taxbench.benchmarks.add import add_benchmark
-from taxbench.benchmarks.audit import audit
+from taxbench.benchmarks.audit.report import audit
 from taxbench.benchmarks.reads import add_reads
 from taxbench.classifiers.runner.run import run
 from taxbench.cli.demo.simulate import MARKERS, simulate

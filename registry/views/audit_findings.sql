@@ -4,8 +4,15 @@ SELECT benchmark, finding, id, taxon, detail FROM store.name_findings
 UNION ALL
 SELECT benchmark, finding, id, taxon, detail FROM store.sequence_findings
 UNION ALL
-SELECT benchmarks.name, finding, id, CASE WHEN ref_no IS NULL THEN detail ELSE taxa.name END, CASE WHEN ref_no IS NULL THEN NULL ELSE detail END
+SELECT benchmarks.name, finding, id,
+    CASE finding WHEN 'not-covered' THEN detail ELSE taxa.name END,
+    CASE finding
+        WHEN 'not-covered' THEN 'on the checklist, but not in the reference'
+        WHEN 'imprecise-name' THEN 'its species is given as sp., cf., aff., a hybrid or the like'
+        ELSE detail
+    END
 FROM store.findings
 JOIN store.benchmarks USING (benchmark_id)
 LEFT JOIN store.refs USING (benchmark_id, ref_no)
-LEFT JOIN store.taxa USING (benchmark_id, taxon_id);
+LEFT JOIN store.taxa USING (benchmark_id, taxon_id)
+WHERE finding <> 'not-searched';

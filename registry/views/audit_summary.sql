@@ -13,11 +13,16 @@ WITH kinds (finding, needs, meaning) AS (VALUES
     ('short-lineage', '', 'Records with no name at the lowest rank'),
     ('two-parents', '', 'Names under more than one parent')
 ),
+searched AS (
+    SELECT benchmark_id FROM store.audits
+    EXCEPT
+    SELECT benchmark_id FROM store.findings WHERE finding = 'not-searched'
+),
 given AS (
     SELECT name AS benchmark, [
         '',
         CASE WHEN benchmark_id IN (SELECT benchmark_id FROM store.ref_sequences) THEN 'sequences' ELSE '' END,
-        CASE WHEN benchmark_id IN (SELECT benchmark_id FROM store.audits) THEN 'audit' ELSE '' END,
+        CASE WHEN benchmark_id IN (FROM searched) THEN 'audit' ELSE '' END,
         CASE WHEN benchmark_id IN (SELECT benchmark_id FROM store.audits WHERE checklist_species > 0) THEN 'checklist' ELSE '' END
     ] AS has
     FROM store.benchmarks

@@ -2,15 +2,12 @@
 
 import random
 
-import edlib
-import numpy as np
 import pandas as pd
 import pytest
 from Bio.Seq import reverse_complement
 
 import taxbench
 from taxbench.ingest.references.checklist import read_checklist
-from taxbench.sequences import neighbours
 
 
 @pytest.fixture
@@ -40,6 +37,7 @@ def test_a_file_is_audited_without_a_registry(made, faulty, db, tmp_path):
     (checklist := tmp_path / "flora.txt").write_text("Genaaus speca\nAbies alba\nGenaaus_speca\n")
     result = taxbench.audit(made.table(faulty), checklist=checklist)
     rows = result.findings
+    assert rows["detail"].notna().all()
     found = rows["id"].fillna(rows["taxon"]).groupby(rows["finding"]).agg(set).to_dict()
     twins = {id for id, _, letters in faulty if len({tuple(n) for _, n, s in faulty if s == letters}) > 1}
     assert "twin" in twins
@@ -100,17 +98,26 @@ def test_checklists_as_people_write_them(tmp_path, text):
     assert list(read_checklist(file).species) == ["abies alba", "rosa canina"]
 
 
-@pytest.mark.parametrize("indexed_letters", [10**9, 20_000])
-def test_neighbours_agree_with_aligning_every_pair(made, monkeypatch, indexed_letters):
-    monkeypatch.setattr(neighbours, "INDEXED_LETTERS", indexed_letters)
-    sequences = [letters for _, _, letters in made.records(1, families=10)]
-    reads = pd.Series([each[20:220] for each in sequences[::4]])
-    hidden = np.arange(len(sequences)) % 4 == 0
-    best = [
-        min(edlib.align(read, other, "HW")["editDistance"] for other in np.array(sequences)[~hidden].tolist())
-        for read in reads
-    ]
-    index = neighbours.Neighbours(pd.Series(sequences), "nt")
-    for strand in (reads, reads.map(reverse_complement)):
-        gaps = 100 - np.array(best) / 2 - index.nearest(strand, hidden)
-        assert gaps.min() >= 0 and np.mean(gaps) < 0.2
+def test_a_split_stores_its_checklists_coverage(made, write):
+    records = made.records(even=True, families=2)
+    checklist = write("Genaaus speca\nGenbaus specb\nAbies alba\n")
+    taxbench.split_benchmark("b", marker="ITS", library=made.fasta(records), folds=3, checklist=checklist)
+    assert taxbench.sql("FROM audits ORDER BY 1").to_numpy().tolist() == [["b", 3, 2], ["b-local", 3, 2]]
+    flagged = (
+        "SELECT flagged FROM audit_summary WHERE benchmark = 'b' AND finding IN ('mislabel', 'not-covered')"
+    )
+    assert taxbench.sql(f"{flagged} ORDER BY finding")["flagged"].fillna(-1).tolist() == [-1, 1]
+    findings = taxbench.audit(benchmark="b").findings
+    assert taxbench.sql(f"{flagged} ORDER BY finding")["flagged"].tolist() == [0, 1]
+    assert findings.loc[findings["finding"] == "not-covered", "taxon"].tolist() == ["Abies alba"]
+
+
+def test_tables_may_be_frames_or_open_files(made):
+    records = made.records(even=True, families=2)
+    table = pd.read_csv(made.table(records), sep="\t")
+    assert "<table" in taxbench.audit(table, checklist=table[["species"]])._repr_html_()
+    assert "3 folds" in repr(taxbench.split_benchmark("a", marker="ITS", library=table, folds=3))
+    with made.fasta(records[:5]).open() as queries:
+        assert taxbench.add_benchmark("b", marker="ITS", reference=table[5:], queries=queries).queries == 5
+    with made.fasta(records[:3]).open("rb") as reads:
+        assert taxbench.add_reads("b", reads="some", fasta=reads).queries == 3

@@ -7,7 +7,7 @@ import pytest
 
 import taxbench
 from taxbench import TaxbenchError
-from taxbench.benchmarks.export import load_materials
+from taxbench.benchmarks.export.materials import load_materials
 from taxbench.registry.database import reading
 from taxbench.registry.lookup import find_read_set
 

@@ -8,7 +8,7 @@ import pytest
 
 import taxbench
 from taxbench import TaxbenchError
-from taxbench.benchmarks.export import DIALECTS
+from taxbench.benchmarks.export.dialects import DIALECTS
 
 ABOVE = ["Plantae", "Tracheophyta", "Magnoliopsida", "Rosales"]
 AWKWARD = [
@@ -135,14 +135,15 @@ def test_no_file_holds_the_truth(made, tmp_path):
     assert (families != families.shift()).mean() > 0.5
 
 
-def test_plain_ids_are_kept_and_folds_say_what_they_give_away(made, cli, tmp_path):
+def test_folds_say_what_they_give_away(made, cli, tmp_path):
     records = made.records()
     taxbench.split_benchmark("b", marker="ITS", library=made.fasta(records), folds=3)
     taxbench.export_benchmark("b", out=tmp_path / "out")
     taxbench.add_reads("b", reads="../Short", length=50)
     for _ in range(2):
         assert (
-            "together hold the truth" in cli("benchmark", "export", "b", "--out", out := tmp_path / "out").err
+            "together hold the truth"
+            in cli("benchmark", "export", "b", "--out", out := tmp_path / "out", "--keep-ids").err
         )
     manifest = tomllib.loads((out / "benchmark.toml").read_text())
     assert manifest["ranks"] == made.ranks and "truth" in manifest["gives_away"]
@@ -159,24 +160,74 @@ def test_a_users_own_files_are_not_overwritten(made, tmp_path):
     reference, queries = made.fasta(records[5:], "reference.fasta"), made.fasta(records[:5], "queries.fasta")
     before = queries.read_text()
     taxbench.add_benchmark("b", marker="ITS", reference=reference, queries=queries)
-    with pytest.raises(TaxbenchError, match="another folder"):
+    with pytest.raises(TaxbenchError, match="not as taxbench wrote it"):
         taxbench.export_benchmark("b", out=tmp_path)
     assert queries.read_text() == before
 
 
-def test_only_ids_that_tell_are_masked(tmp_path):
-    ids = {
-        "MT123456.1": False,
-        "rosette7": False,
-        "G120_1": False,
-        "G12_1": True,
-        "rosa_1": True,
-        "xCanina2": True,
-    }
-    for number, (id, masked) in enumerate(ids.items()):
-        (table := tmp_path / "names.tsv").write_text(
-            f"id\tfamily\tgenus\tspecies\n{id}\tG12\tRosa\tRosa canina\n"
-        )
-        taxbench.add_benchmark(id, marker="ITS", reference=table, queries=table)
-        taxbench.export_benchmark(id, out=(out := tmp_path / str(number)))
-        assert ((out / "queries.txt").read_text() != f"{id}\n") == masked, id
+def test_neither_ids_nor_their_order_tell_the_truth(made, tmp_path):
+    """The library is sorted by taxon and numbered in that order, as a batch of accessions is."""
+    records = [
+        (f"KY{100_000 + i}", names, letters) for i, (_, names, letters) in enumerate(made.records(even=True))
+    ]
+    taxbench.split_benchmark("b", marker="ITS", library=made.fasta(records), design="holdout", share=0.5)
+    taxbench.export_benchmark("b", out=tmp_path / "out")
+    ids = fasta(tmp_path / "out" / "queries.fasta")
+    assert not {id for id, _, _ in records} & set(ids.values())
+    place = {letters: i for i, (_, _, letters) in enumerate(records)}
+    for order in (list(ids), sorted(ids, key=ids.get)):
+        assert abs(pd.Series([place[each] for each in order]).corr(pd.Series(range(len(order))))) < 0.35
+
+
+@pytest.mark.parametrize("options", [[], ["--mask-ids"], ["--keep-ids"]])
+def test_submit_takes_masked_and_real_ids(cli, write, tmp_path, options):
+    table = write("id\tfamily\tgenus\nMT 123.1\tRosaceae\tRosa\n")
+    taxbench.add_benchmark("b", marker="ITS", reference=table, queries=table)
+    said = cli("benchmark", "export", "b", "--out", out := tmp_path / "out", *options).err
+    [id] = (out / "queries.txt").read_text().split()
+    assert (id == "MT_123.1") == (options == ["--keep-ids"]) == ("real IDs" in said)
+    taxbench.submit(write(f"id\tfamily\tgenus\n{id}\tRosaceae\tRosa\n"), benchmark="b", classifier="c")
+    assert taxbench.sql("SELECT queries_matched FROM runs")["queries_matched"].tolist() == [1]
+
+
+def test_only_files_that_were_written_are_reported(write, tmp_path):
+    table = write("id\tfamily\tgenus\na\tRosaceae\tRosa\n")
+    taxbench.add_benchmark("b", marker="ITS", reference=table, queries=table)
+    export = taxbench.export_benchmark("b", out=tmp_path / "out")
+    assert (
+        export.files == ["queries.txt", "reference.tsv"]
+        and "fasta" not in str(export).lower().split(": ", 1)[1]
+    )
+    with pytest.raises(TaxbenchError, match="no reference sequences"):
+        taxbench.export_benchmark("b", out=tmp_path / "other", dialect="sintax")
+    assert not (tmp_path / "other").exists()
+
+
+def test_qiime2_gets_lineages_of_one_depth(made, tmp_path):
+    file = made.table([(f"r{i}", names, made.records(i)[0][2]) for i, names in enumerate(AWKWARD)])
+    taxbench.add_benchmark("b", marker="ITS", reference=file, queries=file)
+    taxbench.export_benchmark("b", out=tmp_path / "out", dialect="qiime2")
+    for lineage in pd.read_csv(tmp_path / "out" / "reference.tsv", sep="\t")["Taxon"]:
+        assert "".join(name[0] for name in lineage.split("; ")) == "kpcofgs"
+
+
+def test_an_export_replaces_only_an_earlier_export(made, tmp_path):
+    taxbench.split_benchmark("b", marker="ITS", library=made.fasta(made.records()), design="holdout")
+    taxbench.export_benchmark("b", out=(out := tmp_path / "out"), dialect="mothur")
+    (out / "notes.txt").write_text("mine")
+    taxbench.export_benchmark("b", out=out, dialect="sintax")
+    assert (out / "notes.txt").exists() and not (out / "reference.taxonomy").exists()
+    (out / "queries.fasta").write_text(">edited\nACGT\n")
+    with pytest.raises(TaxbenchError, match="--overwrite"):
+        taxbench.export_benchmark("b", out=out)
+    taxbench.export_benchmark("b", out=out, overwrite=True)
+    assert "edited" not in (out / "queries.fasta").read_text()
+
+
+def test_a_registry_is_never_exported_over(made, tmp_path):
+    db = tmp_path / "reference.tsv"
+    taxbench.split_benchmark("b", marker="ITS", library=made.fasta(made.records()), design="holdout", db=db)
+    before = db.read_bytes()
+    with pytest.raises(TaxbenchError, match="Nothing was changed"):
+        taxbench.export_benchmark("b", out=tmp_path, overwrite=True, db=db)
+    assert db.read_bytes() == before

@@ -1,13 +1,13 @@
 -- One row per fault in a reference's IDs and names.
 CREATE VIEW store.name_findings AS
 WITH taxa AS (
-    SELECT benchmarks.name AS benchmark, own.name AS taxon, own.key, own.placeholder,
+    SELECT benchmarks.name AS benchmark, children.name AS taxon, children.key, children.placeholder,
         ranks.name AS rank, parents.name AS parent
-    FROM store.taxa AS own
+    FROM store.taxa AS children
     JOIN store.benchmarks USING (benchmark_id)
     JOIN store.ranks USING (benchmark_id, depth)
-    LEFT JOIN store.taxa AS parents ON parents.benchmark_id = own.benchmark_id AND parents.taxon_id = own.parent_id
-    WHERE own.in_reference
+    LEFT JOIN store.taxa AS parents ON parents.benchmark_id = children.benchmark_id AND parents.taxon_id = children.parent_id
+    WHERE children.in_reference
 )
 SELECT benchmark, 'repeated-id' AS finding, id, min(taxon) AS taxon,
     count(*) || ' records' || CASE WHEN min(taxon_id) < max(taxon_id) THEN ', with different lineages' ELSE '' END AS detail
