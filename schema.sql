@@ -6,7 +6,15 @@
 CREATE SCHEMA store;
 
 CREATE TABLE store.format (
-    version INTEGER NOT NULL
+    version INTEGER NOT NULL, -- of these tables
+    scoring INTEGER NOT NULL, -- of the rules that made the counts
+    views VARCHAR NOT NULL    -- a checksum of their SQL
+);
+
+-- The views and macros that taxbench made. Any others are the user's.
+CREATE TABLE store.definitions (
+    kind VARCHAR NOT NULL,
+    name VARCHAR NOT NULL
 );
 
 CREATE TABLE store.markers (
@@ -25,6 +33,16 @@ CREATE TABLE store.benchmarks (
     parameters VARCHAR,       -- JSON: the split's seed, filters and so on
     series VARCHAR,           -- shared by benchmarks that belong side by side
     checksum VARCHAR NOT NULL -- of the reference's lineages and its folds
+);
+
+-- Where a benchmark departs from its paper or, with a `classifier`, why that has no run. NULL stands for all.
+CREATE TABLE store.notes (
+    benchmark_id INTEGER NOT NULL,
+    note_no INTEGER NOT NULL,
+    reads VARCHAR,
+    alphabet VARCHAR,
+    classifier VARCHAR,
+    note VARCHAR NOT NULL
 );
 
 CREATE TABLE store.ranks (
@@ -122,8 +140,34 @@ CREATE TABLE store.reads (
     nearest_identity DOUBLE -- in percent, to its fold's reference
 );
 
+-- Samples hold queries in numbers. `sample_no` counts from 0 in each benchmark.
+CREATE TABLE store.samples (
+    benchmark_id INTEGER NOT NULL,
+    sample_no INTEGER NOT NULL,
+    query_set VARCHAR NOT NULL,
+    name VARCHAR NOT NULL
+);
+
+-- A query that a sample lacks has no row.
+CREATE TABLE store.sample_counts (
+    benchmark_id INTEGER NOT NULL,
+    sample_no INTEGER NOT NULL,
+    query_no INTEGER NOT NULL,
+    count BIGINT NOT NULL
+);
+
+-- What was put into a sample, as in a mock community.
+CREATE TABLE store.expected_taxa (
+    benchmark_id INTEGER NOT NULL,
+    sample_no INTEGER NOT NULL,
+    taxon_id INTEGER NOT NULL, -- the lowest that is named
+    share DOUBLE               -- of the sample; NULL if only its presence is known
+);
+
+-- What is now said of a name. Each run keeps what was said when it came.
 CREATE TABLE store.classifiers (
     name VARCHAR PRIMARY KEY,
+    arrival INTEGER NOT NULL,
     tool VARCHAR,
     version VARCHAR,
     category VARCHAR,
@@ -141,12 +185,22 @@ CREATE TABLE store.runs (
     read_set_id INTEGER NOT NULL,
     classifier VARCHAR NOT NULL,
     status VARCHAR NOT NULL, -- active, withdrawn, replaced or failed
+    cleared BOOLEAN NOT NULL, -- a failure that a later run or a withdrawal has put aside
+    tool VARCHAR,
+    version VARCHAR,
+    category VARCHAR,
+    description VARCHAR,
+    citation VARCHAR,
+    url VARCHAR,
+    language VARCHAR,
+    can_say_novel BOOLEAN,
+    outside_information VARCHAR,
     threshold DOUBLE,
     parameters VARCHAR,
     outside_taxonomy BOOLEAN NOT NULL,
     arrived_cut BOOLEAN NOT NULL,
-    derived_from VARCHAR, -- JSON: the runs that it was made from
-    score VARCHAR,        -- what orders its calls: confidence, identity, or NULL for nothing
+    derived_from VARCHAR, -- JSON: how it was made from its parents
+    score VARCHAR,        -- what orders its calls: confidence, identity, consensus, or NULL for nothing
     file VARCHAR,
     format VARCHAR,
     file_checksum VARCHAR,
@@ -162,6 +216,13 @@ CREATE TABLE store.runs (
     submitted_at TIMESTAMP NOT NULL -- UTC
 );
 
+CREATE TABLE store.run_parents (
+    run_id INTEGER NOT NULL,
+    step INTEGER NOT NULL, -- from 1
+    parent_id INTEGER NOT NULL,
+    PRIMARY KEY (run_id, step)
+);
+
 -- No call has no row. A novel call has a row at its own rank and at each one below.
 CREATE TABLE store.calls (
     run_id INTEGER NOT NULL,
@@ -175,7 +236,8 @@ CREATE TABLE store.calls (
     consensus DOUBLE
 );
 
--- One row per command. Training has no `reads`, and needs no run.
+-- One row per command. Classifying belongs to the run on its `reads`, and is withdrawn when that run leaves.
+-- Training has no `reads` and needs no run. It is withdrawn, with its model, when the last run that shares it leaves.
 CREATE TABLE store.traces (
     trace_id INTEGER PRIMARY KEY,
     benchmark_id INTEGER NOT NULL,
@@ -190,6 +252,7 @@ CREATE TABLE store.traces (
     wall_seconds DOUBLE NOT NULL,
     cpu_percent DOUBLE,
     peak_rss_bytes BIGINT,
+    estimated BOOLEAN NOT NULL, -- worked out from other traces
     withdrawn BOOLEAN NOT NULL
 );
 
@@ -201,7 +264,8 @@ CREATE TABLE store.models (
     cores INTEGER,
     gpu BOOLEAN NOT NULL,
     hardware VARCHAR,
-    bytes BIGINT NOT NULL
+    bytes BIGINT NOT NULL,
+    withdrawn BOOLEAN NOT NULL
 );
 
 -- The manifest entries that were imported, so that importing skips them while they stay the same.

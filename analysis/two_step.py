@@ -15,13 +15,15 @@ from taxbench.analysis.tradeoff import Step, find_steps
 from taxbench.benchmarks.stored import frame, load_target
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.registry.lookup import ReadSetKey
 from taxbench.registry.records import Allocation, ClassifierFacts, Run, Trace
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.runs.calls import resolve_calls
-from taxbench.runs.costs import store_traces, withdraw_traces
-from taxbench.runs.storing import describe_run, store_run
+from taxbench.runs.costs import store_traces
+from taxbench.runs.reading import describe_run
+from taxbench.runs.storing import store_run
 from taxbench.taxonomy.names import tidy_column
 
 CALLS = """
@@ -31,9 +33,9 @@ LEFT JOIN store.taxa ON taxa.benchmark_id = $benchmark AND taxa.taxon_id = calls
 WHERE run_id = $run
 """
 STANDING = """
-SELECT rank, own.place, own.accuracy, first.accuracy AS first_accuracy, second.accuracy AS second_accuracy,
-    own.observed_accuracy, own.novel_accuracy
-FROM (FROM leaderboard WHERE {second} AND classifier = $own AND setting = 'AR') AS own
+SELECT rank, joined.place, joined.accuracy, first.accuracy AS first_accuracy,
+    second.accuracy AS second_accuracy, joined.observed_accuracy, joined.novel_accuracy
+FROM (FROM leaderboard WHERE {second} AND classifier = $joined AND setting = 'AR') AS joined
 JOIN (FROM leaderboard WHERE {second} AND classifier = $second AND setting = 'AR') AS second USING (rank)
 LEFT JOIN (FROM leaderboard WHERE {first} AND classifier = $first AND setting = 'AR') AS first USING (rank)
 ORDER BY list_position($ranks, rank)
@@ -47,7 +49,7 @@ ORDER BY stage, gpu, cores, hardware
 
 
 @dataclass
-class TwoStep:
+class TwoStep(Printable):
     """`standing` has the AR accuracy at each rank, beside those of the two steps alone."""
 
     read_set: ReadSetKey
@@ -56,6 +58,7 @@ class TwoStep:
     passed_on: float
     standing: pd.DataFrame
     costs: pd.DataFrame  # estimated
+    tables = ("standing",)
 
     def __str__(self) -> str:
         lines = [
@@ -85,7 +88,7 @@ def two_step(
     dry_run: bool = False,
     db: PathLike | None = None,
 ) -> TwoStep:
-    """Put on the board a run that takes a query's calls from `first` if it is sure, else from `second`.
+    """Store a run that takes a query's calls from `first` if it is sure, else from `second`.
 
     It is sure when its name at `rank` reaches `threshold` (by default its own), or else meets `when`.
     It may be a run of `first_benchmark`, which has the same queries and another reference. The second step
@@ -113,10 +116,10 @@ def two_step(
             "passed_on": passed_on,
             "parents": [_parent(one), _parent(other)],
         }
+        parameters = f"{labels[0]} if its {steps['rank']} has {steps['when']}, else {labels[1]}"
         run = Run(
             classifier=classifier or " then ".join(labels),
-            parameters=f"{labels[0]} if its {steps['rank']} has {steps['when']}, else {labels[1]}"
-            + f" where {steps['second_when']}" * bool(second_when),
+            parameters=f"{parameters} where {steps['second_when']}" if second_when else parameters,
             derived_from=json.dumps(origin, ensure_ascii=False),
             details=json.dumps({"read": one.run.read}) if one.run.read else None,
         )
@@ -126,11 +129,11 @@ def two_step(
         about = ClassifierFacts(
             category="two-step", description=f"Derived from two runs: {' then '.join(labels)}."
         )
-        changed = store_run(tx, run, calls, about, replace)
-        changed |= _store_estimates(tx, run.classifier, one, other, passed_on, changed)
+        changed = store_run(tx, run, calls, about, replace, [one.run.run_id, other.run.run_id])
+        changed |= _store_estimates(tx, run.classifier, one, other, passed_on)
         tx.score()
         query = STANDING.format(first=one.read_set.where, second=read_set.where)
-        names = {"own": run.classifier, "first": first, "second": second, "ranks": read_set.ranks}
+        names = {"joined": run.classifier, "first": first, "second": second, "ranks": read_set.ranks}
         standing = tx.sql.sql(query, params=names).df()
         return TwoStep(
             read_set, run.classifier, changed, passed_on, standing, _costs(tx, read_set, run.classifier)
@@ -175,9 +178,12 @@ def _stored(connection: DuckDBPyConnection, step: Step, ranks: list[str], ids: p
 
 
 def _parent(step: Step) -> dict[str, object]:
-    read_set = {name: getattr(step.read_set, name) for name in ("benchmark", "reads", "alphabet")}
-    return read_set | {
-        name: getattr(step.run, name) for name in ("classifier", "calls_checksum", "threshold")
+    return {
+        "benchmark": step.read_set.benchmark,
+        "reads": step.read_set.reads,
+        "alphabet": step.read_set.alphabet,
+        "classifier": step.run.classifier,
+        "threshold": step.run.threshold,
     }
 
 
@@ -192,14 +198,10 @@ def _costs(tx: Transaction, read_set: ReadSetKey, classifier: str) -> pd.DataFra
     return frame(tx.sql, COSTS, [read_set.benchmark, read_set.alphabet, read_set.reads, classifier])
 
 
-def _store_estimates(
-    tx: Transaction, name: str, first: Step, second: Step, passed_on: float, new: bool
-) -> bool:
+def _store_estimates(tx: Transaction, name: str, first: Step, second: Step, passed_on: float) -> bool:
     """Both steps are trained. The second one's time to classify is scaled to its share of the queries."""
     read_set = second.read_set
     owner = Allocation(benchmark_id=read_set.benchmark_id, classifier=name, alphabet=read_set.alphabet)
-    if new:
-        withdraw_traces(tx, owner, read_set.reads)
     measured = [_costs(tx, step.read_set, step.run.classifier) for step in (first, second)]
     keys = ["stage", "cores", "gpu", "hardware"]
     shared, traces = measured[0][keys].merge(measured[1][keys]), []
@@ -210,5 +212,5 @@ def _store_estimates(
             if cost["stage"] == "classify":
                 cost |= {"reads": read_set.reads, "wall_seconds": round(cost["wall_seconds"] * share, 3)}
                 command += f", on {share:.1%} of the queries"
-            traces.append(Trace(**(owner.model_dump() | cost), command=command))
+            traces.append(Trace(**(owner.model_dump() | cost), command=command, estimated=True))
     return store_traces(tx, traces, replace=True)

@@ -28,6 +28,7 @@ trace_options = options.together(
         multiple=True,
         help="Only commands or trace files with this in their name classify.  [default: all but training]",
     ),
+    click.option("--all-folds", is_flag=True, help="What was timed ran every fold of the benchmark."),
     click.option(
         "--cores", type=click.IntRange(min=1), help="The number of cores that the commands were given."
     ),

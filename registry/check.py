@@ -11,16 +11,18 @@ from tqdm import tqdm
 
 from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.definitions import create_derived_tables, create_views, public_views
+from taxbench.registry.definitions import create_derived_tables, create_views, public_views, stored_tables
+from taxbench.registry.quoting import identifier
 from taxbench.registry.scoring import DERIVED_TABLES, score_runs
 
 SCORED = "status IN ('active', 'withdrawn')"
 RUN = "format('{} on {} ({}, {})', classifier, benchmark, reads, alphabet)"
 ORPHANS = """
-SELECT DISTINCT child_id FROM store.parents
-ANTI JOIN (FROM store.run_names JOIN store.runs USING (run_id, classifier, status) WHERE status = 'active')
-    USING (benchmark, reads, alphabet, classifier, calls_checksum)
-WHERE child_id IN (SELECT run_id FROM store.runs WHERE status = 'active')
+SELECT run_id FROM store.runs
+WHERE status = 'active' AND derived_from IS NOT NULL AND run_id NOT IN (
+    SELECT run_parents.run_id FROM store.run_parents JOIN store.runs AS parents ON parents.run_id = parent_id
+    GROUP BY 1 HAVING bool_and(parents.status = 'active')
+)
 """
 # The large tables have no keys, so each rule is a query for the rows that break it.
 RULES = {
@@ -29,7 +31,7 @@ RULES = {
             OR classifier NOT IN (SELECT name FROM store.classifiers)""",
     "runs have an unknown status": f"""
         FROM store.runs WHERE NOT {SCORED} AND status NOT IN ('replaced', 'failed')""",
-    "places on a board have more than one run": """
+    "classifiers have more than one run on a read set": """
         SELECT 1 FROM store.runs WHERE status = 'active'
         GROUP BY read_set_id, classifier HAVING count(*) > 1""",
     "derived runs have lost a parent": ORPHANS,
@@ -126,15 +128,10 @@ def _count(connection: DuckDBPyConnection, query: str) -> int:
 def _scratch_counts(connection: DuckDBPyConnection) -> Iterator[str]:
     """Switch to a database in memory with the registry's data and no counts. Gives the registry's name."""
     [(name,)] = connection.execute("SELECT current_database()").fetchall()
-    tables = connection.execute(
-        "SELECT table_name FROM duckdb_tables()"
-        " WHERE database_name = current_database() AND schema_name = 'store'"
-    ).fetchall()
-    registry, scratch = '"' + name.replace('"', '""') + '"', f"scratch_{uuid4().hex}"
+    registry, scratch = identifier(name), f"scratch_{uuid4().hex}"
     connection.execute(f"ATTACH ':memory:' AS {scratch} (READ_WRITE); USE {scratch}; CREATE SCHEMA store")
-    for (table,) in tables:
-        if table not in DERIVED_TABLES:
-            connection.execute(f'CREATE VIEW store."{table}" AS FROM {registry}.store."{table}"')
+    for table in stored_tables():
+        connection.execute(f"CREATE VIEW store.{table} AS FROM {registry}.store.{table}")
     create_derived_tables(connection)
     create_views(connection)
     yield registry

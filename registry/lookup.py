@@ -6,7 +6,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from taxbench.common.errors import TaxbenchError
-from taxbench.registry.database import literal
+from taxbench.registry.quoting import literal
 
 SETTINGS = ("AR", "FP", "MP")
 

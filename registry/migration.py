@@ -1,84 +1,156 @@
-"""Bringing a registry of an older format up to date. Any command that opens one does this first."""
+"""Bringing an older registry up to date. Any command that opens one does this first.
+
+Older tables are migrated, after a backup. Older counts are scored again. Older views are only recreated.
+"""
 
 import os
 import shutil
-from itertools import count
+from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
+from duckdb import DuckDBPyConnection
 
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike, registry_path
-from taxbench.registry import database
-from taxbench.registry.database import connect_to_read, log
-from taxbench.registry.definitions import create_derived_tables, create_views, public_views
-from taxbench.registry.scoring import DERIVED_TABLES
-from taxbench.registry.transaction import Transaction, begin, only_writer, writing_errors
+from taxbench.registry.connection import connect_to_read, journal, log
+from taxbench.registry.definitions import (
+    SCHEMA,
+    create_derived_tables,
+    create_views,
+    drop_views,
+    record_versions,
+    stored_tables,
+)
+from taxbench.registry.versions import Versions, is_summary, present_versions, stored_versions
+from taxbench.registry.writing import connect_to_write, is_writable, only_writer, writing_errors
 
-# The SQL that takes the stored tables from each format to the next. Views and derived tables are always
-# made anew, so a format that changes only those has "".
-STEPS: dict[int, str] = {}
-
-DEFINITIONS = """
-SELECT 'VIEW', schema_name, view_name FROM duckdb_views() WHERE NOT internal
-UNION SELECT 'MACRO', schema_name, function_name FROM duckdb_functions() WHERE schema_name = 'store'
-"""
-TO_SCORE = """
-SELECT run_id, (SELECT count(*) FROM store.calls WHERE run_id = runs.run_id)
-FROM store.runs
-WHERE status IN ('active', 'withdrawn')
-ORDER BY run_id
+# N.sql takes format N to the next. It leaves keys and constraints to `_conform`.
+STEPS = Path(__file__).with_name("migrations")
+COLUMNS = """
+SELECT table_name, list((column_name, data_type, is_nullable) ORDER BY column_index)
+FROM duckdb_columns()
+WHERE database_name = current_database() AND schema_name = 'store'
+    AND table_oid IN (SELECT table_oid FROM duckdb_tables())
+GROUP BY table_name
 """
 
 
 def migrate(db: PathLike | None = None) -> Path | None:
-    """Copy an older registry, then update it in one transaction. Gives the copy, if it made one."""
+    """Update an older registry in one transaction. Gives its backup, if its tables had to change."""
     path = registry_path(db)
-    connection, version = connect_to_read(path)
-    connection.close()
-    return None if version == database.FORMAT_VERSION else _migrate(path)
-
-
-def _migrate(path: Path) -> Path | None:
+    with connect_to_read(path) as connection:
+        current = stored_versions(connection, path) == present_versions()
+        if is_summary(connection):
+            raise TaxbenchError(f"{path} is a site's summary, which can only be read.\nName a registry.")
+    if current:
+        return None
+    if not is_writable(path.resolve()):
+        raise TaxbenchError(f"{path} or its folder is read-only.\nName a writable copy with --db.")
     with writing_errors(path), only_writer(path.resolve()):
-        connection, version = connect_to_read(path)
-        with connection:  # No other client can write until the copy is made.
-            if version == database.FORMAT_VERSION:  # Another process came first.
+        with connect_to_read(path) as connection:  # No other client can write until the copy is made.
+            stored = stored_versions(connection, path)
+            if stored == present_versions():  # Another process came first.
                 return None
-            backup = _back_up(path.resolve(), version)
-        log.info("Updating %s from format %d. The old one is kept as %s.", path, version, backup)
-        try:
-            with begin(path, path) as tx:
-                _update(tx, version)
-        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError) as error:
-            raise TaxbenchError(f"{path} could not be updated: {error}\nIt is unchanged.") from error
+            backup = _back_up(path, stored.format) if stored.format < present_versions().format else None
+        _update(path, path, stored)
     return backup
+
+
+def up_to_date(path: Path) -> Path:
+    """The file to read an older registry from: itself, updated, or a copy if it is read-only."""
+    if is_writable(path.resolve()):
+        migrate(path)
+        return path
+    return Path(_updated_copy(path.resolve(), path.stat().st_mtime_ns).name, "registry.duckdb")
+
+
+@lru_cache(maxsize=2)
+def _updated_copy(path: Path, modified: int) -> TemporaryDirectory:
+    """A folder that holds the copy, and goes when the process ends."""
+    log.info("%s is read-only and from another release, so an updated copy is read instead.", path)
+    scratch = TemporaryDirectory(prefix="taxbench-")
+    with writing_errors(copy := Path(scratch.name, "registry.duckdb")):
+        with connect_to_read(path) as connection:
+            stored = stored_versions(connection, path)
+            _copy(path, copy)
+        _update(copy, path, stored)
+    return scratch
 
 
 def _back_up(path: Path, version: int) -> Path:
-    names = (Path(f"{path}.format-{version}{f'-{n}' * (n > 1)}.backup") for n in count(1))
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    names = (Path(f"{path.resolve()}.format-{version}{ending}.backup") for ending in endings)
     backup = next(name for name in names if not name.exists())
-    draft = Path(f"{backup}.{os.getpid()}.part")
-    try:
-        for suffix in (".wal", ""):
-            if Path(f"{path}{suffix}").exists():
-                shutil.copy(f"{path}{suffix}", draft)
-                draft.replace(f"{backup}{suffix}")
-    finally:
-        draft.unlink(missing_ok=True)
+    _copy(path.resolve(), backup)
+    log.warning("Updating %s from format %d. The old one is kept as %s.", path, version, backup)
     return backup
 
 
-def _update(tx: Transaction, version: int) -> None:
-    for kind, schema, name in tx.sql.execute(DEFINITIONS).fetchall():
-        if schema == "store" or name in public_views():  # A user's own views stay.
-            tx.sql.execute(f'DROP {kind} {schema}."{name}"')
+def _copy(path: Path, copy: Path) -> None:
+    draft = Path(f"{copy}.{os.getpid()}.part")
+    try:
+        for source, target in ((journal(path), journal(copy)), (path, copy)):
+            if source.exists():
+                shutil.copy(source, draft)
+                draft.chmod(draft.stat().st_mode | 0o200)
+                draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _update(file: Path, path: Path, stored: Versions) -> None:
+    present = present_versions()
+    try:
+        with connect_to_write(file) as connection:
+            connection.begin()
+            for step in range(stored.format, present.format):
+                connection.execute((STEPS / f"{step}.sql").read_text("utf-8"))
+            drop_views(connection)
+            if stored.format < present.format:
+                _conform(connection)
+            if stored.scoring == present.scoring:
+                create_views(connection)
+            else:
+                log.info("Scoring the runs of %s again, by this release's rules.", path)
+                _rescore(connection)
+            record_versions(connection)
+            connection.commit()
+    except (
+        duckdb.ProgrammingError,
+        duckdb.DataError,
+        duckdb.IntegrityError,
+        duckdb.DependencyException,
+    ) as error:
+        raise TaxbenchError(f"{path} could not be updated: {error}\nIt is unchanged.") from error
+
+
+def _conform(connection: DuckDBPyConnection) -> None:
+    """Create the tables of schema.sql that are missing, and rebuild those that a step has changed."""
+    with duckdb.connect() as model:
+        wanted = dict(model.execute(SCHEMA.read_text("utf-8") + COLUMNS).fetchall())
+    found = dict(connection.execute(COLUMNS).fetchall())
+    for table, create in stored_tables().items():
+        if table not in found:
+            connection.execute(create)
+        elif found[table] != wanted[table]:
+            kept = {column[0] for column in found[table]} & {column[0] for column in wanted[table]}
+            connection.execute(
+                f"CREATE TEMPORARY TABLE old AS SELECT {', '.join(kept)} FROM store.{table};"
+                f"DROP TABLE store.{table}; {create}"
+                f"INSERT INTO store.{table} BY NAME FROM temp.old; DROP TABLE temp.old"
+            )
+
+
+def _rescore(connection: DuckDBPyConnection) -> None:
+    # These load pandas, which recreating the views can do without.
+    from taxbench.registry.rescoring import rescore
+    from taxbench.registry.scoring import DERIVED_TABLES
+
     for table in DERIVED_TABLES:
-        tx.sql.execute(f"DROP TABLE IF EXISTS store.{table}")
-    for step in range(version, database.FORMAT_VERSION):
-        tx.sql.execute(STEPS[step])
-    create_derived_tables(tx.sql)
-    create_views(tx.sql)
-    for run_id, calls in tx.sql.execute(TO_SCORE).fetchall():
-        tx.score_later(run_id, calls)
-    tx.sql.execute("UPDATE store.format SET version = ?", [database.FORMAT_VERSION])
+        connection.execute(f"DROP TABLE IF EXISTS store.{table}")
+    create_derived_tables(connection)
+    create_views(connection)
+    rescore(connection)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import BigInteger, DateTime, Double
 from sqlmodel import Field, SQLModel
 
-OWN_ID = {"autoincrement": False}
+GIVEN_ID = {"autoincrement": False}
 
 
 class Stored(SQLModel):
@@ -22,7 +22,7 @@ class Marker(Stored, table=True):
 class Benchmark(Stored, table=True):
     __tablename__ = "benchmarks"
 
-    benchmark_id: int = Field(default=0, primary_key=True, sa_column_kwargs=OWN_ID)
+    benchmark_id: int = Field(default=0, primary_key=True, sa_column_kwargs=GIVEN_ID)
     name: str
     marker: str
     description: str | None = None
@@ -54,7 +54,7 @@ class QuerySet(Stored, table=True):
 class ReadSet(Stored, table=True):
     __tablename__ = "read_sets"
 
-    read_set_id: int = Field(default=0, primary_key=True, sa_column_kwargs=OWN_ID)
+    read_set_id: int = Field(default=0, primary_key=True, sa_column_kwargs=GIVEN_ID)
     benchmark_id: int
     query_set: str = "main"
     reads: str
@@ -91,15 +91,17 @@ class Classifier(Stored, ClassifierFacts, table=True):
     __tablename__ = "classifiers"
 
     name: str = Field(primary_key=True)
+    arrival: int
 
 
-class Run(Stored, table=True):
+class Run(Stored, ClassifierFacts, table=True):
     __tablename__ = "runs"
 
-    run_id: int = Field(default=0, primary_key=True, sa_column_kwargs=OWN_ID)
+    run_id: int = Field(default=0, primary_key=True, sa_column_kwargs=GIVEN_ID)
     read_set_id: int = 0
     classifier: str
     status: str = "active"
+    cleared: bool = False
     threshold: float | None = Field(default=None, sa_type=Double)
     parameters: str | None = None
     outside_taxonomy: bool = False
@@ -123,6 +125,14 @@ class Run(Stored, table=True):
     )
 
 
+class RunParent(Stored, table=True):
+    __tablename__ = "run_parents"
+
+    run_id: int = Field(primary_key=True)
+    step: int = Field(primary_key=True)
+    parent_id: int
+
+
 class Allocation(Stored):
     """A classifier trained for one benchmark and alphabet, on some hardware."""
 
@@ -137,18 +147,20 @@ class Allocation(Stored):
 class Trace(Allocation, table=True):
     __tablename__ = "traces"
 
-    trace_id: int = Field(primary_key=True, sa_column_kwargs=OWN_ID)
+    trace_id: int = Field(primary_key=True, sa_column_kwargs=GIVEN_ID)
     reads: str | None = None
     stage: str
     command: str
     wall_seconds: float = Field(sa_type=Double)
     cpu_percent: float | None = Field(default=None, sa_type=Double)
     peak_rss_bytes: int | None = Field(default=None, sa_type=BigInteger)
+    estimated: bool = False
     withdrawn: bool = False
 
 
 class ModelSize(Allocation, table=True):
     __tablename__ = "models"
 
-    model_id: int = Field(primary_key=True, sa_column_kwargs=OWN_ID)
+    model_id: int = Field(primary_key=True, sa_column_kwargs=GIVEN_ID)
     bytes: int = Field(sa_type=BigInteger)
+    withdrawn: bool = False

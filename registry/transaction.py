@@ -1,14 +1,13 @@
 """Writing to the registry. Each command's writes are one transaction: all stored, or none."""
 
-import errno
-import glob
+import os
 import shutil
 import tempfile
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from itertools import groupby
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +16,6 @@ import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from duckdb_sqlalchemy import ConnectionWrapper
-from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, SQLModel, create_engine, select
@@ -25,27 +23,15 @@ from sqlmodel import Session, SQLModel, create_engine, select
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike, registry_path
 from taxbench.registry.bulk import append
-from taxbench.registry.database import (
-    OFFLINE,
-    connect,
-    connect_current,
-    current,
-    format_version,
-    interruptible,
-    log,
-    open_transaction,
-    say_waiting,
-    still_in_use,
-    wait_seconds,
-)
+from taxbench.registry.connection import check_path, journal, log
+from taxbench.registry.database import open_for_writing
 from taxbench.registry.definitions import create_schema
-from taxbench.registry.scoring import score_runs
+from taxbench.registry.migration import migrate
+from taxbench.registry.rescoring import Unscored
+from taxbench.registry.writing import CONFIG, connect_to_write, is_writable, only_writer, writing_errors
 
 Record = TypeVar("Record", bound=SQLModel)
 
-# Older clients and DuckDB-WASM cannot open the default format.
-CONFIG = OFFLINE | {"storage_compatibility_version": "v1.4.0"}
-BATCH_CALLS = 500_000
 ROOM = 1 << 30
 
 
@@ -56,7 +42,7 @@ class Transaction:
     session: Session
     sql: DuckDBPyConnection
     path: Path
-    _unscored: dict[int, int] = field(default_factory=dict)
+    unscored: Unscored
 
     def add(self, record: Record) -> Record:
         self.session.add(record)
@@ -83,24 +69,12 @@ class Transaction:
         """Append rows to a table, matching columns by name."""
         append(self.sql, table, rows)
 
-    def score_later(self, run_id: int, calls: int) -> None:
-        """Have a new run scored before the commit. Runs are scored in batches, which is faster."""
-        self._unscored[run_id] = calls
-        if sum(self._unscored.values()) > BATCH_CALLS:
-            self.score()
-
     def score(self) -> None:
         """Score the new runs now, so that the views show them."""
-        for first, last in id_ranges(self._unscored):
-            score_runs(self.sql, first, last)
-        self._unscored.clear()
+        self.unscored.score()
 
 
-def id_ranges(ids: Iterable[int]) -> Iterator[tuple[int, int]]:
-    """The first and last of each unbroken stretch. A run between two stretches has no calls to score."""
-    for _, stretch in groupby(enumerate(sorted(ids)), lambda pair: pair[1] - pair[0]):
-        members = [each for _, each in stretch]
-        yield members[0], members[-1]
+_current: ContextVar[Transaction | None] = ContextVar("transaction", default=None)
 
 
 @contextmanager
@@ -112,36 +86,45 @@ def transaction(
     Within another transaction on the same registry, this is part of that one.
     """
     path = registry_path(db)
-    if tx := open_transaction(path):
+    if (tx := _current.get()) and tx.path == path.resolve():
         if dry_run:
             raise ValueError("A dry run cannot be undone apart from the transaction around it.")
         yield tx
         return
+    _check_place(path, create)
+    with (
+        writing_errors(path, DBAPIError),
+        _file(path, keep=not dry_run) as file,
+        _begin(file, path, dry_run) as tx,
+    ):
+        yield tx
+    if not dry_run and (left := journal(path)).exists() and shutil.disk_usage(left.parent).free < ROOM:
+        log.warning("Stored, but the disk is nearly full. Keep %s with the registry: it is part of it.", left)
+
+
+def _check_place(path: Path, create: bool) -> None:
+    check_path(path)
     if not create and not path.exists():
         raise TaxbenchError(f"There is no registry at {path}.\nName one with --db, or add a benchmark first.")
-    with writing_errors(path), _file(path, keep=not dry_run) as file, begin(file, path, dry_run) as tx:
-        yield tx
-    if not dry_run and (journal := _journal(path)).exists() and shutil.disk_usage(journal.parent).free < ROOM:
-        log.warning(
-            "Stored, but the disk is nearly full. Keep %s with the registry: it is part of it.", journal
+    if not path.resolve().parent.is_dir():
+        raise TaxbenchError(
+            f"There is no folder {path.parent} for the registry {path.name}.\nCheck --db, or make the folder."
         )
 
 
 @contextmanager
-def begin(file: Path, path: Path, dry_run: bool = False) -> Iterator[Transaction]:
-    """A transaction on the registry at `path`, or on its draft, in whatever format it is."""
-    # Threads with the same settings would share one database. With their own, they wait as processes do.
-    config = CONFIG | {"custom_user_agent": f"taxbench-{threading.get_ident()}"}
-    with connect(file, read_only=False, config=config) as connection:
-        format_version(connection, path)
+def _begin(file: Path, path: Path, dry_run: bool) -> Iterator[Transaction]:
+    """A transaction on the registry at `path`, or on its draft."""
+    with connect_to_write(file) as connection:
         # This pool leaves the closing to us. Another would do it, and print a Ctrl-C that fell there.
         engine = create_engine(
             "duckdb://", creator=lambda: ConnectionWrapper(connection), poolclass=StaticPool
         )
         with Session(engine, expire_on_commit=False) as session, ExitStack() as cleanup:
             session.connection()  # begins the transaction
-            tx = Transaction(session, connection, path.resolve())
-            cleanup.callback(current.reset, current.set(tx))
+            tx = Transaction(session, connection, path.resolve(), Unscored(connection))
+            cleanup.callback(_current.reset, _current.set(tx))
+            cleanup.callback(open_for_writing.reset, open_for_writing.set((tx.path, connection)))
             yield tx
             if not dry_run:
                 tx.score()
@@ -151,58 +134,26 @@ def begin(file: Path, path: Path, dry_run: bool = False) -> Iterator[Transaction
 
 
 @contextmanager
-def writing_errors(path: Path) -> Iterator[None]:
-    try:
-        with interruptible():
-            yield
-    except Timeout as error:
-        raise still_in_use(path, error) from error
-    except (duckdb.OperationalError, duckdb.FatalException, DBAPIError, OSError) as error:
-        cause = getattr(error, "orig", error)
-        if isinstance(cause, OSError) and cause.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise TaxbenchError(f"{path} could not be written: {cause}\nNothing was stored.") from error
-
-
-@contextmanager
 def _file(path: Path, keep: bool) -> Iterator[Path]:
     """The file to write to. A new registry is a draft until its first transaction is in it."""
     if not path.exists() and not keep:
         with _draft(None, "taxbench-") as draft:
             yield draft
         return
-    real = path.resolve()
+    if not is_writable(real := path.resolve()):
+        raise TaxbenchError(f"{path} or its folder is read-only.\nName a writable copy with --db.")
     with only_writer(real):
         if path.exists():
-            # Opening to write can change a file, so it is first opened to read.
-            connect_current(path).close()
+            migrate(path)  # This first opens it to read, since opening to write can change a file.
             yield path
             return
-        prefix = f".{real.name}.draft-"
-        for abandoned in real.parent.glob(f"{glob.escape(prefix)}*"):
+        prefix = f".taxbench-{zlib.crc32(os.fsencode(real.name)):x}-draft-"
+        for abandoned in real.parent.glob(f"{prefix}*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         with _draft(real.parent, prefix) as draft:
             yield draft
             _publish(draft, real)
-
-
-@contextmanager
-def only_writer(path: Path) -> Iterator[None]:
-    """Held from before the file opens until it has closed, and while a new one is drafted."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(name := Path(f"{path}.lock"), is_singleton=True)  # A writer that migrates takes it twice.
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        say_waiting()
-        lock.acquire(timeout=wait_seconds())
-    try:
-        yield
-    finally:
-        if lock.lock_counter == 1:
-            with suppress(OSError):
-                name.unlink()
-        lock.release()
+        log.warning("Made a new registry: %s", path)
 
 
 @contextmanager
@@ -218,14 +169,10 @@ def _draft(folder: Path | None, prefix: str) -> Iterator[Path]:
 
 def _publish(draft: Path, path: Path) -> None:
     # Closing a database hides a failed checkpoint, and the file alone would then lack the commit.
-    if _journal(draft).exists():
+    if journal(draft).exists():
         with duckdb.connect(draft, config=CONFIG) as connection:
             connection.execute("CHECKPOINT")
-    if (journal := _journal(path)).exists():
-        log.warning("%s was left by another registry. It is now %s.old.", journal, journal)
-        journal.replace(f"{journal}.old")
+    if (left := journal(path)).exists():
+        log.warning("%s was left by another registry. It is now %s.old.", left, left)
+        left.replace(f"{left}.old")
     draft.replace(path)
-
-
-def _journal(path: Path) -> Path:
-    return Path(f"{path.resolve()}.wal")

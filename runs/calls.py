@@ -1,6 +1,5 @@
 """Predictions matched to a benchmark: IDs become queries, and names become taxa."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from taxbench.benchmarks.stored import Target
 from taxbench.common.errors import InputError
 from taxbench.ingest.predictions.normalise import Predictions, hold_novel
 from taxbench.ingest.text.ids import find_ids
+from taxbench.registry.checksums import calls_checksum
 from taxbench.runs.synonyms import Synonyms, rename
 from taxbench.taxonomy.names import column_keys
 from taxbench.taxonomy.taxa import NONE, Taxonomy
@@ -22,7 +22,7 @@ class Calls:
 
     table: pa.Table
     checksum: str
-    matched: int
+    query_nos: np.ndarray  # of the queries that the file mentions
     unknown_names: list[str] = field(default_factory=list)  # that the reference lacks, commonest first
     unknown_calls: int = 0
     stops_early: bool = False
@@ -31,7 +31,7 @@ class Calls:
     @property
     def score(self) -> str | None:
         """What orders the calls."""
-        given = (name for name in ("confidence", "identity") if name in self.table.column_names)
+        given = (name for name in ("confidence", "identity", "consensus") if name in self.table.column_names)
         return next((name for name in given if self.table[name].null_count < len(self.table)), None)
 
 
@@ -72,7 +72,7 @@ def calls_from_grids(
     novel, scores = hold_novel(novel, scores)
     taxa[novel] = NONE
     table = _as_rows(query_nos, names, named | novel, novel, taxa, scores)
-    return Calls(table, _checksum(table), len(query_nos), stops_early=not (named | novel).all())
+    return Calls(table, calls_checksum(table), query_nos, stops_early=not (named | novel).all())
 
 
 def _match_queries(predictions: Predictions, target: Target) -> tuple[np.ndarray, pd.DataFrame]:
@@ -171,14 +171,3 @@ def _as_rows(
 def _names_of(names: pd.DataFrame, chosen: np.ndarray) -> list[str]:
     picked = [names[rank][chosen[:, i]].astype("str") for i, rank in enumerate(names) if chosen[:, i].any()]
     return pd.concat(picked).value_counts().index.tolist() if picked else []
-
-
-def _checksum(table: pa.Table) -> str:
-    """The same for the same calls, in whatever format and order they came."""
-    digest = hashlib.sha256()
-    for name in sorted(set(table.column_names) - {"name"}):
-        if table[name].null_count < len(table):
-            digest.update(
-                name.encode() + table[name].fill_null(-1 if name != "novel" else False).to_numpy().tobytes()
-            )
-    return digest.hexdigest()

@@ -58,23 +58,26 @@ def model_sizes(traces: Sequence[Trace], size: int) -> list[ModelSize]:
 
 def store_model_sizes(tx: Transaction, sizes: Sequence[ModelSize]) -> None:
     """Store the size of each model, in place of any size that it had."""
-    stored = {allocation(each): each for each in tx.find(ModelSize)}
-    added = []
+    stored = {allocation(each): each for each in tx.find(ModelSize, withdrawn=False)}
     for size in sizes:
         if old := stored.get(allocation(size)):
             old.bytes = size.bytes
-        else:
-            added.append(size)
-    for model_id, size in enumerate(added, tx.next_id("models", "model_id")):
+    add_model_sizes(tx, [size for size in sizes if allocation(size) not in stored])
+
+
+def add_model_sizes(tx: Transaction, sizes: Sequence[ModelSize]) -> None:
+    for model_id, size in enumerate(sizes, tx.next_id("models", "model_id")):
         size.model_id = model_id
-    tx.add_all(added)
+    tx.add_all(sizes)
 
 
 def withdraw_traces(tx: Transaction, owner: Allocation, reads: str | None) -> None:
-    """Take a read set's traces out of the views, or with no `reads` those of training."""
-    own = owner.model_dump(include={"benchmark_id", "classifier", "alphabet"})
-    for trace in tx.find(Trace, **own, reads=reads):
+    """Take a read set's traces out of the views, or with no `reads` the training and its model."""
+    keys = owner.model_dump(include={"benchmark_id", "classifier", "alphabet"})
+    for trace in tx.find(Trace, **keys, reads=reads):
         trace.withdrawn = True
+    for size in tx.find(ModelSize, **keys) if reads is None else []:
+        size.withdrawn = True
     tx.session.flush()
 
 

@@ -1,165 +1,112 @@
-"""Storing a run with its classifier. Every run reaches the registry through here."""
+"""Storing, replacing and withdrawing a run. Every run reaches the registry through here."""
 
-import json
 import logging
-from pathlib import PurePath
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from taxbench.benchmarks.stored import Target
 from taxbench.common.errors import TaxbenchError
-from taxbench.common.labels import check_label
-from taxbench.common.paths import PathLike
-from taxbench.ingest.predictions import read_predictions
-from taxbench.ingest.predictions.normalise import Predictions
-from taxbench.ingest.predictions.options import ReadOptions
-from taxbench.registry.records import Allocation, Classifier, ClassifierFacts, ReadSet, Run
+from taxbench.registry.records import Allocation, ClassifierFacts, ReadSet, Run, RunParent
 from taxbench.registry.scoring import drop_scores
 from taxbench.registry.transaction import Transaction
-from taxbench.runs.calls import Calls, resolve_calls
+from taxbench.runs.calls import Calls
 from taxbench.runs.costs import withdraw_traces
-from taxbench.runs.synonyms import read_synonyms
+from taxbench.runs.facts import amend_facts, declare_facts
+from taxbench.runs.reading import describe_run as describe_run
 
-SAME_RUN = {
-    "file_checksum",
-    "calls_checksum",
-    "threshold",
-    "parameters",
-    "outside_taxonomy",
-    "arrived_cut",
-    "derived_from",
-}
-CHILDREN = """
-SELECT child_id FROM store.parents JOIN store.run_names USING (benchmark, reads, alphabet, classifier)
-WHERE run_id = ?
-"""
-
-
-def store_classifier(tx: Transaction, name: str, about: ClassifierFacts) -> None:
-    """Add a classifier, or add to what is known of it."""
-    check_label(name, "classifier")
-    record = tx.session.get(Classifier, name) or Classifier(name=name)
-    given = about.declared()
-    for key in ("tool", "version"):
-        stored = getattr(record, key)
-        if stored and given.get(key, stored) != stored:
-            if tx.find(Run, classifier=name, status="active"):
-                raise TaxbenchError(
-                    f'"{name}" has runs with the {key} "{stored}".\n'
-                    f"Give another {key} its own name with --classifier."
-                )
-            _keep_on_record(tx, name, key, stored)
-    tx.add(record.sqlmodel_update(given))
-
-
-def _keep_on_record(tx: Transaction, name: str, key: str, stored: str) -> None:
-    """Past runs note the tool or version that their name is about to lose."""
-    note = f"Made with the {key} "
-    for run in tx.find(Run, classifier=name):
-        if note not in (run.log or ""):
-            run.log = "\n".join(filter(None, [run.log, f'{note}"{stored}".']))
-            tx.add(run)
-
-
-def read_run(
-    run: Run, file: PathLike, target: Target, options: ReadOptions, synonyms: PathLike | None = None
-) -> tuple[Calls, list[str]]:
-    """Read a run's file and complete its record. Gives its calls, and notes for the user."""
-    table = read_synonyms(synonyms, target.taxonomy) if synonyms else None
-    predictions = read_predictions(file, target.taxonomy, options)
-    calls = resolve_calls(predictions, target, run.outside_taxonomy, table)
-    describe_run(run, predictions, calls, target)
-    if voting := options.voting():
-        run.details = json.dumps(json.loads(run.details or "{}") | {"read": voting})
-    renamed = f"The synonym table changed {calls.renamed:,} call{'s' * (calls.renamed != 1)}."
-    return calls, predictions.notes + [renamed] * bool(table)
-
-
-def describe_run(run: Run, predictions: Predictions, calls: Calls, target: Target) -> Run:
-    """Complete a run's record with what its file showed."""
-    if run.threshold is not None and not 0 <= run.threshold <= 1:
-        raise TaxbenchError(f"The threshold {run.threshold:g} is not from 0 to 1.\nGive 80% as 0.8.")
-    run.read_set_id, run.benchmark_checksum = target.read_set.read_set_id, target.checksum
-    run.file, run.format = PurePath(predictions.file).name, predictions.format
-    run.file_checksum, run.calls_checksum = predictions.checksum, calls.checksum
-    run.queries_matched, run.queries_left_out = calls.matched, len(target.queries) - calls.matched
-    run.names_not_in_reference, run.calls_not_in_reference = len(calls.unknown_names), calls.unknown_calls
-    run.calls_renamed, run.score = calls.renamed, calls.score
-    run.arrived_cut = run.arrived_cut or predictions.cut or _looks_cut(run, calls)
-    return run
-
-
-def retire_other_run(tx: Transaction, run: Run, replace: bool) -> bool:
-    """Clear the run's place on the board. False if the very same run is already there."""
-    for old in tx.find(Run, read_set_id=run.read_set_id, classifier=run.classifier, status="active"):
-        if old.model_dump(include=SAME_RUN) == run.model_dump(include=SAME_RUN):
-            return False
-        if not replace:
-            how = (
-                "with other settings"
-                if old.file_checksum == run.file_checksum
-                else f"from another file ({old.file})"
-            )
-            raise TaxbenchError(
-                f'"{run.classifier}" already has a run here, {how}.\n'
-                "Add --replace to replace it, or choose another name with --classifier."
-            )
-        old.status = "replaced"
-        tx.add(old)
-        tx.sql.execute("DELETE FROM store.calls WHERE run_id = ?", [old.run_id])
-        tx.score()  # It may be of this transaction, and still waiting for its counts.
-        drop_scores(tx.sql, old.run_id)
-        _withdraw_derived(tx, old)
-    return True
+SAME_RUN = {"file_checksum", "calls_checksum", "threshold", "parameters", "outside_taxonomy", "arrived_cut"}
+SAME_WORK = {"calls_checksum", "parameters"}
 
 
 def store_run(
-    tx: Transaction, run: Run, calls: Calls | None, about: ClassifierFacts, replace: bool = False
+    tx: Transaction,
+    run: Run,
+    calls: Calls | None,
+    about: ClassifierFacts,
+    replace: bool = False,
+    parents: Sequence[int] = (),
 ) -> bool:
-    """Store a described run and its calls, of which a failed one has none. False if it was already there."""
-    new = run.status != "active" or retire_other_run(tx, run, replace)
-    store_classifier(tx, run.classifier, about)
-    if new:
-        run.run_id = tx.next_id("runs", "run_id")
-        tx.add(run)
-    if new and calls:
-        tx.insert(
-            "calls", calls.table.append_column("run_id", pa.array(np.full(len(calls.table), run.run_id)))
+    """Store a described run and its calls, of which a failed one has none. False if nothing changed."""
+    old = active_run(tx, run.read_set_id, run.classifier) if run.status == "active" else None
+    if old and alike(old, run, SAME_RUN):
+        return amend_facts(tx, old, about, replace)
+    if old:
+        replace_run(tx, old, run, replace)
+    declare_facts(tx, run, about, replacing=old is not None)
+    add_run(tx, run, calls, parents)
+    return True
+
+
+def active_run(tx: Transaction, read_set_id: int, classifier: str) -> Run | None:
+    return next(iter(tx.find(Run, read_set_id=read_set_id, classifier=classifier, status="active")), None)
+
+
+def alike(one: Run, other: Run, keys: set[str]) -> bool:
+    return one.model_dump(include=keys) == other.model_dump(include=keys)
+
+
+def add_run(tx: Transaction, run: Run, calls: Calls | None, parents: Sequence[int] = ()) -> None:
+    """Add a run exactly as its record has it. Its classifier must be stored, and its place free."""
+    if run.status != "failed":
+        clear_failures(tx, run.read_set_id, run.classifier)
+    run.run_id = tx.next_id("runs", "run_id")
+    tx.add(run)
+    tx.add_all([RunParent(run_id=run.run_id, step=n, parent_id=each) for n, each in enumerate(parents, 1)])
+    if calls:
+        run_ids = pa.array(np.full(len(calls.table), run.run_id, np.int32))
+        tx.insert("calls", calls.table.append_column("run_id", run_ids))
+        tx.unscored.add(run.run_id, len(calls.table))
+
+
+def replace_run(tx: Transaction, old: Run, new: Run, allowed: bool) -> None:
+    """Clear the place for `new`. The costs stay only if it is the same work under another threshold."""
+    if not allowed:
+        same_file = old.file_checksum == new.file_checksum
+        how = "with other settings" if same_file else f"from another file ({old.file})"
+        raise TaxbenchError(
+            f'"{new.classifier}" already has a run here, {how}.\n'
+            "Add --replace to replace it, or choose another name with --classifier."
         )
-        tx.score_later(run.run_id, len(calls.table))
-    return new
+    old.status = "replaced"
+    tx.add(old)
+    tx.score()  # It may be of this transaction, and still waiting for its counts.
+    tx.sql.execute("DELETE FROM store.calls WHERE run_id = ?", [old.run_id])
+    drop_scores(tx.sql, old.run_id)
+    if not alike(old, new, SAME_WORK):
+        withdraw_costs(tx, old.read_set_id, old.classifier)
+    _withdraw_derived(tx, old)
 
 
 def withdraw_run(tx: Transaction, run: Run, reason: str | None) -> None:
-    """Take a run off the board with its traces, and with those of training if no other run shares them."""
+    """Take a run off the leaderboards, with its costs, its failures and the runs that were made from it."""
     run.status, run.log = "withdrawn", reason
     tx.add(run)
-    [on] = tx.find(ReadSet, read_set_id=run.read_set_id)
-    owner = Allocation(benchmark_id=on.benchmark_id, classifier=run.classifier, alphabet=on.alphabet)
-    withdraw_traces(tx, owner, on.reads)
-    sharing = {
-        each.read_set_id for each in tx.find(ReadSet, benchmark_id=on.benchmark_id, alphabet=on.alphabet)
-    }
-    if not any(
-        each.read_set_id in sharing for each in tx.find(Run, classifier=run.classifier, status="active")
-    ):
-        withdraw_traces(tx, owner, None)
+    clear_failures(tx, run.read_set_id, run.classifier)
+    withdraw_costs(tx, run.read_set_id, run.classifier)
     _withdraw_derived(tx, run)
 
 
+def clear_failures(tx: Transaction, read_set_id: int, classifier: str) -> int:
+    """Put a classifier's failures on a read set aside, and say how many. They stay on record."""
+    failures = tx.find(Run, read_set_id=read_set_id, classifier=classifier, status="failed", cleared=False)
+    for run in failures:
+        tx.add(run.sqlmodel_update({"cleared": True}))
+    return len(failures)
+
+
+def withdraw_costs(tx: Transaction, read_set_id: int, classifier: str) -> None:
+    """Withdraw the traces of classifying a read set, and those of training unless a run still shares them."""
+    [read_set] = tx.find(ReadSet, read_set_id=read_set_id)
+    trained_for = {"benchmark_id": read_set.benchmark_id, "alphabet": read_set.alphabet}
+    withdraw_traces(tx, owner := Allocation(**trained_for, classifier=classifier), read_set.reads)
+    if not any(active_run(tx, each.read_set_id, classifier) for each in tx.find(ReadSet, **trained_for)):
+        withdraw_traces(tx, owner, None)
+
+
 def _withdraw_derived(tx: Transaction, parent: Run) -> None:
-    """A run that was made from another leaves the board with it."""
-    for (run_id,) in tx.sql.execute(CHILDREN, [parent.run_id]).fetchall():
-        for child in tx.find(Run, run_id=run_id, status="active"):
+    for link in tx.find(RunParent, parent_id=parent.run_id):
+        for child in tx.find(Run, run_id=link.run_id, status="active"):
             reason = f'Its parent "{parent.classifier}" was {parent.status}.'
             logging.getLogger("taxbench").info('Withdrew "%s". %s', child.classifier, reason)
             withdraw_run(tx, child, reason)
-
-
-def _looks_cut(run: Run, calls: Calls) -> bool:
-    """Calls stop early, and none that is left lies under the threshold."""
-    if not run.threshold or not calls.stops_early or not len(calls.table):
-        return False
-    return run.score != "confidence" or (pc.min(calls.table["confidence"]).as_py() or 0) >= run.threshold

@@ -9,14 +9,18 @@ import pandas as pd
 from taxbench.benchmarks.stored import frame, load_target
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.common.validation import from_keywords
 from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.text.source import TableLike
 from taxbench.ingest.traces import TraceOptions, read_traces
 from taxbench.registry.lookup import ReadSetKey, find_benchmark, find_read_set, one_of
 from taxbench.registry.records import Allocation, ClassifierFacts, ReadSet, Run
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.runs.costs import as_traces, model_sizes, store_model_sizes, store_traces
-from taxbench.runs.storing import read_run, store_run, withdraw_run
+from taxbench.runs.folds import refuse_partial_traces
+from taxbench.runs.reading import read_run
+from taxbench.runs.storing import active_run, clear_failures, store_run, withdraw_costs, withdraw_run
 
 STANDING = """
 SELECT rank, place, (SELECT count(*) FROM runs WHERE {read_set}) AS runs,
@@ -25,6 +29,15 @@ FROM leaderboard
 WHERE {read_set} AND setting = 'AR' AND classifier = ?
 ORDER BY list_position(?, rank)
 """
+# Where each classifier shows on a benchmark: by a run, a failure or a trace.
+SHOWN = """
+WITH shown AS (
+    SELECT classifier, alphabet, reads FROM run_history
+    WHERE benchmark = $1 AND (status = 'active' OR status = 'failed' AND NOT cleared)
+    UNION SELECT classifier, alphabet, reads FROM resources WHERE benchmark = $1
+)
+FROM shown ORDER BY ALL
+"""
 
 
 class SubmitOptions(ReadOptions, TraceOptions, ClassifierFacts):
@@ -32,7 +45,7 @@ class SubmitOptions(ReadOptions, TraceOptions, ClassifierFacts):
 
 
 @dataclass
-class Submission:
+class Submission(Printable):
     """What was read, and where the run stands at each rank under AR."""
 
     read_set: ReadSetKey
@@ -41,10 +54,12 @@ class Submission:
     unknown_names: list[str]
     notes: list[str]
     standing: pd.DataFrame
+    tables = ("standing",)
 
     def __str__(self) -> str:
         run = self.run
-        examples = f" ({', '.join(self.unknown_names[:3])}{', …' * (len(self.unknown_names) > 3)})"
+        shown = [*self.unknown_names[:3], "…"] if len(self.unknown_names) > 3 else self.unknown_names
+        examples = f" ({', '.join(shown)})"
         read = (
             f"Read {run.file} as {run.format}: {run.queries_matched:,} queries matched, "
             f"{run.queries_left_out:,} left out, {run.names_not_in_reference:,} names not in the reference"
@@ -54,7 +69,7 @@ class Submission:
 
 
 def submit(
-    file: PathLike,
+    file: TableLike,
     *,
     benchmark: str,
     classifier: str,
@@ -64,18 +79,20 @@ def submit(
     parameters: str | None = None,
     outside_taxonomy: bool = False,
     cut: bool = False,
-    synonyms: PathLike | None = None,
-    traces: PathLike | Sequence[PathLike] = (),
+    synonyms: TableLike | None = None,
+    traces: TableLike | Sequence[TableLike] | None = (),
+    all_folds: bool = False,
     replace: bool = False,
     dry_run: bool = False,
     db: PathLike | None = None,
     **options: Any,
 ) -> Submission:
-    """Score a classifier's output and put it on the board.
+    """Score a classifier's output and put it on the leaderboard.
 
     `threshold` is the classifier's recommended confidence, from 0 to 1, and `cut` says that the file has
     already lost its calls under one. With `outside_taxonomy`, names that the reference lacks are novel calls.
     `synonyms` is a table that turns its names into the benchmark's.
+    `all_folds` says that a trace of one command covers every fold.
     The same file again changes nothing; another one needs `replace`.
     `options` are the fields of `SubmitOptions`.
     """
@@ -91,7 +108,8 @@ def submit(
         target = load_target(tx.sql, read_set := find_read_set(tx.sql, benchmark, reads, alphabet))
         calls, notes = read_run(run, file, target, given, synonyms)
         changed = store_run(tx, run, calls, given, replace)
-        changed |= _store_costs(tx, read_set, classifier, traces, given, replace)
+        folds = 1 if all_folds else target.queries["fold"].nunique()
+        changed |= _store_costs(tx, read_set, classifier, traces, given, folds, replace)
         tx.score()
         standing = frame(tx.sql, STANDING.format(read_set=read_set.where), [classifier, read_set.ranks])
         return Submission(read_set, Run(**run.model_dump()), changed, calls.unknown_names, notes, standing)
@@ -106,34 +124,46 @@ def withdraw(
     reason: str | None = None,
     db: PathLike | None = None,
 ) -> int:
-    """Take a classifier's runs off a benchmark's board, and say how many. They stay in `run_history`."""
+    """Take a classifier's runs, failures and costs off a benchmark, and say how many runs that was.
+
+    They stay in `run_history`.
+    """
     with transaction(db) as tx:
         benchmark_id = find_benchmark(tx.sql, benchmark)
-        read_sets = {each.read_set_id: each for each in tx.find(ReadSet, benchmark_id=benchmark_id)}
-        active = [run for run in tx.find(Run, status="active") if run.read_set_id in read_sets]
-        one_of(classifier, sorted({run.classifier for run in active}), f"classifier on {benchmark}")
-        own = [(run, read_sets[run.read_set_id]) for run in active if run.classifier == classifier]
-        chosen = [
-            (run, on) for run, on in own if reads in (None, on.reads) and alphabet in (None, on.alphabet)
-        ]
-        if not chosen:
-            listed = ", ".join(f"{on.reads} ({on.alphabet})" for _, on in own)
-            raise TaxbenchError(f'"{classifier}" has no run on that read set.\nIt has runs on: {listed}.')
-        for run, _ in chosen:
-            withdraw_run(tx, run, reason)
-        return len(chosen)
+        shown = tx.sql.execute(SHOWN, [benchmark]).fetchall()
+        one_of(classifier, sorted({name for name, _, _ in shown}), f"classifier on {benchmark}")
+        places = [(letters, name) for each, letters, name in shown if each == classifier]
+        if not any(alphabet in (None, letters) and reads in (None, name) for letters, name in places):
+            listed = ", ".join(f"{name or 'training'} ({letters})" for letters, name in places)
+            raise TaxbenchError(f'"{classifier}" has no run on that read set.\nIt has: {listed}.')
+        return sum(
+            _withdraw_from(tx, each.read_set_id, classifier, reason)
+            for each in tx.find(ReadSet, benchmark_id=benchmark_id)
+            if reads in (None, each.reads) and alphabet in (None, each.alphabet)
+        )
+
+
+def _withdraw_from(tx: Transaction, read_set_id: int, classifier: str, reason: str | None) -> int:
+    if run := active_run(tx, read_set_id, classifier):
+        withdraw_run(tx, run, reason)
+        return 1
+    withdraw_costs(tx, read_set_id, classifier)
+    return clear_failures(tx, read_set_id, classifier)
 
 
 def _store_costs(
     tx: Transaction,
     read_set: ReadSetKey,
     classifier: str,
-    files: PathLike | Sequence[PathLike],
+    files: TableLike | Sequence[TableLike] | None,
     options: TraceOptions,
+    folds: int,
     replace: bool,
 ) -> bool:
     owner = Allocation(benchmark_id=read_set.benchmark_id, classifier=classifier, alphabet=read_set.alphabet)
-    traces = as_traces(owner, read_set.reads, read_traces(files, options) if files else [])
+    none_given = files is None or (isinstance(files, Sequence) and not files)
+    traces = as_traces(owner, read_set.reads, [] if none_given else read_traces(files, options))
+    refuse_partial_traces(traces, folds)
     if (size := options.model_bytes) is not None:
         if not traces:
             raise TaxbenchError("A model's size is shown beside its traces.\nGive one with --trace.")

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from taxbench.common.paths import PathLike
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.tables import Table, find_header, headerless_table
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike
 from taxbench.taxonomy.names import column_keys, name_key, tidy_column
 from taxbench.taxonomy.ranks import KNOWN, match_ranks, rank_name
 from taxbench.taxonomy.taxa import Taxonomy
@@ -21,7 +20,7 @@ ADVICE = 'Give it the columns "synonym" and "accepted", and "rank" if a row hold
 Synonyms = dict[str, dict[str, str]]  # the accepted name, by rank and by the synonym's key
 
 
-def read_synonyms(file: PathLike, taxonomy: Taxonomy) -> Synonyms:
+def read_synonyms(file: TableLike, taxonomy: Taxonomy) -> Synonyms:
     source, ranks = Source(file), taxonomy.ranks
     synonyms: Synonyms = {rank: {} for rank in ranks}
     first_lines: dict[tuple[str, str], int] = {}

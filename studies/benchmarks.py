@@ -1,10 +1,16 @@
 """Importing a study's benchmarks."""
 
+from collections.abc import Sequence
+
+import pyarrow as pa
+
 from taxbench.benchmarks.add import add_benchmark, drop_benchmark
+from taxbench.benchmarks.private_truth import keep_truth_private
 from taxbench.benchmarks.query_sets import add_queries
 from taxbench.benchmarks.reads import add_reads
 from taxbench.common.errors import TaxbenchError
 from taxbench.registry.records import Benchmark
+from taxbench.registry.transaction import Transaction
 from taxbench.studies import manifest
 from taxbench.studies.exported_benchmark import store_exported
 from taxbench.studies.progress import Import
@@ -69,7 +75,21 @@ def _store(job: Import, entry: manifest.AboutBenchmark) -> None:
 
 def _describe(job: Import, entry: manifest.AboutBenchmark, is_new: bool) -> None:
     [record] = job.tx.find(Benchmark, name=entry.name)
-    given = entry.model_dump(include=ABOUT & entry.model_fields_set)
+    given = entry.model_dump(include=ABOUT & entry.model_fields_set - {"note", "private_truth"})
     if not is_new and (changed := [key for key in given if getattr(record, key) not in (None, given[key])]):
         job.allow_change(entry, f'the benchmark "{entry.name}" exists, with another value of {changed[0]}.')
     job.tx.add(record.sqlmodel_update(given))
+    if entry.private_truth:
+        keep_truth_private(job.tx, entry.name)
+    if entry.note:
+        store_notes(job.tx, record.benchmark_id, entry.note)
+
+
+def store_notes(tx: Transaction, benchmark_id: int, notes: Sequence[manifest.Note]) -> None:
+    """Store a benchmark's notes in place of those that it had."""
+    tx.sql.execute("DELETE FROM store.notes WHERE benchmark_id = ?", [benchmark_id])
+    rows = [
+        note.model_dump() | {"benchmark_id": benchmark_id, "note_no": number}
+        for number, note in enumerate(notes)
+    ]
+    tx.insert("notes", pa.Table.from_pylist(rows))

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from taxbench.ingest.traces import TraceOptions, read_traces
 from taxbench.ingest.traces.measurement import Measurement
 from taxbench.registry.lookup import find_benchmark, find_read_set
-from taxbench.registry.records import Allocation, ClassifierFacts, ModelSize, Trace
+from taxbench.registry.records import Allocation, ClassifierFacts, ModelSize, Run, Trace
 from taxbench.runs.costs import (
+    add_model_sizes,
     add_traces,
     allocation,
     as_traces,
@@ -18,15 +19,27 @@ from taxbench.runs.costs import (
     store_model_sizes,
     store_traces,
 )
-from taxbench.runs.storing import store_classifier
+from taxbench.runs.facts import store_classifier
+from taxbench.runs.folds import refuse_partial_traces
 from taxbench.studies import manifest
 from taxbench.studies.progress import Import
 from taxbench.studies.runs import Imported
 
-ON_BOARD = """
+HAS_RUN = """
 SELECT 1 FROM store.run_names
 WHERE status = 'active' AND benchmark_id = $benchmark_id AND classifier = $classifier AND alphabet = $alphabet
     AND reads = coalesce($reads, reads)
+"""
+# Training serves every read set, and so is asked to cover no more folds than the least of them has.
+FOLDS = """
+SELECT coalesce(min(folds), 1) FROM (
+    SELECT count(DISTINCT fold) AS folds
+    FROM store.read_sets JOIN store.queries USING (benchmark_id, query_set)
+    SEMI JOIN store.reads AS members USING (read_set_id, query_no)
+    WHERE benchmark_id = $benchmark_id AND alphabet = $alphabet
+        AND if($reads IS NULL, query_set = 'main', reads = $reads)
+    GROUP BY read_set_id
+)
 """
 
 
@@ -37,10 +50,22 @@ class Costs:
     entry: manifest.Owned
     traces: list[Trace] = field(default_factory=list)
     sizes: list[ModelSize] = field(default_factory=list)
+    from_files: list[Trace] = field(default_factory=list)  # which may be those of a single fold
 
-    def add(self, part: manifest.RunTrace, owner: Allocation, reads: str | None, withdrawn: bool) -> None:
+    def add(
+        self,
+        part: manifest.RunTrace,
+        owner: Allocation,
+        reads: str | None,
+        withdrawn: bool,
+        estimated: bool = False,
+    ) -> None:
         traces = as_traces(owner, reads, measurements(part))
-        self.traces += [each.sqlmodel_update({"withdrawn": withdrawn}) for each in traces]
+        self.traces += [
+            each.sqlmodel_update({"withdrawn": withdrawn, "estimated": estimated}) for each in traces
+        ]
+        if part.file and not part.all_folds and not withdrawn:
+            self.from_files += traces
         if part.model_bytes is not None and not withdrawn:
             self.sizes += model_sizes(traces, part.model_bytes)
 
@@ -50,6 +75,9 @@ def import_costs(job: Import, runs: list[Imported], skipped_benchmarks: set[str]
     for costs in (*_of_runs(job, runs), *_without_runs(job, skipped_benchmarks)):
         with job.study.checking(costs.entry):
             _refuse_conflicts(costs, said)
+            for stage in by_stage(costs.from_files).values():
+                keys = stage[0].model_dump(include={"benchmark_id", "alphabet", "reads"})
+                refuse_partial_traces(stage, job.tx.sql.execute(FOLDS, keys).fetchall()[0][0])
             store_classifier(job.tx, costs.entry.classifier, ClassifierFacts())
             if any([_store_traces(job, costs), _store_sizes(job, costs)]):
                 job.report.changes.append(
@@ -88,6 +116,7 @@ def _of_runs(job: Import, runs: list[Imported]) -> list[Costs]:
 
 def _without_runs(job: Import, skipped_benchmarks: set[str]) -> list[Costs]:
     found: dict[tuple, Costs] = {}
+    derived = {run.classifier for run in job.tx.find(Run) if run.derived_from}
     read_sets: dict[tuple, tuple[int, str, str | None]] = {}
     for entry in job.study.entries:
         if isinstance(entry, manifest.Trace | manifest.Model) and entry.benchmark not in skipped_benchmarks:
@@ -98,10 +127,11 @@ def _without_runs(job: Import, skipped_benchmarks: set[str]) -> list[Costs]:
                 owner = Allocation(benchmark_id=benchmark_id, classifier=entry.classifier, alphabet=alphabet)
                 costs = found.setdefault((entry._manifest, entry.benchmark, entry.classifier), Costs(entry))
                 if isinstance(entry, manifest.Trace):
-                    costs.add(entry, owner, reads, entry.withdrawn)
+                    estimated = entry.classifier in derived if entry.estimated is None else entry.estimated
+                    costs.add(entry, owner, reads, entry.withdrawn, estimated)
                 else:
-                    own = entry.model_dump(include={"cores", "gpu", "hardware", "bytes"})
-                    costs.sizes.append(ModelSize(**owner.model_dump() | own))
+                    size = entry.model_dump(include={"cores", "gpu", "hardware", "bytes", "withdrawn"})
+                    costs.sizes.append(ModelSize(**owner.model_dump() | size))
     return list(found.values())
 
 
@@ -121,7 +151,7 @@ def _refuse_conflicts(costs: Costs, said: dict[tuple, tuple[object, manifest.Ent
     claims = [(f"{each[0].stage} trace", stage, figures(each)) for stage, each in live.items()]
     for what, key, value in (
         *claims,
-        *(("model size", allocation(each), each.bytes) for each in costs.sizes),
+        *(("model size", allocation(each), each.bytes) for each in costs.sizes if not each.withdrawn),
     ):
         first, other = said.setdefault((entry.benchmark, entry.classifier, key), (value, entry))
         if first != value:
@@ -153,9 +183,13 @@ def _store_traces(job: Import, costs: Costs) -> bool:
 
 
 def _was_withdrawn(job: Import, traces: Sequence[Trace], retired: Sequence[Trace]) -> bool:
-    """Traces that left the board with their run come back only with a run."""
-    owner = traces[0].model_dump(include={"benchmark_id", "classifier", "alphabet", "reads"})
-    return not _not_among(traces, retired) and not job.tx.sql.execute(ON_BOARD, owner).fetchall()
+    """Traces that were withdrawn with their run come back only with a run."""
+    return not _not_among(traces, retired) and not _has_run(job, traces[0], traces[0].reads)
+
+
+def _has_run(job: Import, owner: Allocation, reads: str | None) -> bool:
+    keys = owner.model_dump(include={"benchmark_id", "classifier", "alphabet"})
+    return bool(job.tx.sql.execute(HAS_RUN, keys | {"reads": reads}).fetchall())
 
 
 def _not_among(traces: Sequence[Trace], stored: Sequence[Trace]) -> list[Trace]:
@@ -169,10 +203,18 @@ def _not_among(traces: Sequence[Trace], stored: Sequence[Trace]) -> list[Trace]:
 def _store_sizes(job: Import, costs: Costs) -> bool:
     if not costs.sizes:
         return False
-    own = costs.sizes[0].model_dump(include={"benchmark_id", "classifier"})
-    stored = {allocation(each): each.bytes for each in job.tx.find(ModelSize, **own)}
-    new = {allocation(each): each for each in costs.sizes if stored.get(allocation(each)) != each.bytes}
-    if new.keys() & stored.keys():
+    stored = job.tx.find(ModelSize, **costs.sizes[0].model_dump(include={"benchmark_id", "classifier"}))
+    live = {allocation(each): each.bytes for each in stored if not each.withdrawn}
+    retired = {(allocation(each), each.bytes) for each in stored if each.withdrawn}
+    history, new = [], {}
+    for size in costs.sizes:
+        was_withdrawn = (allocation(size), size.bytes) in retired
+        if size.withdrawn:
+            history += [] if was_withdrawn else [size]
+        elif live.get(allocation(size)) != size.bytes and (not was_withdrawn or _has_run(job, size, None)):
+            new[allocation(size)] = size
+    if new.keys() & live.keys():
         job.allow_change(costs.entry, f'"{costs.entry.classifier}" already has another model size.')
+    add_model_sizes(job.tx, history)
     store_model_sizes(job.tx, list(new.values()))
-    return bool(new)
+    return bool(new or history)

@@ -8,6 +8,7 @@ from typing import Any
 import tomli_w
 from duckdb import DuckDBPyConnection
 from pyarrow import csv
+from pydantic import BaseModel
 from tqdm import tqdm
 from xopen import xopen
 
@@ -17,6 +18,7 @@ from taxbench.common.paths import PathLike
 from taxbench.common.slugs import new_slug
 from taxbench.registry.database import reading
 from taxbench.registry.lookup import find_read_set
+from taxbench.registry.records import ClassifierFacts
 from taxbench.studies import manifest
 
 Row = dict[str, Any]
@@ -127,6 +129,8 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Row, folder: Path) ->
             "findings", "SELECT finding, ref_no, detail FROM store.findings WHERE benchmark_id = ?", [own]
         )
         entry["audit"] = _keys(audit | {"file": file}, manifest.ExportedAudit)
+    if notes := _rows(connection, f"FROM store.notes WHERE benchmark_id = {own} ORDER BY note_no"):
+        entry["note"] = [_keys(each, manifest.Note) for each in notes]
     query_sets = QUERY_SETS.format(own=own)
     entry["query_set"] = [
         each | {"file": write(f"truth {each['name']}", lineages + QUERIES, each | {"own": own})}
@@ -168,14 +172,15 @@ def _export_run(connection: DuckDBPyConnection, row: Row, folder: Path, taken: s
         now["file"] = _write_table(
             connection, CALLS, {"own": read_set.benchmark_id, "run_id": row["run_id"]}, folder, name
         )
-    return _keys(row | now, manifest.Run) | {"record": _keys(row, manifest.Record)}
+    record = _keys(row | {"declared": _keys(row, ClassifierFacts)}, manifest.Record)
+    return _keys(row | now | dict.fromkeys(ClassifierFacts.model_fields), manifest.Run) | {"record": record}
 
 
 def _rows(connection: DuckDBPyConnection, query: str) -> list[Row]:
     return connection.sql(query).to_arrow_table().to_pylist()
 
 
-def _keys(row: Row, model: type[manifest.Part]) -> Row:
+def _keys(row: Row, model: type[BaseModel]) -> Row:
     """The row's values that the model has a key for, less its defaults."""
     return {
         key: row[key]

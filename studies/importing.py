@@ -1,14 +1,15 @@
 """Importing a study: all of it in one transaction, or none."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
-from taxbench.registry.records import Classifier
+from taxbench.registry.records import Classifier, Run
 from taxbench.registry.transaction import Transaction, transaction
-from taxbench.runs.storing import store_classifier
+from taxbench.runs.facts import amend_facts, store_classifier
 from taxbench.studies import manifest
 from taxbench.studies.benchmarks import import_benchmarks
 from taxbench.studies.costs import import_costs
@@ -56,7 +57,7 @@ def store_study(
 
 def _import_classifiers(job: Import) -> None:
     said: dict[tuple[str, str], manifest.Classifier] = {}
-    for entry in job.study.of(manifest.Classifier):
+    for entry in sorted(job.study.of(manifest.Classifier), key=lambda each: each.arrival or math.inf):
         with job.study.checking(entry):
             about = entry.declared()
             for key, value in about.items():
@@ -68,5 +69,14 @@ def _import_classifiers(job: Import) -> None:
             if changed := [key for key in new if getattr(stored, key) is not None]:
                 job.allow_change(entry, f'the classifier "{entry.name}" exists, with another {changed[0]}.')
             store_classifier(job.tx, entry.name, entry)
+            job.facts.setdefault(entry.name, {}).update(about)
             if new:
                 job.report.changes.append(f"Changed the {', '.join(new)} of {entry.name}")
+                _correct_runs(job, entry)
+
+
+def _correct_runs(job: Import, entry: manifest.Classifier) -> None:
+    """An entry speaks for the study's runs of its classifier. If there are none, it speaks for all."""
+    if not any(run.classifier == entry.name for run in job.study.of(manifest.Run)):
+        for run in job.tx.find(Run, classifier=entry.name, status="active"):
+            amend_facts(job.tx, run, entry, job.replace)

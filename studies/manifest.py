@@ -26,7 +26,7 @@ from taxbench.studies.files import content_checksum, inside
 
 def _label(name: str) -> str:
     try:
-        check_label(name, "thing on a board")
+        check_label(name, "benchmark, read set or classifier")
     except TaxbenchError as error:
         raise ValueError(str(error).replace("\n", " ")) from None
     return name
@@ -83,6 +83,8 @@ class Classifier(Entry, ClassifierFacts):  # type: ignore[misc]
     """What a classifier is. Another version or setting of a tool has another name."""
 
     name: Label
+    arrival: Positive | None = None
+    """New classifiers are listed in this order, before those that give none."""
 
 
 class Hardware(Part):
@@ -106,6 +108,8 @@ class RunTrace(Hardware):
     cpu_percent: Figure | None = None
     peak_rss_bytes: Bytes | None = None
     model_bytes: Bytes | None = None
+    all_folds: bool = False
+    """What was timed ran every fold."""
 
     @model_validator(mode="after")
     def _file_or_figures(self) -> Self:
@@ -126,6 +130,8 @@ class Trace(RunTrace, Owned):
     """A trace that needs no run."""
 
     reads: str | None = None
+    estimated: bool | None = None
+    """Worked out from other traces. By default, those of a run that was made from others."""
     withdrawn: bool = False
 
 
@@ -133,6 +139,28 @@ class Model(Hardware, Owned):
     """The size of a trained model."""
 
     bytes: Bytes
+    withdrawn: bool = False
+
+
+class Parent(Part, extra="ignore"):
+    benchmark: str
+    reads: str
+    alphabet: str
+    classifier: str
+
+
+class Origin(Part, extra="ignore"):
+    parents: list[Parent] = []
+
+
+def parents_of(derived_from: str | None) -> list[Parent]:
+    return Origin.model_validate_json(derived_from or "{}").parents
+
+
+def _with_parents(derived_from: str) -> str:
+    if not parents_of(derived_from):
+        raise ValueError("it names no parents")
+    return derived_from
 
 
 class Record(Part):
@@ -141,12 +169,15 @@ class Record(Part):
     number: Positive
     """Runs are imported in this order."""
     submitted_at: datetime
+    declared: ClassifierFacts | None = None
+    """All that was said of the classifier with this run. By default, what its [[classifier]] says."""
+    cleared: bool = False
     file: str | None = None
     format: str | None = None
     file_checksum: str | None = None
     benchmark_checksum: str | None = None
-    derived_from: Json | None = None
-    score: Literal["confidence", "identity"] | None = None
+    derived_from: Annotated[Json, AfterValidator(_with_parents)] | None = None
+    score: Literal["confidence", "identity", "consensus"] | None = None
     """Used only for a run that has no calls."""
     queries_matched: Count
     queries_left_out: Count
@@ -155,7 +186,7 @@ class Record(Part):
     calls_renamed: Count
 
 
-class Run(Owned, ReadOptions):
+class Run(Owned, ReadOptions, ClassifierFacts):  # type: ignore[misc]
     """One classifier's calls on one read set. The keys are the options of `taxbench submit`."""
 
     reads: str | None = None
@@ -184,6 +215,15 @@ class Run(Owned, ReadOptions):
         return self
 
 
+class Note(Part):
+    """Where a benchmark departs from its paper or, with a `classifier`, why that has no run."""
+
+    note: str
+    reads: str | None = None
+    alphabet: Alphabet | None = None
+    classifier: str | None = None
+
+
 class AboutBenchmark(Entry):
     name: Label
     marker: Label
@@ -192,6 +232,7 @@ class AboutBenchmark(Entry):
     simulated: bool = False
     private_truth: bool = False
     """The site must not show the queries' true lineages."""
+    note: list[Note] = []
 
 
 class MoreReads(Part):

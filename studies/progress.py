@@ -1,14 +1,17 @@
 """An import under way, and its report."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+from taxbench.common.printable import Printable
+from taxbench.common.wording import counted
 from taxbench.registry.transaction import Transaction
 from taxbench.studies.loading import Study
 from taxbench.studies.manifest import Entry
 
 
 @dataclass
-class ImportReport:
+class ImportReport(Printable):
     """`stored` and `unchanged` count runs. `changes` lists all that was added or changed."""
 
     stored: int = 0
@@ -19,7 +22,7 @@ class ImportReport:
 
     def __str__(self) -> str:
         done = "Dry run: the study is valid, and would store" if self.dry_run else "Stored"
-        total = f"{done} {self.stored} run{'s' * (self.stored != 1)}; {self.unchanged} unchanged."
+        total = f"{done} {counted(self.stored, 'run')}; {self.unchanged} unchanged."
         unscored = [f"Valid, but only the maintainer can score it: {run}" for run in self.unscored]
         return "\n".join([*self.changes, *unscored, total])
 
@@ -30,6 +33,7 @@ class Import:
     study: Study
     replace: bool
     report: ImportReport
+    facts: dict[str, dict[str, Any]] = field(default_factory=dict)  # what the study says of each classifier
 
     def allow_change(self, entry: Entry, cause: str) -> None:
         """What is stored may be another contributor's, so a manifest alone cannot change it."""

@@ -11,7 +11,9 @@ from taxbench.registry.check import ORPHANS
 from taxbench.registry.lookup import ReadSetKey, find_read_set
 from taxbench.registry.records import ClassifierFacts, Run
 from taxbench.runs.calls import Calls
-from taxbench.runs.storing import SAME_RUN, read_run, store_run, withdraw_run
+from taxbench.runs.facts import amend_facts, store_classifier
+from taxbench.runs.reading import read_run
+from taxbench.runs.storing import SAME_RUN, active_run, add_run, alike, replace_run, store_run, withdraw_run
 from taxbench.studies import manifest
 from taxbench.studies.exact import read_calls
 from taxbench.studies.progress import Import
@@ -23,6 +25,12 @@ TWINS = {
     "replaced": ["replaced", "active", "withdrawn"],
     "failed": ["failed"],
 }
+NOT_ITS_CALLS = {"trace", "status", "log", *ClassifierFacts.model_fields}
+LATEST = """
+SELECT max(run_id) FROM store.run_names
+WHERE (benchmark, reads, alphabet, classifier) = ($benchmark, $reads, $alphabet, $classifier)
+    AND status <> 'failed'
+"""
 Imported = tuple[manifest.Run, ReadSetKey, Run]
 
 
@@ -57,14 +65,14 @@ class RunImport:
         orphans = {run_id for (run_id,) in self.job.tx.sql.execute(ORPHANS).fetchall()}
         for entry, _, run in imported:
             if run.run_id in orphans and not self.job.study.problems:
-                cause = f'"{run.classifier}" was made from a run that is not on the board.'
+                cause = f'"{run.classifier}" was made from a run that is withdrawn, replaced or missing.'
                 self.job.study.problems.append(str(entry.error(cause, 'Give it status = "withdrawn".')))
 
     def _store(self, entry: manifest.Run, read_set: ReadSetKey) -> Run:
         job = self.job
         check_made_for(entry, read_set, checksum := read_set_checksum(job.tx.sql, read_set))
         stored = job.tx.find(Run, read_set_id=read_set.read_set_id, classifier=entry.classifier)
-        fingerprint = entry.fingerprint(checksum, {"trace", "status", "log"} if entry.file else {"trace"})
+        fingerprint = entry.fingerprint(checksum, NOT_ITS_CALLS if entry.file else {"trace"})
         known = job.imported(fingerprint)
         if twin := self._twin(entry, read_set, [each for each in stored if each.run_id in known]):
             return self._keep(entry, read_set, twin)
@@ -76,24 +84,32 @@ class RunImport:
         job.remember(fingerprint, run.run_id)
         return run
 
-    def _twin(self, entry: manifest.Run, read_set: ReadSetKey, alike: list[Run]) -> Run | None:
+    def _twin(self, entry: manifest.Run, read_set: ReadSetKey, similar: list[Run]) -> Run | None:
         """The stored run that the entry describes. Two active entries may describe the same one."""
         if entry.status == "active" and (taken := self.places.get((read_set.read_set_id, entry.classifier))):
-            return next((each for each in alike if each.run_id == taken[1].run_id), None)
-        free = [each for each in alike if each.run_id not in self.met]
+            return next((each for each in similar if each.run_id == taken[1].run_id), None)
+        free = [each for each in similar if each.run_id not in self.met]
         return next((each for status in TWINS[entry.status] for each in free if each.status == status), None)
 
     def _keep(self, entry: manifest.Run, read_set: ReadSetKey, run: Run) -> Run:
         name, report = f"{entry.classifier} on {read_set}", self.job.report
+        tx, replace = self.job.tx, self.job.replace
         if (run.status, entry.status) == ("active", "withdrawn"):
             self.job.allow_change(entry, f"this would withdraw {name}.")
-            withdraw_run(self.job.tx, run, entry.log)
+            withdraw_run(tx, run, entry.log)
             report.changes.append(f"Withdrew {name}")
             return run
         if (run.status, entry.status) == ("withdrawn", "active"):
             report.changes.append(f"Left {name} withdrawn: `taxbench submit` puts it back")
+        if run.status == "active" and not entry.record and amend_facts(tx, run, self._about(entry), replace):
+            report.changes.append(f"Changed what was declared with {name}")
         report.unchanged += 1
         return run
+
+    def _about(self, entry: manifest.Run) -> ClassifierFacts:
+        if entry.record and entry.record.declared is not None:
+            return entry.record.declared
+        return ClassifierFacts(**self.job.facts.get(entry.classifier, {}) | entry.declared())
 
     def _add(
         self, entry: manifest.Run, read_set: ReadSetKey, run: Run, calls: Calls | None, stored: list[Run]
@@ -106,9 +122,29 @@ class RunImport:
         elif any(each.status == "active" for each in stored):
             self.job.allow_change(entry, f"there is already another run of {name}.")
             done = "Replaced"
-        store_run(self.job.tx, run, calls, ClassifierFacts(), self.job.replace)
+        if entry.record:
+            self._restore(run.sqlmodel_update(self._about(entry).declared()), calls)
+        else:
+            store_run(self.job.tx, run, calls, self._about(entry), self.job.replace)
         self.job.report.stored += 1
         self.job.report.changes.append(f"{done} {name}")
+
+    def _restore(self, run: Run, calls: Calls | None) -> None:
+        """Store an exported run, which takes nothing from the runs before it."""
+        tx = self.job.tx
+        if run.status == "active" and (old := active_run(tx, run.read_set_id, run.classifier)):
+            replace_run(tx, old, run, self.job.replace)
+        identity = run.model_dump(include={"tool", "version"}) if run.status == "active" else {}
+        store_classifier(tx, run.classifier, ClassifierFacts(**identity))
+        add_run(tx, run, calls, self._parents(run))
+
+    def _parents(self, run: Run) -> list[int]:
+        """The latest run of each name that a derived run gives. None at all if one is missing."""
+        found = []
+        for parent in manifest.parents_of(run.derived_from):
+            [(run_id,)] = self.job.tx.sql.execute(LATEST, parent.model_dump()).fetchall()
+            found.append(run_id)
+        return found if all(found) else []
 
 
 def check_made_for(entry: manifest.Run, read_set: ReadSetKey, checksum: str) -> None:
@@ -123,10 +159,12 @@ def check_made_for(entry: manifest.Run, read_set: ReadSetKey, checksum: str) -> 
 
 
 def read_entry(entry: manifest.Run, target: Target) -> tuple[Run, Calls | None]:
-    own = {"classifier", "status", "log", "threshold", "parameters", "outside_taxonomy", "details"}
-    run = Run(**entry.model_dump(include=own), arrived_cut=entry.cut, read_set_id=target.read_set.read_set_id)
+    keys = {"classifier", "status", "log", "threshold", "parameters", "outside_taxonomy", "details"}
+    run = Run(
+        **entry.model_dump(include=keys), arrived_cut=entry.cut, read_set_id=target.read_set.read_set_id
+    )
     if entry.record:
-        run.sqlmodel_update(entry.record.model_dump(exclude={"number"}))
+        run.sqlmodel_update(entry.record.model_dump(exclude={"number", "declared"}))
         if run.submitted_at.tzinfo:
             run.submitted_at = run.submitted_at.astimezone(UTC).replace(tzinfo=None)
         calls = read_calls(entry.file, target) if entry.file else None
@@ -143,4 +181,4 @@ def _same(stored: Run, run: Run) -> bool:
     keys = {"replaced": {"file_checksum", "submitted_at"}, "failed": {"log", "parameters"}}.get(
         run.status, SAME_RUN
     )
-    return stored.model_dump(include=keys) == run.model_dump(include=keys)
+    return alike(stored, run, keys)

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from taxbench.benchmarks.stored import Target, read_set_checksum
 from taxbench.classifiers.runner.job import Job, Record, StageFailed
 from taxbench.classifiers.runner.outputs import pool, read_output
-from taxbench.classifiers.runner.prepared import Entrant, Variant
+from taxbench.classifiers.runner.prepared import PreparedClassifier, Variant
 from taxbench.classifiers.runner.task import Task
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.ingest.predictions.normalise import Predictions
@@ -20,14 +20,15 @@ from taxbench.registry.records import Allocation, Run
 from taxbench.registry.transaction import Transaction
 from taxbench.runs.calls import Calls, resolve_calls
 from taxbench.runs.costs import as_traces, model_sizes, store_model_sizes, store_traces, withdraw_traces
-from taxbench.runs.storing import describe_run, store_run
+from taxbench.runs.reading import describe_run
+from taxbench.runs.storing import active_run, store_run
 
 
 @dataclass
 class Result:
     """One classifier on one read set: its calls and what they cost, or why there are none."""
 
-    entrant: Entrant
+    classifier: PreparedClassifier
     variant: Variant
     target: Target
     predictions: Predictions | None = None
@@ -49,10 +50,12 @@ class Result:
             self.details = json.dumps(details if len(details) > 1 else details.popitem()[1])
         elif voting := self.variant.model_dump(include={"method", "identities"}, exclude_none=True):
             self.details = json.dumps({"read": voting})  # so that `apply` can vote in the same way
+        if caveat := self.classifier.caveat:
+            self.details = json.dumps(json.loads(self.details or "{}") | {"caveat": caveat})
 
 
-def expected(entrant: Entrant, task: Task) -> list[Result]:
-    return [Result(entrant, variant, target) for target in task.targets for variant in entrant.variants]
+def expected(classifier: PreparedClassifier, task: Task) -> list[Result]:
+    return [Result(classifier, variant, target) for target in task.targets for variant in classifier.variants]
 
 
 def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Target], None]) -> None:
@@ -61,10 +64,10 @@ def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Targ
     try:
         for job in jobs:
             for target in job.task.targets:
-                own = [(i, each) for i, each in enumerate(results) if each.target is target]
-                if own and job.count(target):
+                waiting = [(i, each) for i, each in enumerate(results) if each.target is target]
+                if waiting and job.count(target):
                     classify(job, target)
-                    for i, result in own:
+                    for i, result in waiting:
                         parts[i].append(read_output(job, target, result.variant))
             job.clear()
     except StageFailed as error:
@@ -87,12 +90,12 @@ def gather(jobs: list[Job], results: list[Result], classify: Callable[[Job, Targ
 
 def is_due(connection: DuckDBPyConnection, result: Result, threads: int, again: bool) -> bool:
     """Whether the registry lacks this run, or its cost on these cores. One that would clash is refused."""
-    name, entrant, read_set = result.variant.name, result.entrant, result.target.read_set
+    name, classifier, read_set = result.variant.name, result.classifier, result.target.read_set
     query = "SELECT benchmark, alphabet, reads, tool, version, parameters, threshold FROM runs"
     rows = connection.execute(f"{query} WHERE classifier = ?", [name]).fetchall()
     stored = False
     for benchmark, alphabet, reads, tool, version, *settings in rows:
-        for old, new in [(tool, entrant.recipe.tool), (version, entrant.version)]:
+        for old, new in [(tool, classifier.recipe.tool), (version, classifier.version)]:
             if old and new and old != new:
                 raise TaxbenchError(
                     f'"{name}" has runs made with "{old}", and this is "{new}".\n'
@@ -100,7 +103,7 @@ def is_due(connection: DuckDBPyConnection, result: Result, threads: int, again: 
                 )
         if (benchmark, alphabet) == (read_set.benchmark, read_set.alphabet):
             stored |= reads == read_set.reads
-            if settings != [result.variant.parameters, entrant.recipe.threshold] and not again:
+            if settings != [result.variant.parameters, classifier.recipe.threshold] and not again:
                 raise TaxbenchError(
                     f'"{name}" already has a run on {benchmark}, with other settings.\n'
                     "Add --replace to replace it, or choose another name with --name."
@@ -110,23 +113,23 @@ def is_due(connection: DuckDBPyConnection, result: Result, threads: int, again: 
 
 
 def store_result(tx: Transaction, result: Result, again: bool) -> None:
-    """A run that is on the board keeps its calls, and gains the new costs, unless it is to be run `again`."""
-    variant, target, about = result.variant, result.target, result.entrant.about
+    """A run that is stored keeps its calls, and gains the new costs, unless it is to be run `again`."""
+    variant, target, about = result.variant, result.target, result.classifier.about
     if read_set_checksum(tx.sql, target.read_set) != target.checksum:
         raise TaxbenchError(f"{target.read_set} changed while {variant.name} ran.\nRun it again.")
     run = Run(
         classifier=variant.name,
         read_set_id=target.read_set.read_set_id,
         benchmark_checksum=target.checksum,
-        threshold=result.entrant.recipe.threshold,
+        threshold=result.classifier.recipe.threshold,
         parameters=variant.parameters,
         details=result.details,
     )
     if not (calls := _calls(result, run)):
         store_run(tx, run.sqlmodel_update({"status": "failed", "log": result.failure}), None, about)
         return
-    old = tx.find(Run, classifier=variant.name, read_set_id=run.read_set_id, status="active")
-    changed = any(each.parameters != run.parameters for each in old)
+    old = active_run(tx, run.read_set_id, variant.name)
+    changed = old is not None and old.parameters != run.parameters
     if again or changed or not old:
         store_run(tx, run, calls, about, replace=again)
     _store_costs(tx, result, changed)

@@ -7,6 +7,7 @@ from taxbench.cli import options
 from taxbench.cli.printing import say, show
 from taxbench.cli.reading import prediction_options
 from taxbench.cli.tracing import trace_options
+from taxbench.common.wording import counted
 
 about_options = options.together(
     click.option("--tool", metavar="NAME", help="The program behind the classifier."),
@@ -29,7 +30,12 @@ about_options = options.together(
 @options.classifier
 @options.reads
 @options.alphabet
-@click.option("--threshold", type=float, metavar="X", help="The recommended confidence, from 0 to 1.")
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="X",
+    help="The recommended confidence, from 0 to 1. In a file with none, the identity or the consensus.",
+)
 @click.option("--cut", is_flag=True, help="The file has already lost its calls under a threshold.")
 @click.option("--outside-taxonomy", is_flag=True, help="Read names that the reference lacks as novel calls.")
 @click.option("--synonyms", metavar="FILE", help="A table that turns its names into the benchmark's.")
@@ -42,7 +48,7 @@ about_options = options.together(
 @options.output
 @options.db
 def submit(file: str, output: str, **arguments: Any) -> None:
-    """Score a classifier's output and put it on the board.
+    """Score a classifier's output and put it on the leaderboard.
 
     \b
     taxbench submit sintax.tsv --benchmark its --classifier SINTAX --threshold 0.8
@@ -65,9 +71,9 @@ def submit(file: str, output: str, **arguments: Any) -> None:
 @click.option("--reason", metavar="TEXT", help="Why, for the record.")
 @options.db
 def withdraw(**arguments: Any) -> None:
-    """Take a classifier's runs off a benchmark's board. They stay on record.
+    """Take a classifier's runs, failures and costs off a benchmark. They stay on record.
 
     \b
     taxbench withdraw --benchmark its --classifier SINTAX
     """
-    say(f"Withdrew {taxbench.withdraw(**arguments)} run(s). The view run_history still lists them.")
+    say(f"Withdrew {counted(taxbench.withdraw(**arguments), 'run')}. The view run_history keeps the record.")

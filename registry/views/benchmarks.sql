@@ -1,11 +1,11 @@
 -- One row per benchmark.
 CREATE VIEW benchmarks AS
 SELECT name AS benchmark, marker,
-    (SELECT list(name ORDER BY depth) FROM store.ranks WHERE benchmark_id = own.benchmark_id) AS ranks,
-    (SELECT count(*) FROM store.refs WHERE benchmark_id = own.benchmark_id) AS reference_size,
+    (SELECT list(name ORDER BY depth) FROM store.ranks WHERE benchmark_id = listed.benchmark_id) AS ranks,
+    (SELECT count(*) FROM store.refs WHERE benchmark_id = listed.benchmark_id) AS reference_size,
     queries, observed_everywhere, folds, design, parameters, series, simulated, private_truth,
     description, citation, checksum
-FROM store.benchmarks AS own
+FROM store.benchmarks AS listed
 LEFT JOIN (
     SELECT benchmark_id,
         count(*) AS queries,

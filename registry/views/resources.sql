@@ -6,7 +6,7 @@ WITH stages AS (
         fsum(traces.cpu_percent * traces.wall_seconds)
             / nullif(fsum(traces.wall_seconds) FILTER (traces.cpu_percent IS NOT NULL), 0) AS cpu_percent,
         max(traces.peak_rss_bytes) AS peak_rss_bytes,
-        bool_or(starts_with(command, 'estimate: ')) AS estimated
+        bool_or(traces.estimated) AS estimated
     FROM store.traces
     WHERE NOT withdrawn
     GROUP BY ALL
@@ -19,6 +19,7 @@ JOIN store.benchmarks USING (benchmark_id)
 LEFT JOIN store.models
     ON (models.benchmark_id, models.classifier, models.alphabet, models.gpu)
         = (stages.benchmark_id, stages.classifier, stages.alphabet, stages.gpu)
+    AND NOT models.withdrawn
     AND models.cores IS NOT DISTINCT FROM stages.cores
     AND models.hardware IS NOT DISTINCT FROM stages.hardware
 WINDOW same_job AS (PARTITION BY benchmarks.name, stages.classifier, stages.alphabet, reads, stage, stages.hardware);

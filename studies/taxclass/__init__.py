@@ -17,7 +17,9 @@ from taxbench.registry.records import Benchmark, Run
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.runs.calls import Calls, resolve_calls
 from taxbench.runs.costs import store_model_sizes, store_traces
-from taxbench.runs.storing import describe_run, store_classifier, store_run
+from taxbench.runs.facts import store_classifier
+from taxbench.runs.reading import describe_run
+from taxbench.runs.storing import store_run
 from taxbench.studies.taxclass.benchmarks import ALPHABETS, RANKS, store_study_benchmark
 from taxbench.studies.taxclass.classifiers import ENTRIES, Entry
 from taxbench.studies.taxclass.predictions import read_study_predictions

@@ -1,5 +1,6 @@
 """Other files, other formats, and a registry's own consistency."""
 
+import json
 import lzma
 import shutil
 import sqlite3
@@ -8,16 +9,22 @@ import sys
 
 import duckdb
 import pytest
-from support.pin import FORMATS, definitions_checksum
-from support.simulated_study import views, write_benchmark
+from support.pin import FORMATS, PINS, present_pins
+from support.simulated_study import views, write_benchmark, write_calls
 
 import taxbench
-from taxbench.registry import database, migration
+from taxbench.registry import migration
+from taxbench.registry.versions import FORMAT_VERSION
 
-VERSIONS = range(1, database.FORMAT_VERSION + 1)
 COUNTS = (
     "SELECT (SELECT count(*) FROM store.runs), (SELECT count(*) FROM store.calls), version FROM store.format"
 )
+COMPARED = ["metrics", "leaderboard", "run_history", "resources", "coverage_curve"]
+MAKE_OLDER = {
+    "scoring": "UPDATE store.format SET scoring = 1; DELETE FROM store.tallies;"
+    "UPDATE store.taxa SET key = 'x'",
+    "views": "UPDATE store.format SET views = 'old'; CREATE OR REPLACE VIEW metrics AS SELECT 1",
+}
 
 
 def change(db, statement):
@@ -29,54 +36,121 @@ def files(folder):
     return {each.name: each.read_bytes() for each in folder.iterdir() if each.is_file()}
 
 
-def test_the_definitions_change_only_with_the_format():
-    assert (FORMATS / f"{database.FORMAT_VERSION}.sha256").read_text().strip() == definitions_checksum(), (
-        "Raise FORMAT_VERSION, add a step to registry/migration.py, and run: python tests/support/pin.py"
-    )
-    assert set(migration.STEPS) == set(VERSIONS[:-1])
-
-
-@pytest.mark.parametrize("version", VERSIONS)
-def test_a_stored_registry_of_each_format_opens_whole(version, db):
+def unpack(version, db):
     db.write_bytes(lzma.decompress((FORMATS / f"{version}.duckdb.xz").read_bytes()))
-    [(runs, calls, stored)] = change(db, COUNTS)
+    return db
+
+
+def test_the_tables_and_the_scoring_change_only_with_their_versions():
+    pinned = json.loads(PINS.read_text())
+    assert {name: pinned.get(name) for name in present_pins()} == present_pins(), (
+        "Raise the version in registry/versions.py (a format needs a step in registry/migrations), "
+        "and run: python tests/support/pin.py"
+    )
+    assert {int(step.stem) for step in migration.STEPS.iterdir()} == set(range(1, FORMAT_VERSION))
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_stored_registry_of_each_format_opens_whole(version, db):
+    [(runs, calls, stored)] = change(unpack(version, db), COUNTS)
     result = taxbench.check()
     assert (stored, result.problems) == (version, [])
-    assert change(db, COUNTS) == [(runs, calls, database.FORMAT_VERSION)]
+    assert change(db, COUNTS) == [(runs, calls, FORMAT_VERSION)]
 
 
-@pytest.fixture
-def next_format(rich_db, db, monkeypatch):
-    """Make the registry one format old, with a step of the test's own."""
-    shutil.copy(rich_db, db)
-    present = database.FORMAT_VERSION
-    monkeypatch.setattr(database, "FORMAT_VERSION", present + 1)
-    return lambda step: monkeypatch.setitem(migration.STEPS, present, step)
-
-
-def test_a_migration_keeps_a_backup_and_makes_views_and_counts_anew(next_format, rich_db, db, cli):
+def test_format_1_keeps_a_backup_its_figures_and_the_user_s_own_tables(db, cli, rich_db):
+    figures = [
+        "(SELECT benchmark, reads, classifier, setting, rank, partition, metric, value FROM metrics"
+        " WHERE metric IN ('accuracy', 'coverage', 'precision'))",
+        "(SELECT benchmark, classifier, status, version, log, submitted_at FROM run_history)",
+        "resources",
+    ]
+    before = views(unpack(1, db), figures)
     change(
         db,
-        "DELETE FROM store.tallies; CREATE OR REPLACE VIEW metrics AS SELECT 1; CREATE VIEW mine AS SELECT 2",
+        "CREATE VIEW mine AS SELECT count(*) FROM runs; CREATE VIEW store.also AS SELECT 2;"
+        "CREATE TABLE benchmark_notes AS SELECT 3; CREATE INDEX by_name ON store.runs (classifier)",
     )
-    before = db.read_bytes()
-    next_format("ALTER TABLE store.runs ADD COLUMN added INTEGER DEFAULT 7")
-    done = cli("sql", "SELECT max(added), max(mine) FROM store.runs, mine AS own (mine)", "--output", "csv")
-    assert done.out.splitlines()[1] == "7,2"
+    old = db.read_bytes()
+    done = cli("sql", "FROM mine, store.also, benchmark_notes_1", "--output", "csv")
+    assert done.out.splitlines()[1] == "8,2,3"
     [backup] = db.parent.glob("*.backup")
-    assert backup.name in done.err
-    assert backup.read_bytes() == before
-    compared = ["metrics", "leaderboard", "run_history", "resources", "coverage_curve"]
-    assert views(db, compared) == views(rich_db, compared)
+    assert backup.name in done.err and "yours is now benchmark_notes_1" in done.err
+    assert backup.read_bytes() == old
+    assert views(db, figures) == before
     assert taxbench.migrate() is None
+    new = [
+        "(SELECT classifier, status, tool, version, description, parents, cleared FROM run_history)",
+        "(SELECT classifier, arrival FROM classifiers)",
+        "(SELECT run_id, calls_checksum FROM store.runs WHERE status = 'active')",
+        "(SELECT table_name, constraint_text FROM duckdb_constraints())",
+    ]
+    assert views(db, new) == views(rich_db, new)
+    taxbench.withdraw(benchmark="folds", classifier="second")
+    assert change(db, "SELECT status FROM run_history WHERE parents = ['first', 'second']") == [
+        ("withdrawn",)
+    ]
 
 
-def test_a_failed_migration_changes_nothing(next_format, rich_db, db):
-    next_format("DELETE FROM store.calls; SELECT error('half done')")
+@pytest.mark.parametrize("older", MAKE_OLDER)
+def test_older_scoring_or_views_are_made_anew_with_no_backup(older, rich_db, db):
+    change(shutil.copy(rich_db, db), MAKE_OLDER[older])
+    assert taxbench.migrate() is None
+    compared = [*COMPARED, "store.taxa"]
+    assert views(db, compared) == views(rich_db, compared)
+    assert [each.name for each in db.parent.iterdir()] == [db.name]
+
+
+def test_older_views_cost_no_scoring(rich_db, db):
+    change(shutil.copy(rich_db, db), MAKE_OLDER["views"] + "; DELETE FROM store.tallies")
+    assert taxbench.sql("SELECT count(*) FROM store.tallies").iat[0, 0] == 0
+
+
+@pytest.mark.parametrize("older", ["format", *MAKE_OLDER])
+def test_an_older_registry_is_read_in_a_read_only_folder(older, rich_db, tmp_path):
+    (folder := tmp_path / "archive").mkdir()
+    if older == "format":
+        unpack(1, db := folder / "old.duckdb")
+    else:
+        change(db := shutil.copy(rich_db, folder / "old.duckdb"), MAKE_OLDER[older])
+    before = files(folder)
+    folder.chmod(0o555)
+    query = "SELECT sum(numerator), sum(denominator) FROM metrics"
+    assert taxbench.sql(query, db=db).equals(taxbench.sql(query, db=rich_db))
+    with pytest.raises(taxbench.TaxbenchError, match="read-only"):
+        taxbench.withdraw(benchmark="folds", classifier="first", db=db)
+    assert files(folder) == before
+    folder.chmod(0o755)
+
+
+def test_a_failed_migration_changes_nothing(db, tmp_path, monkeypatch):
+    before = views(unpack(1, db), ["metrics"]), change(db, COUNTS)
+    (tmp_path / "1.sql").write_text("DELETE FROM store.calls; SELECT error('half done')")
+    monkeypatch.setattr(migration, "STEPS", tmp_path)
     with pytest.raises(taxbench.TaxbenchError, match="half done"):
         taxbench.withdraw(benchmark="folds", classifier="first")
-    assert change(db, COUNTS) == change(shutil.copy(rich_db, db.with_name("before")), COUNTS)
-    assert views(db, ["metrics"]) == views(rich_db, ["metrics"])
+    assert (views(db, ["metrics"]), change(db, COUNTS)) == before
+
+
+@pytest.mark.parametrize(
+    "name", ["store.duckdb", "Store", "main.db", "it's [a] ü?x=1#*.csv", ":memory:", ".b"]
+)
+def test_any_name_works_as_a_registry_and_a_new_one_is_announced(name, study, tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    calls = write_calls(tmp_path / "calls.tsv", write_benchmark(study), 1)
+    assert f"Made a new registry: {name}" in cli("import", study, "--db", name).err
+    done = cli("submit", calls, "--benchmark", "b", "--classifier", "c", "--db", name)
+    assert done.status == 0 and "new registry" not in done.err
+    assert taxbench.check(name).runs == 1
+    assert {each.name for each in tmp_path.iterdir()} == {name, "study", "calls.tsv"}
+
+
+@pytest.mark.parametrize(("name", "cause"), [("no/such.duckdb", "no folder"), ("a\\b.duckdb", "backslash")])
+def test_a_place_that_cannot_hold_a_registry_is_refused(name, cause, study, tmp_path, cli):
+    write_benchmark(study)
+    done = cli("import", study, "--db", tmp_path / name)
+    assert (done.status, cause in done.err) == (1, True)
+    assert list(tmp_path.iterdir()) == [study]
 
 
 def newer_with_a_journal(db, bare_db):

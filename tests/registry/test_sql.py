@@ -15,7 +15,7 @@ AWKWARD = ["<script>", "a|b", "=1+1", "../x", "{{ x }}", "'; --", "?", "$a"]
 
 
 @pytest.fixture(autouse=True)
-def registry(tmp_path, own_registry):
+def registry(tmp_path, separate_registry):
     add(tmp_path, ["F1;Morus;Morus alba"], {"q": "F1;Morus;Morus alba"})
     submit(tmp_path, {"q": "F1;Morus"})
 

@@ -9,7 +9,7 @@ ALBA, FICUS = "F1;Morus;Morus alba", "F1;Ficus;Ficus carica"
 
 
 @pytest.fixture(autouse=True)
-def benchmark(tmp_path, own_registry):
+def benchmark(tmp_path, separate_registry):
     add(tmp_path, [ALBA, FICUS], {"q": ALBA, "007": FICUS, "NA": FICUS})
 
 

@@ -8,7 +8,13 @@ from support.simulated_study import views
 import taxbench
 from taxbench.registry.scoring import DERIVED_TABLES
 
-NOT_EXPORTED = {*DERIVED_TABLES, "imports"}
+NOT_EXPORTED = {
+    *DERIVED_TABLES,
+    "imports",
+    "samples",
+    "sample_counts",
+    "expected_taxa",
+}  # Nothing fills the last three.
 
 
 @pytest.fixture(scope="module")

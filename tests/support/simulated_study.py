@@ -7,6 +7,9 @@ import tomli_w
 from support.lineage_files import RANKS, write_lineages, write_table
 
 import taxbench
+from taxbench.registry.transaction import transaction
+from taxbench.studies.benchmarks import store_notes
+from taxbench.studies.manifest import Note
 
 AWKWARD = [
     "<script>alert(1)</script>",
@@ -162,5 +165,9 @@ def _add_split_benchmark(folder, db):
     ]
     alone = train | {"benchmark": "folds", "classifier": "only traced", "gpu": True, "hardware": "2 × Xeon"}
     taxbench.import_study(write_manifest(folder / "study" / "s.toml", run=runs, trace=[alone]), db=db)
+    with transaction(db) as tx:
+        store_notes(
+            tx, 2, [Note(note="It is simulated."), Note(note="Too slow.", classifier="x", reads="full")]
+        )
     taxbench.withdraw(benchmark="folds", classifier="gone", reason="A bug.", db=db)
     taxbench.two_step("first", "second", benchmark="folds", db=db)

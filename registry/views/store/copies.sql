@@ -35,25 +35,25 @@ bands AS (
     GROUP BY read_set_id, run_id, hash(query_no) % 9
 ),
 suspects AS (
-    SELECT own.run_id FROM bands AS own JOIN bands AS other USING (read_set_id, answers)
-    WHERE own.run_id <> other.run_id
+    SELECT one.run_id FROM bands AS one JOIN bands AS other USING (read_set_id, answers)
+    WHERE one.run_id <> other.run_id
 ),
 suspected AS (FROM judged SEMI JOIN suspects USING (run_id)),
 -- Good classifiers agree when they are right. Copies also make the same mistakes.
 alike AS (
-    SELECT own.run_id, other.run_id AS other_id, count(*) AS same,
-        greatest(any_value(own.answered), any_value(other.answered)) AS sampled
-    FROM suspected AS own
+    SELECT one.run_id, other.run_id AS other_id, count(*) AS same,
+        greatest(any_value(one.answered), any_value(other.answered)) AS sampled
+    FROM suspected AS one
     JOIN suspected AS other USING (read_set_id, query_no, answer)
-    WHERE own.run_id <> other.run_id
-    GROUP BY own.run_id, other.run_id
-    HAVING same >= 0.99 * sampled AND count(*) FILTER (own.mistaken) >= 10
+    WHERE one.run_id <> other.run_id
+    GROUP BY one.run_id, other.run_id
+    HAVING same >= 0.99 * sampled AND count(*) FILTER (one.mistaken) >= 10
 ),
 identical AS (
-    SELECT own.run_id, other.run_id AS other_id
-    FROM active AS own
+    SELECT one.run_id, other.run_id AS other_id
+    FROM active AS one
     JOIN active AS other USING (read_set_id, calls_checksum)
-    WHERE own.run_id <> other.run_id
+    WHERE one.run_id <> other.run_id
 )
 SELECT pairs.run_id, 'copy' AS flag,
     CASE WHEN exact THEN format('Its calls and scores are exactly those of {}.', classifier)

@@ -2,8 +2,8 @@
 CREATE VIEW store.odd_traces AS
 WITH sized AS (
     SELECT name AS benchmark, marker, alphabet, reads,
-        (SELECT count(*) FROM store.reads WHERE read_set_id = own.read_set_id) AS queries
-    FROM store.read_sets AS own
+        (SELECT count(*) FROM store.reads WHERE read_set_id = listed.read_set_id) AS queries
+    FROM store.read_sets AS listed
     JOIN store.benchmarks USING (benchmark_id)
 ),
 judged AS (

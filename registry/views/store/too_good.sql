@@ -2,7 +2,7 @@
 CREATE VIEW store.too_good AS
 WITH active AS (SELECT run_id FROM store.runs WHERE status = 'active'),
 -- The bits above `observed_ranks` are the ranks at which the query's reference lacks its taxon.
-seers AS (
+naming_unseen AS (
     SELECT run_id, count(*) AS queries
     FROM store.answers
     SEMI JOIN (FROM store.patterns WHERE (matched & named) >> observed_ranks > 0) USING (run_id, pattern_id)
@@ -24,7 +24,7 @@ lowest AS (
 )
 SELECT run_id, 'names_unseen_taxa' AS flag,
     format('It gives {:,} queries the correct name of a taxon that the reference lacks.', queries) AS detail
-FROM seers
+FROM naming_unseen
 UNION ALL
 SELECT run_id, 'too_accurate',
     format('It finds {:,} of {:,} novel queries at the right rank, and is right on 99% of all.',
