@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from taxbench.analysis.conditions import Scores, describe_scores
 from taxbench.common.errors import TaxbenchError
-from taxbench.registry.database import literal
 from taxbench.registry.lookup import ReadSetKey, one_of
+from taxbench.registry.quoting import literal
 from taxbench.registry.scoring.bootstrap import unit_depths
 
 HELD_OUT = 1 / 3
@@ -36,6 +36,16 @@ FROM store.taxa JOIN store.lineages USING (benchmark_id, taxon_id)
 WHERE benchmark_id = {benchmark_id} AND suffix(';' || {lineage}, ';' || {clade})
 ORDER BY taxon_id
 """
+RUNS = """
+SELECT run_id, classifier, score, threshold, calls_checksum, arrived_cut, derived_from, details, format, (
+    SELECT list({{'classifier': parent.classifier, 'format': parent.format}} ORDER BY step)
+    FROM store.run_parents JOIN store.runs AS parent ON parent.run_id = parent_id
+    WHERE run_parents.run_id = runs.run_id
+)
+FROM store.runs
+WHERE read_set_id = {read_set_id} AND status = 'active'
+ORDER BY classifier
+"""
 VERDICTS = """
 SELECT run_id, pattern_id,
     bit_or(1 << depth) FILTER (setting = 'FP' AND call = 'named' AND correct) AS right_names,
@@ -57,6 +67,7 @@ class RunFacts:
     derived_from: dict[str, Any]
     read: dict[str, Any]  # the options that turned its file into calls
     format: str | None = None
+    parents: Sequence[dict[str, Any]] = ()  # of a derived run: each step's classifier and format
     scores: str | None = field(default=None, compare=False)  # described, once its answers are loaded
 
     def scored(self) -> "RunFacts":
@@ -120,16 +131,16 @@ def load_runs(
     connection: DuckDBPyConnection, read_set: ReadSetKey, names: Sequence[str] = ()
 ) -> list[RunFacts]:
     """The runs of these classifiers, or all that are active."""
-    rows = connection.execute(
-        "SELECT run_id, classifier, score, threshold, calls_checksum, arrived_cut, derived_from, details,"
-        f" format FROM store.runs WHERE read_set_id = {read_set.read_set_id} AND status = 'active'"
-        " ORDER BY classifier"
-    ).fetchall()
+    rows = connection.execute(RUNS.format(read_set_id=read_set.read_set_id)).fetchall()
     runs = {
         row[1]: RunFacts(
-            *row, json.loads(derived or "{}"), json.loads(details or "{}").get("read", {}), format
+            *row,
+            json.loads(derived or "{}"),
+            json.loads(details or "{}").get("read", {}),
+            format,
+            parents or (),
         )
-        for *row, derived, details, format in rows
+        for *row, derived, details, format, parents in rows
     }
     return [
         runs[one_of(name, list(runs), f"classifier on {read_set}")] for name in dict.fromkeys(names or runs)

@@ -45,7 +45,7 @@ class Condition:
 
     @classmethod
     def at_least(cls, score: str | None, threshold: float | None) -> "Condition":
-        """What a run's threshold means. It is from 0 to 1, also for identity."""
+        """What a run's threshold means. It is from 0 to 1, also for identity and consensus."""
         if not score or threshold is None:
             return cls("always")
         return cls(f"{score} >= {threshold * TOPS[score]:.10g}")

@@ -37,9 +37,12 @@ def refuse_other_classifier(calls: Predictions, made_for: Mapping[str, Any]) -> 
 def _difference(calls: Predictions, name: str, made_for: Mapping[str, Any]) -> str | None:
     format = str(made_for.get("format", ""))
     expected = _tool_in(name) if format in {"", BUILT_IN, *ANYONES} else TOOLS.get(format, format)
-    if calls.written_by:
-        ours = calls.written_by == (expected or name) or (not expected and format in {"", BUILT_IN, *ANYONES})
-        return None if ours else f'this is the output of "{calls.written_by}"'
+    if calls.written_by and calls.written_by.casefold() in (expected, name.casefold()):
+        return None
+    # A built-in may have been run or submitted under any name.
+    renamed = calls.written_by in BUILTINS and not expected and format in ("", BUILT_IN, "long")
+    if calls.written_by and not renamed:
+        return f'this is the output of "{calls.written_by}"'
     if calls.format in ANYONES:
         return _other_scores(calls.scores, made_for.get("scores"))
     found = TOOLS.get(calls.format, calls.format)

@@ -21,6 +21,7 @@ from taxbench.registry.lookup import ReadSetKey
 Coefficients = dict[str, float]  # of the log odds: "intercept", and one for each score
 
 TWO_STEP = ("rank", "when", "second_threshold", "second_when", "second_read")
+MADE_FOR = ("first_made_for", "second_made_for")
 MAX_BYTES = 1 << 20
 BY_NAME = "by the names of genera"
 HEADING = "# Which names to keep. Use it with: taxbench apply THIS_FILE CLASSIFIER_OUTPUT\n\n"
@@ -46,6 +47,7 @@ class RuleSet:
             self.about["held_out"] = BY_NAME
         self.read = run.read
         self.two_step = {key: run.derived_from[key] for key in TWO_STEP if run.derived_from.get(key)}
+        self.two_step |= dict(zip(MADE_FOR, run.parents, strict=False))
         return self
 
     def origin(self, step: int) -> dict[str, Any]:
@@ -54,7 +56,7 @@ class RuleSet:
             return self.about
         names = str(self.about.get("classifier", "")).split(" then ")
         by_name = {"classifier": names[step]} if len(names) == 2 else {}
-        return self.two_step.get(("first_made_for", "second_made_for")[step]) or by_name
+        return self.two_step.get(MADE_FOR[step]) or by_name
 
     def classifiers(self, default: str) -> set[str]:
         """The names, in any letter case, of the run that the rules were made for and of its steps."""

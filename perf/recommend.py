@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import taxbench
-from taxbench.registry.database import literal
+from taxbench.registry.quoting import literal
 
 SEEDS, MAX_ERROR, TRIALS = 20, 0.1, 1000
 

@@ -1,4 +1,5 @@
 import logging
+import os
 import shutil
 import signal
 import tarfile
@@ -6,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 import taxbench
 from taxbench.cli.main import main
@@ -72,19 +74,44 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def taxclass_folder(shared, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("study")
-    with tarfile.open(shared / "data" / "taxclass.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / "taxclass"
+def made_once(tmp_path_factory):
+    """Give the folder of this name, which `make` fills once for all of the session's processes."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+
+    def folder_of(name, make):
+        with FileLock(base / f"{name}.lock"):
+            if not (done := base / f"{name}.done").exists():
+                (base / name).mkdir()
+                make(base / name)
+                done.touch()
+        return base / name
+
+    return folder_of
 
 
 @pytest.fixture(scope="session")
-def taxclass_db(taxclass_folder):
+def demo_folder(made_once):
+    """What `taxbench demo` writes. Tests share it, so one that writes takes a copy."""
+    return made_once("demo", taxbench.demo)
+
+
+@pytest.fixture(scope="session")
+def taxclass_folder(shared, made_once):
+    def unpack(folder):
+        with tarfile.open(shared / "data" / "taxclass.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+
+    return made_once("study-files", unpack) / "taxclass"
+
+
+@pytest.fixture(scope="session")
+def taxclass_db(taxclass_folder, made_once):
     """The novel-taxa study's registry. Tests share it, so one that writes takes `taxclass_copy`."""
-    db = taxclass_folder.parent / "taxclass.duckdb"
-    taxbench.import_taxclass(taxclass_folder, db=db)
-    return db
+    name = "taxclass.duckdb"
+    return (
+        made_once("study", lambda folder: taxbench.import_taxclass(taxclass_folder, db=folder / name)) / name
+    )
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@
   const exact = (share) => `${+(share * 100).toFixed(6)}%`;
   const count = (number) => number.toLocaleString("en");
   const cutOff = (score, threshold) =>
-    threshold === null ? "no cut-off" : `${score} ≥ ${score === "identity" ? exact(threshold) : threshold}`;
+    threshold === null ? "no cut-off" : `${score} ≥ ${score === "confidence" ? threshold : exact(threshold)}`;
   const hasRule = (rank, shareAt, errorAt) => Boolean(rank.answers[shareAt].tables?.[errorAt][0].length > 1);
 
   function button(id, text, pressed, changes) {

@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -21,13 +22,14 @@ def blocks(page):
 @pytest.mark.parametrize(
     "page", [page for page in sorted(DOCS.rglob("*.md")) if blocks(page)], ids=lambda page: page.stem
 )
-def test_the_commands_of_a_page_run(page, tmp_path, monkeypatch):
+def test_the_commands_of_a_page_run(page, demo_folder, tmp_path, monkeypatch):
     monkeypatch.delenv("TAXBENCH_DB")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     # One shell for the page, so that `cd` and `export` hold as they do for a reader.
     script = "\n".join(
         code if language == "sh" else f"python - <<'PYTHON'\n{code}PYTHON" for language, code in blocks(page)
     )
+    script = script.replace("taxbench demo --out demo\n", f"cp -r {shlex.quote(str(demo_folder))} demo\n")
     done = subprocess.run(["bash", "-euxc", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
 
