@@ -10,13 +10,19 @@ from taxbench.registry.records import Benchmark
 from taxbench.registry.transaction import Transaction, transaction
 
 ADVICE = "For a blind test, split the library with one fold, as --design holdout does."
+# The number of folds, and whether most queries are references too: in ID, lineage and any sequence.
 EXPOSURE = """
-SELECT count(DISTINCT fold), 2 * count(refs.id) > count(*)
-FROM store.queries
-LEFT JOIN (FROM store.refs LEFT JOIN store.ref_sequences USING (benchmark_id, ref_no)) AS refs
-    ON (refs.benchmark_id, refs.id, refs.taxon_id) = (queries.benchmark_id, queries.id, queries.taxon_id)
-    AND (refs.sequence IS NULL OR refs.sequence IN (SELECT sequence FROM store.reads WHERE in_reference))
-WHERE queries.benchmark_id = ? AND query_set = 'main'
+WITH asked AS (FROM store.queries WHERE benchmark_id = ? AND query_set = 'main'),
+copied AS (
+    SELECT query_no
+    FROM asked
+    JOIN store.refs USING (benchmark_id, id, taxon_id)
+    JOIN store.read_sets USING (benchmark_id)
+    JOIN store.reads USING (read_set_id, query_no)
+    GROUP BY query_no
+    HAVING bool_or(in_reference) IS NOT false
+)
+SELECT count(DISTINCT fold), 2 * (SELECT count(*) FROM copied) > count(*) FROM asked
 """
 NOVEL_NAMES = """
 SELECT name FROM store.taxa WHERE benchmark_id = ? AND NOT in_reference AND NOT placeholder ORDER BY taxon_id
