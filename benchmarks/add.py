@@ -30,6 +30,11 @@ from taxbench.taxonomy.taxa import NONE, Taxonomy, build_taxonomy, lowest_taxon
 log = logging.getLogger("taxbench")
 
 BENCHMARK_TABLES = (
+    "notes",
+    "samples",
+    "sample_counts",
+    "expected_taxa",
+    "models",
     "audits",
     "findings",
     "read_sets",
@@ -144,7 +149,7 @@ def read_queries(
     marker: str,
     options: LibraryOptions,
 ) -> Library:
-    """Labelled queries, by the file's own ranks if it tells them and none were `given`."""
+    """Read labelled queries, by the file's own ranks if it tells them and none were `given`."""
     file_again, taxonomy_again = _rereadable(file), _rereadable(taxonomy)
     if not given:
         with suppress(InputError):

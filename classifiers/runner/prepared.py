@@ -92,9 +92,6 @@ class PreparedClassifier(BaseModel):
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-Entrant = PreparedClassifier
-
-
 def prepare_classifiers(
     classifiers: Sequence[PathLike],
     alphabet: str,

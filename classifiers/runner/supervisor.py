@@ -30,7 +30,7 @@ Start = Callable[[Request], None]
 
 
 def serve(prepare: Callable[[Request], Start]) -> None:
-    """`prepare` gives what a child process is to do for a request. Its own time is not measured.
+    """Answer requests, each in a child process. `prepare` gives its job, and is not itself measured.
 
     An empty request ends the process with the status RENEW.
     """
