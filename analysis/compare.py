@@ -9,9 +9,10 @@ from duckdb import DuckDBPyConnection
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.common.printable import Printable
-from taxbench.registry.database import literal, reading
+from taxbench.registry.database import reading
 from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
 from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
+from taxbench.registry.quoting import literal
 from taxbench.registry.scoring.bootstrap import resample
 from taxbench.registry.scoring.units import unit_depths
 

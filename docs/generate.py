@@ -1,5 +1,6 @@
 """Write the manual's generated pages: `uv run python docs/generate.py`."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from itertools import groupby
@@ -10,6 +11,7 @@ from formats_page import formats_page
 
 from taxbench.cli.main import cli
 from taxbench.registry.transaction import transaction
+from taxbench.reports.glossary import terms, worked_queries
 from taxbench.studies.manifest import json_schema
 
 VIEWS = """# Views
@@ -17,6 +19,25 @@ VIEWS = """# Views
 These are the registry's public interface. Any DuckDB client from 1.4 on can read them; the tables in the
 schema `store` may change between versions. No view can be stale: the counts behind them are stored in the
 same transaction as the calls. [Metrics](metrics.md) defines the terms.
+
+## Joining views
+
+Join on the names that two views share. A join that leaves out `reads` or `alphabet` mixes read sets.
+
+| To match | Join on |
+|---|---|
+| A benchmark | `benchmark` |
+| A read set | `benchmark`, `reads`, `alphabet` |
+| A run | those of its read set, and `classifier` |
+| A run's row on a leaderboard | those of the run, `setting` and `rank` |
+| A metric | those of the row, `partition` and `metric` |
+| A query | those of its read set, and `outcomes.query_id = sequences.id` with `role = 'query'` |
+| The cost of training | `benchmark`, `alphabet`, `classifier`: in `resources`, training has no `reads` |
+
+`leaderboard_at(share)` has the columns of `leaderboard`, at any share of novel species from 0 to 1. NULL is the
+benchmark's own share.
+
+## The views
 """
 COMMANDS = """# Commands
 
@@ -41,14 +62,29 @@ def views_page() -> str:
     for (view, grain), columns in groupby(rows, lambda row: row[:2]):
         lines.append(f"| `{view}` | {grain} | {', '.join(row[2] for row in columns)} |")
     lines += ["", "## Columns", "", "| Column | Meaning |", "|---|---|"]
-    for column, own in groupby(sorted(rows, key=lambda row: row[2]), lambda row: row[2]):
+    for column, uses in groupby(sorted(rows, key=lambda row: row[2]), lambda row: row[2]):
         meanings: dict[str, list[str]] = {}
-        for view, _, _, meaning in own:
+        for view, _, _, meaning in uses:
             meanings.setdefault(meaning, []).append(view)
         usual, *others = sorted(meanings, key=lambda meaning: -len(meanings[meaning]))
         notes = "".join(f" In `{'`, `'.join(meanings[other])}`: {other}" for other in others)
         lines.append(f"| `{column}` | {usual}{notes} |")
+    lines += ["", "## Worked queries"]
+    for each in worked_queries():
+        needs = "" if each.on_summary else " This needs the registry: a site's summary has no single calls."
+        lines += ["", f"**{each.question}**{needs}", "", "```sql", each.sql, "```"]
     return "\n".join(lines) + "\n"
+
+
+def metrics_page() -> str:
+    """The page as it is, with the table after each `<!-- terms: TOPIC -->` written anew."""
+    page = Path(__file__).with_name("metrics.md").read_text("utf-8")
+    return re.sub(r"(<!-- terms: (\w+) -->\n\n)(?:\|.*\n)*", lambda found: found[1] + _terms(found[2]), page)
+
+
+def _terms(topic: str) -> str:
+    rows = (f"| {term.name} | `{term.code}` | {term.meaning} |\n" for term in terms()[topic])
+    return "".join(["| Term | In the views | Meaning |\n|---|---|---|\n", *rows])
 
 
 def _helps(command: click.Command, context: click.Context) -> Iterator[str]:
@@ -67,6 +103,7 @@ def commands_page() -> str:
 
 PAGES = {
     "views.md": views_page,
+    "metrics.md": metrics_page,
     "commands.md": commands_page,
     "formats.md": formats_page,
     "manifest.schema.json": json_schema,

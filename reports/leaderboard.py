@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from duckdb import DuckDBPyConnection
 
 from taxbench.common.paths import PathLike
-from taxbench.registry.database import literal, reading
+from taxbench.registry.database import reading
 from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
 from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
+from taxbench.registry.quoting import literal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -138,11 +139,10 @@ def _distrust(
     connection: DuckDBPyConnection, read_set: ReadSetKey, rank: str, setting: str, share: float | None
 ) -> str:
     query = f"""
-        SELECT rank FROM store.ordered([{sql_share(share)}])
+        SELECT DISTINCT rank FROM store.ordered([{sql_share(share)}])
         WHERE {read_set.where} AND setting = {literal(setting)} AND trusted
-            AND depth < {read_set.ranks.index(rank)}
-        ORDER BY depth DESC LIMIT 1
     """
-    above = connection.execute(query).fetchone()
-    instead = f"The lowest that can be trusted is {above[0]}." if above else "No rank above it can either."
+    trusted = connection.execute(query).fetchall()
+    above = [each for each in read_set.ranks[: read_set.ranks.index(rank)] if (each,) in trusted]
+    instead = f"The lowest that can be trusted is {above[-1]}." if above else "No rank above it can either."
     return f"This rank cannot be trusted: even the leader's names are mostly wrong or missing. {instead}"
