@@ -1,98 +1,127 @@
-"""When two taxon names are the same, and what counts as no name."""
+"""Columns of names, made tidy: one spelling for each name, no fillers, and species as binomials."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 
-PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)|D_\d+__)?(?:sub(?:__|:))?\s*", re.IGNORECASE)
-NO_NAME = re.compile(
-    r"|na|#?n/a|nan|none|null|[-?]|unknown|unassigned"
-    r"|unclassified(?: .*)?|.* unclassified|unidentified \d+"
-    # Followed by a taxon, as in `uncultured Protoventuria`, these two words are part of a name.
-    r"|(?:unidentified|uncultured)(?: (?:.* )?(?:\w*bacterium|archaeon|fungus|\w*karyote|\w*organism|sp\.?))?"
-    r"|(?:.* )?incertae sedis|(?:\S+ )?spp?\.?"
-)
+from taxbench.taxonomy.labels import WORDS
+from taxbench.taxonomy.signs import sign
+from taxbench.taxonomy.spelling import name_key, shown_name, stored_key
+
 EPITHET = re.compile(
     r"[^\W\d_]+(?:-[^\W\d_]+)*(?: (?:subsp|ssp|var|f)\. .*)?|(?:[x×] |(?:sp|cf|aff|nr)\.).*|×.*"
 )
 TAXID = re.compile(r"(?<=[^_])_[0-9]+$")
-RANK_WORD = re.compile(
-    r"(?:super|sub)?(?:domain|kingdom|phylum|class|order|family|tribe|genus|species)", re.I
-)
 SAMPLE = 300
+# What stands where a species should: the source of a sample, a kind of organism, or a list of candidates.
+SOURCES = (
+    "gut|rumen|human|mouse|soil|marine|sediment|[a-z]*water|sludge|compost|clone|culture|enrichment|synthetic"
+    "|[a-z]*symbiont|[a-z]*bacterium|archaeon|eukaryote"
+)
+NO_SPECIES = (
+    rf"(?:[a-z-]+[ _])*(?:{SOURCES})(?:[ _][a-z-]+)*|[A-Z][a-z]+[ _](?:bacterium|archaeon)"
+    r"|(?:uncultured|unidentified)[ _][a-z-]+"
+    r"|[a-z-]+(?: ?[/|,] ?[a-z-]+)+"
+    r"|[A-Z][a-z]+[ _][a-z-]+(?:(?: ?[/|,] ?| or )[A-Z][a-z]*\.?[ _][a-z-]+)+"
+)
+
+Spellings = dict[str, list[str]]
 
 
-@lru_cache(maxsize=1 << 17)
-def shown_name(text: str) -> str:
-    """The name as written, without its rank prefix and outer blanks."""
-    return PREFIX.sub("", " ".join(unicodedata.normalize("NFC", text).split()))
+def tidy_column(names: pd.Series, merged: Spellings | None = None) -> pd.Categorical:
+    """One category per name, in its first spelling, with no name missing.
 
-
-@lru_cache(maxsize=1 << 17)
-def name_key(text: str) -> str:
-    """What a name is compared by. Empty when the text is no name."""
-    key = " ".join(unicodedata.normalize("NFKC", shown_name(text)).casefold().replace("_", " ").split())
-    return "" if NO_NAME.fullmatch(key) else key
-
-
-def tidy_column(names: pd.Series) -> pd.Categorical:
-    """One category per name, in its first spelling, with no name missing."""
+    `merged` gains the spellings that differ from the first one in their letters, such as in case.
+    """
     codes, written = pd.factorize(names)
-    first: dict[str, tuple[int, str]] = {"": (-1, "")}
-    recode = [first.setdefault(name_key(text), (len(first) - 1, text))[0] for text in written.tolist()]
-    shown = [shown_name(text) for code, text in first.values() if code >= 0]
-    return pd.Categorical.from_codes(np.array([*recode, -1])[codes], pd.Index(shown, dtype="str"))
+    first, shown, recode = {"": -1}, list[str](), []
+    for text in written.tolist():
+        code = first.setdefault(name_key(text), len(shown))
+        recode.append(code)
+        if code == len(shown):
+            shown.append(shown_name(text))
+        elif code >= 0 and merged is not None and _words(shown_name(text)) != _words(shown[code]):
+            merged.setdefault(shown[code], []).append(shown_name(text))
+    return pd.Categorical.from_codes(np.array([*recode, -1], np.int32)[codes], pd.Index(shown, dtype="str"))
 
 
-def tidy_names(names: pd.DataFrame) -> pd.DataFrame:
-    """Tidy a table that has a column per rank: drop taxid suffixes, and join bare epithets to their genus."""
-    tidy = pd.DataFrame({rank: tidy_column(names[rank]) for rank in names}, index=names.index)
-    if have_taxids(name for rank in tidy for name in tidy[rank].cat.categories[:SAMPLE].tolist()):
-        tidy = pd.DataFrame({rank: _without_taxids(tidy[rank]) for rank in tidy}, index=tidy.index)
+def tidy_names(names: pd.DataFrame, merged: Spellings | None = None) -> pd.DataFrame:
+    """Tidy a table that has a column per rank: drop taxids and fillers, and join epithets to their genus."""
+    tidy = pd.DataFrame({rank: tidy_column(names[rank], merged) for rank in names}, index=names.index)
+    if _have_taxids(name for rank in tidy for name in tidy[rank].cat.categories[:SAMPLE].tolist()):
+        for rank in tidy:
+            tidy[rank] = _rewritten(tidy[rank], lambda name: TAXID.sub("", name))
+    if "genus" in tidy and tidy["genus"].cat.categories.str.endswith(")").any():
+        tidy["genus"] = _rewritten(
+            tidy["genus"], lambda name: re.sub(r"(?<=[a-z])[ _]\(", "(", name, count=1)
+        )
+    if "species" in tidy:
+        tidy["species"] = _without(tidy["species"], _fillers(tidy))
     if "genus" in tidy and "species" in tidy:
         tidy["species"] = _with_genus(tidy["species"], tidy["genus"])
-        tidy["species"] = _without_bare_sp(tidy["species"], tidy["genus"])
+        tidy["species"] = _without(tidy["species"], _bare_sp(tidy["species"], tidy["genus"]))
     return tidy
 
 
 def column_keys(names: pd.Series) -> list[str]:
     """The key of each category of a tidy column."""
-    return [name_key(name) for name in names.cat.categories.tolist()]
+    return [stored_key(name) for name in names.cat.categories.tolist()]
 
 
-def have_taxids(names: Iterable[str]) -> bool:
+def _words(name: str) -> list[str]:
+    return name.replace("_", " ").split()
+
+
+def _have_taxids(names: Iterable[str]) -> bool:
     """Whether distinct names end in taxids, as in `Vitis_3603`, and are not numbered, as `genus_12` is."""
-    named = {name for name in names if name_key(name) and not name.startswith("undef")}
+    named = {name for name in names if not name.startswith("undef")}
     parts = [name.rpartition("_") for name in named if TAXID.search(name)]
-    stems = {stem for stem, _, _ in parts if len(stem) > 3 and not RANK_WORD.fullmatch(stem)}
+    stems = {stem for stem, _, _ in parts if len(stem) > 3 and not re.fullmatch(WORDS, stem.lower())}
     return len(stems) >= max(2, 0.7 * len(named)) and any(len(taxid) > 3 for _, _, taxid in parts)
 
 
-def _without_taxids(names: pd.Series) -> pd.Categorical:
-    plain = tidy_column(
-        pd.Series([TAXID.sub("", name) for name in names.cat.categories.tolist()], dtype="str")
-    )
-    return plain.take(names.cat.codes.to_numpy(), allow_fill=True)
+def _rewritten(names: pd.Series, rewrite: Callable[[str], str]) -> pd.Categorical:
+    written = pd.Series([rewrite(name) for name in names.cat.categories.tolist()], dtype="str")
+    return tidy_column(written).take(names.cat.codes.to_numpy(), allow_fill=True)
 
 
-def _without_bare_sp(species: pd.Series, genus: pd.Series) -> pd.Series | pd.Categorical:
-    """`Genus sp.` is no name when the genus has several words too, as PR2's `Ciliophora_XX_sp.` has."""
-    genera = {key for key in column_keys(genus) if " " in key}
-    bare = (
-        [key.rstrip(".").removesuffix(" sp") in genera and key not in genera for key in column_keys(species)]
-        if genera
-        else []
-    )
-    return species.cat.set_categories(species.cat.categories[~np.array(bare)]) if any(bare) else species
+def _rows(names: pd.Series, chosen: Iterable[bool]) -> np.ndarray:
+    """Whether each row has one of the chosen categories."""
+    return np.array([*chosen, False])[names.cat.codes]
+
+
+def _without(names: pd.Series, rows: np.ndarray) -> pd.Series:
+    return names.mask(rows).cat.remove_unused_categories() if rows.any() else names
+
+
+def _fillers(tidy: pd.DataFrame) -> np.ndarray:
+    """The rows whose species is a filler, or only repeats a higher name, as `uncultured Blautia` does."""
+    species, written = tidy["species"], tidy["species"].cat.categories
+    fillers = _rows(species, written.str.fullmatch(NO_SPECIES))
+    rows = _rows(species, written.str.fullmatch("(?:uncultured[ _])?[A-Z][a-z]+"))
+    if rows.any():
+        text = species[rows].astype("str")
+        taxa = text.str.replace("^uncultured[ _]", "", regex=True)
+        above = tidy.loc[rows].drop(columns="species").astype("str")
+        copied, bare = above.eq(taxa, axis=0).any(axis=1), text == taxa
+        if (bare & ~copied).any():  # Epithets have capitals here, so `Vulpes` under Vulpes is one too.
+            copied &= ~bare
+        fillers[rows] = copied | ~bare & taxa.isin([name for name in taxa.unique() if sign(name)])
+    return fillers
+
+
+def _bare_sp(species: pd.Series, genus: pd.Series) -> np.ndarray:
+    """The rows with `Genus sp.` for a genus of several words, such as PR2's `Ciliophora_XX_sp.:plas`."""
+    genera = {key.partition(":")[0] for key in column_keys(genus) if " " in key}
+    keys = [key.partition(":")[0] for key in column_keys(species)] if genera else []
+    bare = [key.rstrip(".").removesuffix(" sp") in genera and key not in genera for key in keys]
+    return _rows(species, bare) if bare else np.zeros(len(species), bool)
 
 
 def _with_genus(species: pd.Series, genus: pd.Series) -> pd.Series | pd.Categorical:
-    is_epithet = np.array([*(bool(EPITHET.fullmatch(key)) for key in column_keys(species)), False])
-    bare = is_epithet[species.cat.codes] & genus.notna()
+    bare = _rows(species, (bool(EPITHET.fullmatch(key)) for key in column_keys(species))) & genus.notna()
     if not bare.any():
         return species
     text = species.astype("str")

@@ -1,8 +1,6 @@
-"""Rank names: their order, their synonyms, and the endings that give a name's rank away."""
+"""Rank names: their order and their synonyms."""
 
 from collections.abc import Collection, Sequence
-
-import pandas as pd
 
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.labels import column_key
@@ -18,17 +16,7 @@ KNOWN = [
 ]  # fmt: skip
 MAIN = ("domain", "kingdom", "phylum", "class", "order", "family", "genus", "species")
 SECONDARY = set(KNOWN) - {*MAIN, "division"}
-LETTERS = {rank[0]: rank for rank in MAIN} | {"sk": "domain", "t": "strain"}
 SYNONYMS = {"superkingdom": "domain"}
-ENDINGS = {
-    "mycota": {"phylum", "division", "subdivision"},
-    "mycetes": {"class", "phylum"},
-    "ales": {"order"},
-    "aceae": {"family"},
-    "idae": {"family", "subclass"},
-    "inae": {"subfamily", "subtribe"},
-    "ini": {"tribe"},
-}
 
 
 def rank_name(text: str) -> str:
@@ -80,18 +68,3 @@ def match_ranks(found: Sequence[str], ranks: Sequence[str]) -> dict[str, str]:
         if one in found and one not in ranks and other in ranks and other not in found:
             matched[one] = other
     return matched
-
-
-def refuse_contradicted_ranks(names: pd.DataFrame, file: str, line: int | None) -> None:
-    """Refuse tidy names when most of those in a column end as the names of another rank do."""
-    # Plant libraries fill the class with a subclass, such as Pinidae, where NCBI has no class.
-    plants = "family" in names and names["family"].cat.categories.str.endswith("aceae").any()
-    for rank in names.columns.intersection(KNOWN[: KNOWN.index("genus") + 1]):
-        if rank == "class" and plants:
-            continue
-        distinct = names[rank].cat.categories
-        for ending, ranks in ENDINGS.items():
-            fitting = distinct[distinct.str.lower().str.endswith(ending)]
-            if rank not in ranks and len(fitting) > max(2, len(distinct) / 2):
-                cause = f'the rank "{rank}" holds names of another rank, such as "{fitting[0]}".'
-                raise InputError(file, line, cause, "Give the true ranks, highest first, with --ranks.")

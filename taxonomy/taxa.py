@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from taxbench.taxonomy.names import column_keys, name_key, tidy_column
+from taxbench.taxonomy.names import column_keys, tidy_column
 from taxbench.taxonomy.ranks import SECONDARY
+from taxbench.taxonomy.spelling import name_key, stored_key
 from taxbench.taxonomy.tool_names import tagged_names
 
 NONE = -1
@@ -48,7 +49,10 @@ class Taxonomy:
             if not same or known[same[0]] == known[taxon]:
                 same.append(taxon)
         for taxon, name in tagged_names(self.taxa).items():
-            index[depths[taxon]][name_key(name)] = [taxon]
+            index[depths[taxon]][stored_key(name)] = [taxon]
+        # A stored name may have quotes or a label, which are stripped from the names of calls.
+        for taxon, name in self.taxa["name"][self.taxa["name"].str.contains(r"""["'(<:]|__""")].items():
+            index[depths[taxon]].setdefault(name_key(name) or keys[taxon], index[depths[taxon]][keys[taxon]])
         return index
 
     def names(self, ids: np.ndarray) -> pd.DataFrame:

@@ -6,8 +6,9 @@ import unicodedata
 
 import pandas as pd
 
+from taxbench.taxonomy.spelling import ROOTS
+
 PLAIN = r"[A-Za-z0-9][A-Za-z0-9 _.-]*"
-ROOTS = ["root", "meta"]
 
 
 def tool_names(taxa: pd.DataFrame) -> pd.Series:
@@ -21,7 +22,7 @@ def tool_names(taxa: pd.DataFrame) -> pd.Series:
 def tagged_names(taxa: pd.DataFrame) -> dict[int, str]:
     """The names of the reference's homonyms, and of its taxa with awkward characters, by taxon id."""
     known = taxa[taxa["in_reference"]]
-    awkward = ~known["name"].str.fullmatch(PLAIN) | known["key"].isin(ROOTS)
+    awkward = ~known["name"].str.fullmatch(PLAIN) | known["key"].isin([*ROOTS, "meta"])
     chosen = known["name"][awkward | known.duplicated(["depth", "key"], keep=False)]
     if chosen.empty:
         return {}

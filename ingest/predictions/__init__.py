@@ -33,7 +33,7 @@ from taxbench.ingest.predictions.normalise import Predictions, normalise
 from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.text.source import Source, TableLike, path_of
 from taxbench.taxonomy.names import name_key
-from taxbench.taxonomy.ranks import refuse_contradicted_ranks
+from taxbench.taxonomy.signs import refuse_contradicted_ranks
 from taxbench.taxonomy.taxa import Taxonomy
 
 FORMATS = [

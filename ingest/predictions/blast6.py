@@ -6,8 +6,8 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import blast7, cells, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.hits import STANDARD, Layout, column_names, hit_calls, split_hit
-from taxbench.ingest.predictions.lineages import LABEL
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.labels import split_label
 
 SHORT = STANDARD[:3]
 
@@ -24,7 +24,7 @@ def _columns(row: list[str], is_first: bool) -> list[str]:
     is_short = (
         is_first
         and len(row) == len(SHORT)
-        and not LABEL.match(row[1])
+        and not split_label(row[1])[0]
         and re.fullmatch(r"(100|[0-9]{2})[.,][0-9]{1,3}", row[2])
     )
     return SHORT if is_short else []

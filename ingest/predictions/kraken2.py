@@ -9,7 +9,7 @@ from pandas.api.types import union_categoricals
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, name_of
 
 TAXID = r"^(?:.*\(taxid ([0-9]{1,18})\)|([0-9]{1,18}))$"
 
@@ -29,6 +29,8 @@ def read(source: Source, context: Context) -> RawCalls:
     cells.refuse(rows, bad, 'the row of "{}" is not C or U, an ID and a taxid.', "Check the file.", 1)
     taxids = written.str.replace(TAXID, r"\1\2", regex=True).astype(np.int64).to_numpy()
     ranks = context.ranks or (context.taxonomy.ranks if context.taxonomy else [])
+    if context.taxonomy and {"domain", "kingdom"} & {*ranks}:  # Either may be the benchmark's top rank.
+        ranks = list(dict.fromkeys(["domain", "kingdom", *ranks]))
     first_lines = rows.lines[~pd.Index(codes).duplicated()]
     names = read_taxdump(_taxonomy(source, context)).lineages(taxids, first_lines, source, ranks)
     if names.empty:
@@ -45,8 +47,8 @@ def read(source: Source, context: Context) -> RawCalls:
 
 
 def _taxonomy(source: Source, context: Context) -> str:
-    if given := context.options.reference_taxonomy:
-        return str(given)
+    if (given := context.options.reference_taxonomy) is not None:
+        return name_of(given)
     beside = source.origin.parent / "taxonomy"
     if not (beside / "nodes.dmp").is_file():
         advice = "Give the database's folder, with nodes.dmp and names.dmp, as --reference-taxonomy."

@@ -8,11 +8,12 @@ from taxbench.ingest.columns import id_column
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells, wide
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
-from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items, split_lineages
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items
 from taxbench.ingest.tables import Header, Rows, Table
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_lineages
 
-LINEAGE = re.compile(r"[^\W\d].*[;|,].|^\w{1,2}(__|:)")
+LINEAGE = re.compile(r"[\W\d]*[^\W\d].*[;|,].|\w{1,2}(__|:)|[a-z]+__")
 
 
 def _header(source: Source) -> Header | None:
@@ -21,7 +22,7 @@ def _header(source: Source) -> Header | None:
 
 def _fits(row: list[str]) -> bool:
     """More than one number after the lineage would be a search hit."""
-    return len(row) > 1 and bool(LINEAGE.search(row[1])) and not any(cells.are_numbers([x]) for x in row[3:])
+    return len(row) > 1 and bool(LINEAGE.match(row[1])) and not any(cells.are_numbers([x]) for x in row[3:])
 
 
 def fits(source: Source) -> bool:

@@ -8,16 +8,21 @@ import numpy as np
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
+from taxbench.taxonomy.spelling import name_key
 
-SCORED = re.compile(r"(?:[^;]*\([0-9]{1,3}\);)+")
-# Fractions in brackets, or a `tax=` string, are from another tool.
-OTHER = re.compile(r"\([0-9]*\.[0-9]+\);|,[a-z]:")
+SCORED = re.compile(r"(?:[^;]*\([0-9]{1,3}(?:\.[0-9]+)?\);)+")
+FRACTION = re.compile(r"\([01]?\.[0-9]+\);")
+PERCENT = re.compile(r"\((?:[2-9]|[1-9][0-9]{1,2})(?:\.[0-9]+)?\);")
 
 
 def _fits(row: list[str]) -> bool:
-    return len(row) > 1 and row[1].endswith(";") and not any(row[2:]) and not OTHER.search(row[1])
+    """Fractions in brackets, or a `tax=` string, are from another tool."""
+    if len(row) < 2 or not row[1].endswith(";") or any(row[2:]) or re.search(",[a-z]:", row[1]):
+        return False
+    return bool(PERCENT.search(row[1]) or not FRACTION.search(row[1]))
 
 
 def _scored(row: list[str]) -> bool:
@@ -34,10 +39,15 @@ def read(source: Source, context: Context) -> RawCalls:
     cells.refuse_extra_cells(rows, 2)
     text = rows.column(1)
     cause = 'the lineage of "{}" does not end in a semicolon.'
-    cells.refuse(rows, ~text.str.endswith(";"), cause, "Check that the file is whole.")
+    unended = ~text.str.endswith(";")
+    # A word for no answer, such as BASTA's Unknown, needs none.
+    unended &= text.isin([each for each in text[unended].unique() if name_key(each) or not each])
+    cells.refuse(rows, unended, cause, "Check that the file is whole.")
     parts = split_names(text, ";")
     depths = np.bincount(parts[0])  # mothur pads every lineage to one depth.
-    cells.refuse_cut_end(source, len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max())
+    cells.refuse_cut_end(
+        source, len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max() and text.iloc[-1][-1] == ";"
+    )
     items = (
         scored_items(source, rows.lines, *parts)
         if cells.find_delimiter(source, _scored)

@@ -8,8 +8,10 @@ import pandas as pd
 from taxbench.common.errors import InputError
 from taxbench.ingest.predictions.cells import ROUNDING_NOISE, refuse_repeats
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls
-from taxbench.taxonomy.names import name_key, tidy_names
+from taxbench.taxonomy.items import known_depths
+from taxbench.taxonomy.names import tidy_names
 from taxbench.taxonomy.ranks import MAX_RANKS, in_order, match_ranks, rank_name, rename_ranks
+from taxbench.taxonomy.spelling import name_key
 from taxbench.taxonomy.taxa import Taxonomy
 
 # Scores are rounded to this, so that 57.3% equals 0.573 and 1.000000000000005 equals 1.
@@ -47,13 +49,15 @@ def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     table, notes = raw.table, list(raw.notes)
     query, ids, lines = _queries(raw, file)
     ranks, depth = _depths(raw, context, file, notes)
+    if context.taxonomy:
+        _choose_top_rank(table, query, depth, context.taxonomy)
     cells = _cells(query, depth, (len(ids), len(ranks)), table, file)
 
     def grid(values: np.ndarray, absent: object) -> np.ndarray:
         return np.append(values, np.array([absent], values.dtype))[cells]
 
     novel = grid(table["novel"].to_numpy(bool), False) if "novel" in table else np.zeros(cells.shape, bool)
-    codes, taxa = pd.factorize(table["taxon"])
+    codes, taxa = _codes(table["taxon"])
     codes = np.where(novel, -1, grid(codes, -1))
     written = pd.CategoricalDtype(pd.Index(taxa, dtype="str"))
     names = {rank: pd.Categorical.from_codes(codes[:, i], dtype=written) for i, rank in enumerate(ranks)}
@@ -69,12 +73,18 @@ def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     )
 
 
+def _codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    is_listed = isinstance(column.dtype, pd.CategoricalDtype)
+    return (column.cat.codes.to_numpy(), column.cat.categories) if is_listed else pd.factorize(column)
+
+
 def _queries(raw: RawCalls, file: str) -> tuple[np.ndarray, pd.Index, np.ndarray]:
     """The number of each row's query, and each query's ID and first line."""
     written, lines = raw.table["query_id"], raw.table["line"].to_numpy()
     if (nameless := (written.isna() | (written == "")).to_numpy()).any():
         raise InputError(file, lines[nameless].min(), "the row has no query ID.", "Add it.")
     query, ids = pd.factorize(written)
+    query = query.astype(np.int32)
     first = np.full(len(ids), lines.max(initial=0))
     np.minimum.at(first, query, lines)
     if not raw.several_lines and (lines != first[query]).any():
@@ -85,9 +95,7 @@ def _queries(raw: RawCalls, file: str) -> tuple[np.ndarray, pd.Index, np.ndarray
 
 def _depths(raw: RawCalls, context: Context, file: str, notes: list[str]) -> tuple[list[str], np.ndarray]:
     """The ranks to report, and each row's place among them: -1 for a rank that is not wanted."""
-    written = raw.table["rank"]
-    is_listed = isinstance(written.dtype, pd.CategoricalDtype)
-    codes, distinct = (written.cat.codes, written.cat.categories) if is_listed else pd.factorize(written)
+    codes, distinct = _codes(raw.table["rank"])
     names = [rank_name(rank) for rank in distinct]
     found = in_order(list(dict.fromkeys(names)))
     renamed = _renamed(found, context.ranks, raw.final_ranks, file)
@@ -106,7 +114,32 @@ def _depths(raw: RawCalls, context: Context, file: str, notes: list[str]) -> tup
                 del depth[rank]
     if unused := [rank for rank in found if rank not in depth]:
         notes.append(f"Ranks not used: {', '.join(unused)}.")
-    return ranks, np.array([*(depth.get(rank, -1) for rank in names), -1])[codes]
+    return ranks, np.array([*(depth.get(rank, -1) for rank in names), -1], np.int8)[codes]
+
+
+def _choose_top_rank(table: pd.DataFrame, query: np.ndarray, depth: np.ndarray, taxonomy: Taxonomy) -> None:
+    """Of a query's domain and kingdom, use the one that the benchmark has, if it has one rank for both.
+
+    NCBI gives bacteria a kingdom, such as Bacillati, while many libraries have the kingdom Bacteria.
+    """
+    tops = [rank for rank in ("domain", "kingdom") if rank in taxonomy.ranks]
+    if len(tops) != 1:
+        return
+    top, written = taxonomy.ranks.index(tops[0]), table["rank"]
+    other = [rank for rank in written.dropna().unique() if rank_name(rank) in {"domain", "kingdom"} - {*tops}]
+    spare = np.flatnonzero(written.isin(other).to_numpy() & (depth < 0))
+    if len(spare):
+        used = np.flatnonzero(depth == top)
+        is_settled = np.zeros(query.max() + 1, bool)
+        is_settled[query[used[_are_known(table["taxon"].iloc[used], taxonomy, top)]]] = True
+        spare = spare[_are_known(table["taxon"].iloc[spare], taxonomy, top) & ~is_settled[query[spare]]]
+        depth[used[np.isin(query[used], query[spare])]] = -1
+        depth[spare] = top
+
+
+def _are_known(taxa: pd.Series, taxonomy: Taxonomy, depth: int) -> np.ndarray:
+    codes, names = pd.factorize(taxa)
+    return np.append(known_depths(pd.Index(names, dtype="str"), taxonomy)[:, depth], False)[codes]
 
 
 def _renamed(found: list[str], given: list[str], final: bool, file: str) -> dict[str, str]:
@@ -121,19 +154,18 @@ def _renamed(found: list[str], given: list[str], final: bool, file: str) -> dict
 
 def _lies_above(taxa: pd.Series, taxonomy: Taxonomy, depth: int) -> bool:
     """Tools call the top rank domain or kingdom, but Eukaryota is no wrong call for the kingdom Fungi."""
-    keys = {name_key(name) for name in taxa.dropna().unique()} - {""}
-    return bool(keys) and keys.isdisjoint(taxonomy.by_key[depth])
+    return any(map(name_key, taxa.dropna().unique())) and not _are_known(taxa, taxonomy, depth).any()
 
 
 def _cells(
     query: np.ndarray, depth: np.ndarray, shape: tuple[int, int], table: pd.DataFrame, file: str
 ) -> np.ndarray:
     """The table's row for each query and rank, or -1."""
-    rows = np.flatnonzero(depth >= 0)
-    cells = np.full(shape, -1)
+    rows = np.flatnonzero(depth >= 0).astype(np.int32)
+    cells = np.full(shape, -1, np.int32)
     cells[query[rows], depth[rows]] = rows
     if np.count_nonzero(cells >= 0) < len(rows):
-        keys, kept = query[rows] * shape[1] + depth[rows], table.iloc[rows]
+        keys, kept = query[rows].astype(int) * shape[1] + depth[rows], table.iloc[rows]
         rule = "Each query may have one call at each rank."
         refuse_repeats(file, kept["line"].to_numpy(), keys, kept["query_id"], rule)
     return cells
@@ -149,4 +181,6 @@ def _checked(table: pd.DataFrame, score: str, percent: bool, free_scale: bool, f
         advice = "If the confidences are in percent, add --scale percent." if in_percent else "Correct it."
         cause = f"the {score} {values[row]:g} is not from 0 to {top}."
         raise InputError(file, table["line"].iloc[row], cause, advice)
-    return (values.clip(0, top) / (top if score == "confidence" else 1)).round(DECIMALS)
+    values = values.clip(0, top)
+    values /= top if score == "confidence" else 1
+    return values.round(DECIMALS, out=values)

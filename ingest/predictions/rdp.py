@@ -9,9 +9,9 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
-from taxbench.ingest.predictions.placement import known_depths, name_keys
 from taxbench.ingest.tables import Rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.items import known_depths
 from taxbench.taxonomy.ranks import match_ranks
 from taxbench.taxonomy.taxa import Taxonomy
 
@@ -66,7 +66,7 @@ def _fillers(items: pd.DataFrame, taxonomy: Taxonomy | None) -> np.ndarray:
     labels = items["rank"].cat.categories.tolist()
     matched = match_ranks(labels, taxonomy.ranks) if taxonomy else {}
     if taxonomy:
-        known = known_depths(name_keys(items), taxonomy)
+        known = known_depths(items["taxon"].cat.categories, taxonomy)
         for label, rank in matched.items():
             real[:, labels.index(label)] |= known[:, taxonomy.ranks.index(rank)]
     if {"phylum", "class"} <= set(labels) and "phylum" not in matched:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.predictions.lineages import lineage_calls, scored_items, split_lettered
+from taxbench.ingest.predictions.lineages import lineage_calls, scored_items
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_lineages
 
 LINEAGE = re.compile(r"[a-z]:.*\([0-9.]+\)")
 STRANDS = ["+", "-", "*", ""]
@@ -30,7 +31,7 @@ def read(source: Source, context: Context) -> RawCalls:
     text = rows.column(1).str.removeprefix("*")
     cells.refuse(rows, ~text.str.match("[a-z]:|$"), '"{}" does not start with a rank\'s letter.', advice, 1)
     cells.refuse_extra_cells(rows, 4)
-    items = scored_items(source, rows.lines, *split_lettered(text))
+    items = scored_items(source, rows.lines, *split_lineages(text))
     return replace(lineage_calls(source, context, rows.lines, rows.column(0), items), scale="fraction")
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from taxbench.ingest.predictions.common import Context, taxonomy_of
 from taxbench.ingest.text.ids import find_ids
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, name_of
 from taxbench.taxonomy.taxa import Taxonomy
 
 # With -parse_seqids, BLAST writes `gb|KY105930.1|` for `KY105930.1`.
@@ -30,7 +30,8 @@ def subject_taxa(
     lines = lines[~pd.Index(subjects.codes).duplicated()]
     names = None if context.reference else names_in_headers(pd.Series(written), lines, source, context.ranks)
     if names is None:
-        where = context.options.reference_taxonomy or "the benchmark's reference"
+        given = context.options.reference_taxonomy
+        where = "the benchmark's reference" if given is None else name_of(given)
         fault = f"is not in {where}" if taxonomy else "has no lineage"
         cause = f'the subject "{written[found.argmin()]}" {fault}.'
         advice = "Give the lineages of the database that was searched with --reference-taxonomy."

@@ -10,9 +10,12 @@ import pyarrow as pa
 
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
+from taxbench.common.wording import counted
 from taxbench.ingest.formats import choose, with_plugins
 from taxbench.ingest.references import (
     bold,
+    bold_fasta,
+    crabs,
     dada2,
     gtdb,
     headerless,
@@ -30,11 +33,11 @@ from taxbench.ingest.references import (
 )
 from taxbench.ingest.references.fasta import is_fasta, read_fasta
 from taxbench.ingest.references.headers import fasta_records
-from taxbench.ingest.references.library import Library, LibraryFormat, Request, without_repeats
-from taxbench.ingest.references.rank_files import read_path_ranks
+from taxbench.ingest.references.library import LISTED, Library, LibraryFormat, Request, without_repeats
+from taxbench.ingest.references.rank_files import read_rank_file
 from taxbench.ingest.references.taxdump import is_taxdump
 from taxbench.ingest.text.ids import bare_ids, find_ids
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike, path_of
 from taxbench.taxonomy.ranks import parse_ranks
 
 DIALECTS = [
@@ -54,6 +57,8 @@ FORMATS: list[LibraryFormat] = [
     qiime2.FORMAT,
     mothur.FORMAT,
     bold.FORMAT,
+    bold_fasta.FORMAT,
+    crabs.FORMAT,
     table.FORMAT,
     headerless.FORMAT,
     taxids.FORMAT,
@@ -69,8 +74,8 @@ class LibraryOptions(TypedDict, total=False):
 
 
 def read_library(
-    file: PathLike,
-    taxonomy: PathLike | None = None,
+    file: TableLike,
+    taxonomy: TableLike | None = None,
     *,
     ranks: str | Sequence[str] | None = None,
     keep_gaps: bool = False,
@@ -83,12 +88,12 @@ def read_library(
     `marker` is the benchmark's, and picks the rows of a BOLD file. Show the user the result's `notes`.
     """
     taxdump, format = options.get("taxdump"), options.get("format")
-    if taxonomy is not None and is_taxdump(taxonomy):
-        taxonomy, taxdump = None, taxonomy
+    if (path := path_of(taxonomy)) and is_taxdump(path):
+        taxonomy, taxdump = None, path
     source, labels = Source(file), None if taxonomy is None else Source(taxonomy)
-    path_ranks = read_path_ranks(labels) if labels else {}
-    request = Request(parse_ranks(ranks), keep_gaps, taxdump, marker, options.get("bold_marker"), path_ranks)
-    if labels and not path_ranks:
+    rank_file = read_rank_file(labels) if labels else None
+    request = Request(parse_ranks(ranks), keep_gaps, taxdump, marker, options.get("bold_marker"), rank_file)
+    if labels and not rank_file:
         library = _with_sequences(_read(labels, format, request), source, request)
     else:
         library = _read(source, format, request)
@@ -96,15 +101,21 @@ def read_library(
     library = library if keep_repeats else without_repeats(library)
     if nameless := library.names.isna().all(axis=1).sum():
         request.notes.append(f"{library.file}: {nameless:,} records have no name at any rank.")
+    if spellings := request.spellings:
+        listed = "; ".join(f"{others[0]} as {name}" for name, others in list(spellings.items())[:LISTED])
+        count = counted(len(spellings), "name")
+        request.notes.append(
+            f"{library.file}: merged the upper- and lower-case spellings of {count}: {listed}."
+        )
     pa.default_memory_pool().release_unused()  # Else Arrow keeps a third as much again as the sequences take.
-    return replace(library, notes=request.notes + library.notes)
+    return replace(library, notes=request.notes + library.notes, spellings=spellings)
 
 
 def names_in_headers(
     headers: pd.Series, lines: np.ndarray, source: Source, ranks: Sequence[str] = ()
 ) -> pd.DataFrame | None:
     """Tidy names from FASTA headers or the subjects of search hits, or None if they hold no lineage."""
-    dialect = next((each for each in DIALECTS if each.fits(headers.head(100))), None)
+    dialect = next((each for each in (*DIALECTS, bold_fasta.DIALECT) if each.fits(headers.head(100))), None)
     return dialect.names(headers, lines, source, Request(ranks)) if dialect else None
 
 
@@ -137,8 +148,11 @@ def _with_sequences(lineages: Library, source: Source, request: Request) -> Libr
     """The records of a FASTA, labelled from a taxonomy file."""
     lineages = without_repeats(lineages)
     fasta, alphabet = read_fasta(source, request.keep_gaps)
-    headers = pd.Index(fasta["header"])
-    rows = find_ids(headers, pd.Index(lineages.records["id"]))
+    fasta = bold_fasta.without_other_markers(fasta, source, request)
+    headers, known = pd.Index(fasta["header"]), pd.Index(lineages.records["id"])
+    rows = find_ids(headers, known)
+    if by_taxid := (rows < 0).all():  # Emu's IDs open with the taxid that its taxonomy lists.
+        rows = known.get_indexer(headers.str.replace("^([0-9]+):.*", r"\1", regex=True))
     if (missing := rows < 0).any():
         others = f", nor have {missing.sum() - 1:,} more" if missing.sum() > 1 else ""
         cause = f'"{bare_ids(headers[missing])[0]}" has no row in {lineages.file}{others}.'
@@ -146,5 +160,5 @@ def _with_sequences(lineages: Library, source: Source, request: Request) -> Libr
     if unused := len(lineages) - len(np.unique(rows)):
         request.notes.append(f"{lineages.file}: left out {unused:,} lineages that have no sequence.")
     library = lineages.take(rows)
-    records = fasta_records(fasta, pd.Index(library.records["id"]), source)
+    records = fasta_records(fasta, bare_ids(headers) if by_taxid else pd.Index(library.records["id"]), source)
     return replace(library, file=source.name, records=records, alphabet=alphabet)

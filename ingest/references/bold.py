@@ -25,8 +25,11 @@ METADATA = {
 
 
 def header(source: Source) -> Header | None:
-    needed = [("processid",), MARKER_KEYS, SEQUENCE_KEYS]
-    return find_header(source, lambda keys: all({*keys} & {*either} for either in needed))
+    def fits(keys: list[str]) -> bool:
+        is_sequenced = {*keys} & {*MARKER_KEYS} and {*keys} & {*SEQUENCE_KEYS}
+        return "processid" in keys and bool(is_sequenced or {*keys} & {"bin_uri", "sampleid", "phylum_name"})
+
+    return find_header(source, fits)
 
 
 def read(source: Source, request: Request) -> Library:
@@ -54,55 +57,58 @@ def _tables(source: Source) -> Iterator[Table]:
     )
 
 
-def _markers(table: Table) -> pd.Series:
-    """Each row's marker, which is missing if it has no sequence."""
-    column = table.find(*SEQUENCE_KEYS) or 0
+def _markers(table: Table, column: int) -> pd.Series:
+    """Each row's marker, which is missing if it has no sequence in this column."""
     if (short := table.rows.widths <= column).any():
         cause = "the row ends before its sequence: it is cut short, or a cell holds a line break."
         raise table.source.error(table.rows.lines[short.argmax()], cause, "Mend the row, or remove it.")
-    unsequenced = table.rows.column(column).str.fullmatch("-*|None|NA")
-    return table.rows.column(table.find(*MARKER_KEYS) or 0).mask(unsequenced)
+    marker = table.find(*MARKER_KEYS)
+    markers = pd.Series("one marker", range(len(table.rows))) if marker is None else table.rows.column(marker)
+    return markers.mask(table.rows.column(column).str.fullmatch("-*|None|NA"))
 
 
 def _one_marker(first: Table, request: Request) -> Iterator[Table]:
-    source, rows = first.source, 0
+    """The rows with a sequence of one marker, or all rows of a download that has no sequences."""
+    source, column, rows = first.source, first.find(*SEQUENCE_KEYS), 0
     counts: Counter[str] = Counter()
+    if column is not None:
+        for table in _tables(source):
+            counts.update(_markers(table, column).value_counts().to_dict())
+            rows += len(table.rows)
+    if column is None or not counts:
+        yield from _tables(source)
+        return
+    marker = choose_marker(counts, rows, source, request)
     for table in _tables(source):
-        counts.update(_markers(table).value_counts().to_dict())
-        rows += len(table.rows)
-    if not counts:
-        raise source.error(first.header.line, "no row has a sequence.", "Download the sequences too.")
-    marker = _choose_marker(counts, first, request)
-    if counts[marker] < rows:
-        request.notes.append(
-            f"{source.name}: kept {counts[marker]:,} rows of {marker}; left out {rows - counts.total():,} "
-            f"with no sequence and {counts.total() - counts[marker]:,} of other markers."
-        )
-    for table in _tables(source):
-        table.rows = table.rows.where((_markers(table) == marker).to_numpy())
+        table.rows = table.rows.where((_markers(table, column) == marker).to_numpy())
         if len(table.rows):
             yield table
 
 
-def _choose_marker(counts: Counter[str], table: Table, request: Request) -> str:
-    """The marker asked for, else the one that the benchmark is of, else one that most rows have."""
+def choose_marker(counts: Counter[str], records: int, source: Source, request: Request) -> str:
+    """The marker asked for, else the one that the benchmark is of, else one that most records have."""
     wanted = column_key(request.bold_marker or request.marker or "")
     markers = [marker for marker, _ in counts.most_common()]
     same = [marker for marker in markers if column_key(marker) == wanted]
-    alike = [marker for marker in markers if column_key(marker).startswith(wanted)]
-    if wanted and alike:
-        return (same or alike)[0]
+    alike = [marker for marker in markers if wanted and column_key(marker).startswith(wanted)]
     prevails = not wanted and counts[markers[0]] * 2 > counts.total()
-    if not request.bold_marker and (len(markers) == 1 or prevails):
-        return markers[0]
-    cause = f"the file has the markers {', '.join(f'{marker} ({counts[marker]:,})' for marker in markers)}."
-    raise table.source.error(table.header.line, cause, "Choose one with --bold-marker.")
+    if not alike and (request.bold_marker or len(markers) > 1 and not prevails):
+        cause = f"the file has the markers {', '.join(f'{each} ({counts[each]:,})' for each in markers)}."
+        raise source.error(source.head[0][0], cause, "Choose one with --bold-marker.")
+    marker = (same or alike or markers)[0]
+    if counts[marker] < records:
+        request.notes.append(
+            f"{source.name}: kept {counts[marker]:,} records of {marker}; left out "
+            f"{records - counts.total():,} with no sequence and {counts.total() - counts[marker]:,} of other "
+            "markers."
+        )
+    return marker
 
 
 FORMAT: LibraryFormat = Format(
     "bold",
     "A TSV download from BOLD, in version 4's columns or BCDM's. One marker is read, and rows with no "
-    "sequence are left out.",
+    "sequence are left out. A download of specimens alone can be the taxonomy of BOLD's FASTA.",
     lambda source: header(source) is not None,
     read,
     details="The marker is that of `--bold-marker`, else the benchmark's, else the one that most rows have.",

@@ -12,7 +12,8 @@ from taxbench.common.paths import PathLike
 from taxbench.ingest.references.library import Library
 from taxbench.ingest.tables import Table, find_header, headerless_table
 from taxbench.ingest.text.source import Source
-from taxbench.taxonomy.names import column_keys, name_key, shown_name
+from taxbench.taxonomy.names import column_keys
+from taxbench.taxonomy.spelling import name_key, shown_name
 
 COLUMNS = (
     "species", "species_name", "scientific_name", "scientificname", "canonicalname", "latin_name", "binomial",

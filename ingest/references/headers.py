@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from taxbench.ingest.formats import Format
 from taxbench.ingest.references.fasta import is_fasta, read_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
-from taxbench.ingest.references.lineages import Placer, parse_lineages
+from taxbench.ingest.references.lineages import Placer, by_label_or_position, parse_lineages
 from taxbench.ingest.text.ids import bare_ids, weights
 from taxbench.ingest.text.source import Source
 
@@ -28,7 +28,7 @@ class Dialect:
     name: str
     description: str
     pattern: str
-    place: Placer | None = None
+    place: Placer = by_label_or_position
     ids: Callable[[pd.DataFrame], pd.Index] = header_ids
     generic: bool = False
     origin: str = ""

@@ -1,7 +1,7 @@
 """Any other FASTA whose headers are an ID and then a lineage."""
 
 from taxbench.ingest.references.headers import Dialect
-from taxbench.ingest.text.ids import LINEAGE_START
+from taxbench.taxonomy.labels import LINEAGE_START
 
 CERTAIN = rf"[\s;|]+(?:tax=|taxonomy=)?(?P<lineage>{LINEAGE_START}.*)"
 AFTER_BLANK = r"\s+(?P<plain>(?:[A-Z][^;|,=]*|[a-z]+_[^;|,=]+)[;|][^=]*)"

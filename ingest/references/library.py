@@ -1,7 +1,7 @@
 """What every reference reader gives: labelled records, with or without sequences."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format
+from taxbench.ingest.references.rank_files import RankFile
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.names import Spellings
 
 LISTED = 25
 
@@ -24,8 +26,9 @@ class Request:
     taxdump: PathLike | None = None
     marker: str | None = None
     bold_marker: str | None = None
-    path_ranks: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+    rank_file: RankFile | None = None
     notes: list[str] = field(default_factory=list)
+    spellings: Spellings = field(default_factory=dict)
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Library:
     metadata: pd.DataFrame
     alphabet: str = "nt"
     notes: list[str] = field(default_factory=list)
+    spellings: Spellings = field(default_factory=dict)  # of each name, those in another case
 
     def __len__(self) -> int:
         return len(self.records)

@@ -1,70 +1,74 @@
-"""Lineage strings as a column of names per rank."""
+"""A library's lineages as a column of names per rank."""
 
-import re
-import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from taxbench.ingest.references.library import Request
-from taxbench.ingest.references.placing import Placed, by_position, with_organism
-from taxbench.ingest.references.schemes import Path
 from taxbench.ingest.text.source import Source
-from taxbench.taxonomy.names import name_key, tidy_names
-from taxbench.taxonomy.ranks import (
-    KNOWN,
-    LETTERS,
-    MAX_RANKS,
-    in_order,
-    main_ranks,
-    rank_name,
-    refuse_contradicted_ranks,
-    rename_ranks,
-)
+from taxbench.taxonomy.items import Items
+from taxbench.taxonomy.lineages import by_labels, split_lineages
+from taxbench.taxonomy.names import tidy_names
+from taxbench.taxonomy.placing import by_position
+from taxbench.taxonomy.ranks import rename_ranks
+from taxbench.taxonomy.signs import refuse_contradicted_ranks
 
-ROOTS = {"root", "root_1", "r__root", "cellular organisms", "cellular_organisms", "cellular organisms_131567"}
-LABEL = re.compile(rf"({'|'.join(LETTERS)})(?:__|:)|({'|'.join(KNOWN)}|superkingdom)[_:]", re.IGNORECASE)
-# A comma parts ranks only before a label, since names such as `Aus bus (Pennant, 1777)` hold one.
-LABELLED_COMMA = re.compile(r",\s*(?=[a-zA-Z]{1,2}(?::|__))")
+# Gives the names as written, with a row per lineage and a column per rank.
+Placer = Callable[[Items, Request], pd.DataFrame]
+Splitter = Callable[[pd.Series], tuple[np.ndarray, pd.Series]]
 
 
-@dataclass
-class Lineages:
-    """The distinct lineages of a file. `codes` gives each record's, and `lines` where each is first seen."""
-
-    source: Source
-    paths: list[Path]
-    codes: np.ndarray
-    lines: np.ndarray
+def by_label_or_position(items: Items, request: Request, usual: Sequence[str] = ()) -> pd.DataFrame:
+    """`usual` are the format's ranks, for lineages whose names do not tell theirs."""
+    ranks = by_labels(items, request.ranks)
+    return as_columns(items, by_position(items, request.ranks, usual) if ranks is None else ranks)
 
 
-Placer = Callable[[Lineages, Request], tuple[Sequence[str], list[Placed]]]
+def at_fixed_ranks(items: Items, ranks: Sequence[str]) -> pd.DataFrame:
+    """For a format in which every lineage has every rank."""
+    lengths = np.bincount(items.rows, items.positions >= 0).astype(int)[items.rows]
+    if (uneven := lengths != len(ranks)).any():
+        cause = f"the lineage has {lengths[uneven][0]} names, but this format has {len(ranks)}."
+        raise items.error(uneven.argmax(), cause, "Correct it, or remove the record.")
+    return as_columns(items, pd.Categorical.from_codes(items.positions, list(ranks)))
+
+
+def as_columns(items: Items, ranks: pd.Categorical) -> pd.DataFrame:
+    """The items in a row per lineage and a column per rank."""
+    used = np.flatnonzero(ranks.codes >= 0)
+    cells = np.full((items.rows[-1] + 1, len(ranks.categories)), -1)
+    cells[items.rows[used], ranks.codes[used]] = used
+    if len(twice := used[cells[items.rows[used], ranks.codes[used]] != used]):
+        raise items.error(twice[0], f'the lineage has the rank "{ranks[twice[0]]}" twice.', "Remove one.")
+    columns = {
+        rank: items.names.take(cells[:, i], allow_fill=True) for i, rank in enumerate(ranks.categories)
+    }
+    return pd.DataFrame(columns)
 
 
 def parse_lineages(
-    texts: pd.Series, lines: np.ndarray, source: Source, request: Request, place: Placer | None = None
+    texts: pd.Series,
+    lines: np.ndarray,
+    source: Source,
+    request: Request,
+    place: Placer = by_label_or_position,
+    split: Splitter = split_lineages,
 ) -> pd.DataFrame:
     """Tidy names from lineage strings, with rank labels (`g__`, `g:`) or without. One row for each text."""
     codes, distinct = pd.factorize(texts.fillna(""))
-    paths = [split_lineage(text) for text in distinct.tolist()]
-    return place_lineages(Lineages(source, paths, codes, _first_lines(codes, lines)), request, place)
-
-
-def place_lineages(lineages: Lineages, request: Request, place: Placer | None = None) -> pd.DataFrame:
-    source = lineages.source
-    for path, line in zip(lineages.paths, lineages.lines, strict=True):
-        if len(path) > 2 * MAX_RANKS + 2:  # Some formats write each name with its rank.
-            raise source.error(line, f"the lineage has more than {MAX_RANKS} ranks.", "Check the file.")
-    ranks, placed = (_by_rank_file if request.path_ranks else place or by_label_or_position)(
-        lineages, request
-    )
-    if not ranks:
-        raise source.error(lineages.lines[0], "no lineage has a name.", "Check the file.")
-    columns = {rank: [names.get(rank, "") for names in placed] for rank in ranks}
-    names = with_ranks(tidy_names(pd.DataFrame(columns, dtype="str")), request.ranks, source)
-    return names.iloc[lineages.codes].reset_index(drop=True)
+    first_lines = np.asarray(lines)[np.unique(codes, return_index=True)[1]]
+    rows, parts = split(pd.Series(distinct))
+    written = pd.Categorical.from_codes(*pd.factorize(parts), validate=False)
+    items = Items(source.name, rows, first_lines[rows], written, np.zeros(len(rows), bool))
+    placed = request.rank_file.place(items, request.ranks) if request.rank_file else place(items, request)
+    if placed.columns.empty:
+        raise source.error(first_lines[0], "no lineage has a name.", "Check the file.")
+    request.notes.extend(f"{source.name}: {note}" for note in items.notes)
+    names = tidy_names(placed, request.spellings)
+    if not request.ranks and not request.rank_file and place is by_label_or_position:
+        refuse_contradicted_ranks(names, source.name, first_lines[0])
+    return with_ranks(names, request.ranks, source).iloc[codes].reset_index(drop=True)
 
 
 def with_ranks(names: pd.DataFrame, given: Sequence[str], source: Source) -> pd.DataFrame:
@@ -78,73 +82,3 @@ def with_ranks(names: pd.DataFrame, given: Sequence[str], source: Source) -> pd.
 def with_empty_ranks(names: pd.DataFrame, ranks: Sequence[str]) -> pd.DataFrame:
     nothing = pd.Categorical.from_codes(np.full(len(names), -1), pd.Index([], dtype="str"))
     return pd.DataFrame({rank: names.get(rank, nothing) for rank in ranks}, index=names.index)
-
-
-def split_lineage(text: str) -> Path:
-    """The items of a lineage, without its root."""
-    if ";" in text:
-        items = text.split(";")
-    elif "|" in text and not LABELLED_COMMA.search(text):
-        items = text.split("|")
-    else:
-        items = LABELLED_COMMA.split(text.rstrip(","))
-    items = [sys.intern(item.strip()) for item in items]
-    while items and not items[-1]:
-        items.pop()
-    while items and items[0].lower() in ROOTS:
-        del items[0]
-    return tuple(items)
-
-
-def by_label_or_position(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
-    labels = {item: _label(item) for item in {item for path in lineages.paths for item in path}}
-    if sum(map(bool, labels.values())) * 2 <= sum(map(bool, labels)):
-        return by_position(lineages.paths, lineages.lines, lineages.source, request)
-    placed = [{labels[item]: item for item in path} for path in lineages.paths]
-    for row, (path, names) in enumerate(zip(lineages.paths, placed, strict=True)):
-        if len(names) < len(path) or "" in names:
-            _refuse_stray_item(path, labels, lineages.lines[row], lineages.source)
-    ranks = in_order(list(set(labels.values()) - {""}))
-    if any(list(names)[:2] == ["kingdom", "domain"] for names in placed[:100]):
-        # PR2's SINTAX edition has no letter for a supergroup, and uses these for its top three ranks.
-        meant = {"kingdom": "domain", "domain": "supergroup", "phylum": "division"}
-        placed = [{meant.get(rank, rank): name for rank, name in names.items()} for names in placed]
-        ranks = in_order([meant.get(rank, rank) for rank in ranks])
-    elif not request.ranks:
-        sample = pd.DataFrame(placed[:: len(placed) // 2000 + 1], columns=ranks, dtype="str")
-        refuse_contradicted_ranks(tidy_names(sample), lineages.source.name, lineages.lines[0])
-    return ranks, placed
-
-
-def _label(item: str) -> str:
-    found = LABEL.match(item)
-    return "" if not found else LETTERS[found[1].lower()] if found[1] else rank_name(found[2])
-
-
-def _refuse_stray_item(path: Path, labels: dict[str, str], line: int, source: Source) -> None:
-    seen = set()
-    for item in path:
-        if not labels[item] and name_key(item.strip("_")):
-            raise source.error(line, f'"{item}" has no rank label, unlike the other names.', "Add its label.")
-        if labels[item] and labels[item] in seen:
-            raise source.error(line, f'the lineage has the rank "{labels[item]}" twice.', "Remove one.")
-        seen.add(labels[item])
-
-
-def _by_rank_file(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
-    """Place names by the file of ranks that comes with SILVA and with RDP's training sets."""
-    placed = []
-    for path, line in zip(lineages.paths, lineages.lines, strict=True):
-        ranks = [request.path_ranks.get(path[: depth + 1], "") for depth in range(len(path))]
-        if "" in ranks[:-1] or not any(ranks):
-            cause = (
-                f'"{path[ranks.index("")] if path else ""}" is not in the file of ranks, under this parent.'
-            )
-            raise lineages.source.error(line, cause, "Use the file of the same release.")
-        names = dict(zip(ranks, path, strict=True))
-        placed.append(with_organism(names, names.pop("", "")))
-    return main_ranks({rank for names in placed for rank in names}, request.ranks), placed
-
-
-def _first_lines(codes: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    return np.asarray(lines)[np.unique(codes, return_index=True)[1]]

@@ -1,23 +1,21 @@
 """MIDORI2's FASTA editions that have the lineage in the header."""
 
-from collections.abc import Sequence
+import pandas as pd
 
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
-from taxbench.ingest.references.lineages import Lineages
-from taxbench.ingest.references.placing import Placed, at_fixed_ranks
-from taxbench.ingest.references.schemes import TO_SPECIES
-from taxbench.taxonomy.ranks import main_ranks, rank_name
+from taxbench.ingest.references.lineages import at_fixed_ranks, by_label_or_position
+from taxbench.taxonomy.items import Items
+from taxbench.taxonomy.ranks import main_ranks
+from taxbench.taxonomy.signs import TO_SPECIES
 
 
-def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
-    if not any(name.startswith(("superkingdom_", "domain_")) for name in lineages.paths[0]):
-        return at_fixed_ranks(TO_SPECIES, lineages.paths, lineages.lines, lineages.source)
+def place(items: Items, request: Request) -> pd.DataFrame:
+    if not items.names.categories.str.match("(?:superkingdom|domain)_").any():
+        return at_fixed_ranks(items, TO_SPECIES)
     # The raw edition has every NCBI node, with its rank before its name.
-    labelled = [dict(item.partition("_")[::2] for item in path) for path in lineages.paths]
-    meant = {label: rank_name(label) for label in {label for names in labelled for label in names}}
-    placed = [{meant[label]: name for label, name in names.items()} for names in labelled]
-    return main_ranks(meant.values(), request.ranks), placed
+    names = by_label_or_position(items, request)
+    return names[main_ranks(list(names), request.ranks)]
 
 
 DIALECT = Dialect(

@@ -1,18 +1,17 @@
 """PR2's long FASTA."""
 
-from collections.abc import Sequence
+import pandas as pd
 
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
-from taxbench.ingest.references.lineages import Lineages
-from taxbench.ingest.references.placing import Placed, at_fixed_ranks
-from taxbench.ingest.references.schemes import PR2, PR2_BEFORE_5
+from taxbench.ingest.references.lineages import at_fixed_ranks
 from taxbench.ingest.text.ids import PR2_FIELDS
+from taxbench.taxonomy.items import Items
+from taxbench.taxonomy.signs import PR2, PR2_BEFORE_5
 
 
-def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
-    ranks = PR2_BEFORE_5 if len(lineages.paths[0]) == len(PR2_BEFORE_5) else PR2
-    return at_fixed_ranks(ranks, lineages.paths, lineages.lines, lineages.source)
+def place(items: Items, request: Request) -> pd.DataFrame:
+    return at_fixed_ranks(items, PR2_BEFORE_5 if (items.rows == 0).sum() == len(PR2_BEFORE_5) else PR2)
 
 
 DIALECT = Dialect(

@@ -53,7 +53,7 @@ def ranked_library(
     return replace(
         parts[0],
         records=pd.concat([part.records for part in parts], ignore_index=True),
-        names=tidy_names(pd.concat([part.names for part in parts], ignore_index=True)),
+        names=tidy_names(pd.concat([part.names for part in parts], ignore_index=True), request.spellings),
         metadata=pd.concat([part.metadata for part in parts], ignore_index=True),
     )
 

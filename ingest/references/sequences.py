@@ -12,6 +12,7 @@ from taxbench.ingest.text.source import Source
 
 BLANKS = " \t"
 GAPS = "-.~"
+MAX_SEQUENCE_LENGTH = 1_000_000  # Whole plastomes, and the mitogenomes of animals, are well below it.
 LETTERS = {"nt": "ACGTRYSWKMBDHVN", "aa": string.ascii_uppercase + "*"}
 RESPELT = {"nt": {"U": "T", "X": "N", "I": "N", "?": "N"}, "aa": {"?": "X"}}
 
@@ -34,8 +35,11 @@ def tidy_sequences(
         kind = "a nucleotide" if alphabet == "nt" else "an amino acid"
         cause = f'the sequence holds "{letter}", which is not {kind}.'
         raise source.error(lines[row], cause, "Correct it, or remove the record.")
-    whole = pa.array([text], pa.large_binary()).view(pa.large_string())
-    return pd.Series(pc.split_pattern(whole, "\n").values, dtype="str")
+    tidy = pc.split_pattern(pa.array([text], pa.large_binary()).view(pa.large_string()), "\n").values
+    if (lengths := pc.binary_length(tidy).to_numpy()).max() > MAX_SEQUENCE_LENGTH:
+        cause = f"the sequence has {lengths.max():,} letters, and the limit is {MAX_SEQUENCE_LENGTH:,}."
+        raise source.error(lines[lengths.argmax()], cause, "Cut the marker out of it, or remove the record.")
+    return pd.Series(tidy, dtype="str")
 
 
 def _spelling(alphabet: str) -> bytes:

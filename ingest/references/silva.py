@@ -1,35 +1,44 @@
 """SILVA's FASTA exports. Prokaryotes have six ranks in order; eukaryotes have any number of clades."""
 
-from collections.abc import Sequence
+import pandas as pd
 
 from taxbench.ingest.references.headers import Dialect
 from taxbench.ingest.references.library import Request
-from taxbench.ingest.references.lineages import Lineages
-from taxbench.ingest.references.placing import Placed, sure_rank, with_organism
-from taxbench.ingest.references.schemes import TO_SPECIES, Path, sign
+from taxbench.ingest.references.organisms import with_organism
+from taxbench.taxonomy.items import Items
+from taxbench.taxonomy.placing import depths_with_gaps
+from taxbench.taxonomy.ranks import MAIN
+from taxbench.taxonomy.signs import TO_SPECIES, Path, sign
 
 
-def place(lineages: Lineages, request: Request) -> tuple[Sequence[str], list[Placed]]:
-    if irregular := sum(not _is_regular(path) for path in lineages.paths):
-        request.notes.append(
-            f"{lineages.source.name}: {irregular:,} lineages, such as those of eukaryotes, keep only "
-            "the names that show their rank. For all, give SILVA's tax_slv file as the taxonomy."
+def place(items: Items, request: Request) -> pd.DataFrame:
+    paths = items.all_paths()
+    has_kingdoms = any(path[0] != "Eukaryota" and path[1].endswith("ati") for path in paths if path[2:])
+    ranks = MAIN if has_kingdoms else TO_SPECIES
+    if irregular := sum(not _is_regular(path, ranks) for path in paths):
+        items.notes.append(
+            f"{irregular:,} lineages, such as those of eukaryotes, keep only the names that show their rank. "
+            "For all, give SILVA's tax_slv file as the taxonomy."
         )
-    return TO_SPECIES, [_place(path) for path in lineages.paths]
+    return pd.DataFrame([_place(path, ranks) for path in paths], columns=list(ranks), dtype="str")
 
 
-def _is_regular(path: Path) -> bool:
-    return path[0] != "Eukaryota" and len(path) <= len(TO_SPECIES)
+def _is_regular(path: Path, ranks: tuple[str, ...]) -> bool:
+    return path[0] != "Eukaryota" and len(path) <= len(ranks)
 
 
-def _place(path: Path) -> Placed:
+def _place(path: Path, ranks: tuple[str, ...]) -> dict[str, str]:
     # An organism is never one capitalised word, so such a lineage has had its organism removed.
     clades, organism = (path, "") if path[-1].isalpha() and path[-1].istitle() else (path[:-1], path[-1])
-    if _is_regular(path):
-        return with_organism(dict(zip(TO_SPECIES, clades, strict=False)), organism)
-    names = {sure_rank(name) or sign(name): name for name in clades if not name.endswith(("idae", "phyta"))}
-    if organism.startswith(f"{clades[-1]} ") and not sign(clades[-1]):
-        names["genus"] = clades[-1]
+    if not _is_regular(path, ranks):
+        names = {sign(name): name for name in clades if not name.endswith(("idae", "phyta"))}
+        if organism.startswith(f"{clades[-1]} ") and not sign(clades[-1]):
+            names["genus"] = clades[-1]
+    elif len(clades) < len(ranks) - 1:
+        depths = depths_with_gaps(clades, ranks[:-1])
+        names = {ranks[depth]: name for depth, name in zip(depths, clades, strict=True)}
+    else:
+        names = dict(zip(ranks, clades, strict=False))
     return with_organism(names, organism)
 
 

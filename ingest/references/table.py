@@ -12,7 +12,8 @@ from taxbench.ingest.references.lineages import with_empty_ranks
 from taxbench.ingest.references.rows import SEQUENCE_KEYS, ranked_library
 from taxbench.ingest.tables import Header, find_header, table_batches
 from taxbench.ingest.text.source import Source
-from taxbench.taxonomy.ranks import MAX_RANKS, refuse_contradicted_ranks
+from taxbench.taxonomy.ranks import MAX_RANKS, main_ranks
+from taxbench.taxonomy.signs import refuse_contradicted_ranks
 
 
 def ranked_header(source: Source, ranks: Sequence[str] = ()) -> Header | None:
@@ -31,6 +32,8 @@ def read(source: Source, request: Request) -> Library:
     first = next(tables)
     own = [] if ranked else [key for key in first.keys[1:] if key and key not in SEQUENCE_KEYS]
     columns = rank_columns(first, request.ranks, own)
+    if first.keys[0] == "tax_id" and not request.ranks:  # Emu lists minor ranks too, which few taxa have.
+        columns = {rank: columns[rank] for rank in main_ranks(columns)}
     if len(columns) > MAX_RANKS:
         raise source.error(
             header.line, f"the table has more than {MAX_RANKS} ranks.", "Pick some with --ranks."

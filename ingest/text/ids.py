@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-LINEAGE_START = (
-    r"(?:(?:sk|[dkpcofg])__|[dkpcofg]:[^,;|]*,[a-z]:"
-    r"|(?:Root|Bacteria|Archaea|Eukaryota|Fungi|Animalia|Metazoa|Plantae|Viridiplantae)[;|])"
-)
+from taxbench.taxonomy.labels import LINEAGE_START
+
+PROCESS_ID = r"[A-Z0-9]+-[0-9]{2}"  # of a specimen in BOLD
 PR2_FIELDS = r"\|\d+S_rRNA\|[a-z_]*\|"
 UNITE_FIELDS = r"^[^|\s]*\|([^|\s]+)\|SH\d+\.\d+FU\|re[pf]s.*"
 AFTER_ID = rf"(?:\s|;\w+=|###|[;|]{LINEAGE_START}|{PR2_FIELDS}).*|;$"
@@ -30,7 +29,7 @@ def weights(headers: pd.Index) -> np.ndarray:
 def find_ids(written: pd.Index, known: pd.Index) -> np.ndarray:
     """The position of each written ID among the known ones, or -1."""
     found = known.get_indexer(written)
-    for shorten in (without_size, _without_description, bare_ids):
+    for shorten in (without_size, _without_description, bare_ids, _process_ids):
         if (missing := found < 0).any():
             found[missing] = known.get_indexer(shorten(written[missing]))
     # A table's IDs may be whole headers, and a FASTA made from a table has `_` for each blank in an ID.
@@ -44,6 +43,10 @@ def find_ids(written: pd.Index, known: pd.Index) -> np.ndarray:
 
 def without_size(ids: pd.Index) -> pd.Index:
     return ids.str.replace(r";size=.*", "", regex=True)
+
+
+def _process_ids(headers: pd.Index) -> pd.Index:
+    return headers.str.replace(rf"^({PROCESS_ID})\|.*", r"\1", regex=True)
 
 
 def _without_blanks(ids: pd.Index) -> pd.Index:

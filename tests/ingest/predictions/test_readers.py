@@ -30,13 +30,13 @@ def test_sintax_with_no_answer_at_all(calls, taxonomy):
     assert calls("a\t\t\nb\t\t\n", taxonomy("genus", "Aus"), format="sintax") == {}
 
 
-def test_rdp_allrank_keeps_quotes_and_skips_absent_ranks(calls):
+def test_rdp_allrank_drops_quotes_and_skips_absent_ranks(calls):
     text = (
         'a;x | - | Root | rootrank | 1.0 | "Acidobacteria" | phylum | 0.56 | Gp5 | genus | 0.38\n'
         "b\t\tRoot | rootrank | 1.0 | Firmicutes | phylum | 1.0 | Bacilli | class | 0.9 | Aus | genus | 0.1\n"
     )
     assert calls(text) == {
-        "a;x": ['phylum "Acidobacteria" 0.56', "genus Gp5 0.38"],
+        "a;x": ["phylum Acidobacteria 0.56", "genus Gp5 0.38"],
         "b": ["phylum Firmicutes 1", "class Bacilli 0.9", "genus Aus 0.1"],
     }
 
@@ -207,7 +207,7 @@ def test_mothur_padding_is_no_call(calls):
     text = (
         'a | "F"(100);A (x)(1);A_unclassified(1);\nb | unknown;unknown_unclassified;unknown_unclassified;\n'
     )
-    assert calls(text, ranks=FGS) == {"a": ['family "F" 1', "genus A (x) 0.01"]}
+    assert calls(text, ranks=FGS) == {"a": ["family F 1", "genus A (x) 0.01"]}
     assert calls("a | F;A;\n", ranks=FGS, format="mothur") == {"a": ["family F", "genus A"]}
 
 

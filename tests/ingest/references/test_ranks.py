@@ -68,7 +68,7 @@ def test_short_lineages_that_start_lower_are_not_shifted(read):
 
 
 def test_a_lineage_longer_than_the_given_ranks_is_refused(read):
-    with pytest.raises(InputError, match="line 2: the lineage has 3 names, but 2"):
+    with pytest.raises(InputError, match="line 2: the lineage has more names than the 2 ranks"):
         read(taxonomy("Aa;Bb", "Aa;Bb;Cc"), ranks="genus,species")
 
 
@@ -83,14 +83,14 @@ def test_a_skipped_rank_does_not_shift_the_rest(read, lineages):
     )
     assert lineages(library)["r2"] == "Bacteria;Pseudomonadota;;Legionellales;Coxiellaceae;Coxiella"
     assert lineages(library)["r3"] == "Bacteria;Bacillota"
-    assert "1 skip a rank, first on line 3" in library.notes[1]
+    assert "skipped in 1 lineage, first on line 3" in library.notes[1]
 
 
 RDP = (
     ">a\tRoot;Bacteria;Acti;Actia;Actidae;Actales;Coryineae;Nocaceae;Nocus\nAC\n"
     '>b\tRoot;Archaea;"Kor";Korus\nAC\n'
 )
-RDP_PLACED = {"a": "Bacteria;Acti;Actia;Actales;Nocaceae;Nocus", "b": 'Archaea;"Kor";;;;Korus'}
+RDP_PLACED = {"a": "Bacteria;Acti;Actia;Actales;Nocaceae;Nocus", "b": "Archaea;Kor;;;;Korus"}
 
 
 def test_rdp_lineages_with_optional_ranks(read, lineages):
