@@ -5,7 +5,7 @@ import hashlib
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxbench.taxonomy.names import name_key
+from taxbench.taxonomy.spelling import stored_key
 
 
 def calls_checksum(calls: pa.Table) -> str:
@@ -26,5 +26,5 @@ def calls_checksum(calls: pa.Table) -> str:
 def _names(names: pa.ChunkedArray) -> bytes:
     """Which calls give a name that the benchmark lacks, and the keys of those names."""
     given = pc.dictionary_encode(names.drop_null().combine_chunks())
-    keys = pa.array([name_key(name) for name in given.dictionary.to_pylist()]).take(given.indices)
+    keys = pa.array([stored_key(name) for name in given.dictionary.to_pylist()]).take(given.indices)
     return names.is_valid().to_numpy().tobytes() + "\n".join(keys.to_pylist()).encode()

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from taxbench.registry.checksums import calls_checksum
 from taxbench.registry.scoring import score_runs
-from taxbench.taxonomy.names import name_key
+from taxbench.taxonomy.spelling import stored_key
 
 BATCH_CALLS = 500_000
 SCORED = """
@@ -63,7 +63,7 @@ def rescore(connection: DuckDBPyConnection) -> None:
 def _update_keys(connection: DuckDBPyConnection) -> None:
     """A benchmark's taxa are frozen, so one whose name would now be no name keeps its key."""
     stored = connection.execute("SELECT DISTINCT name, key FROM store.taxa").fetchall()
-    changed = {name: new for name, key in stored if (new := name_key(name)) not in ("", key)}
+    changed = {name: new for name, key in stored if (new := stored_key(name)) not in ("", key)}
     if changed:
         connection.register("new_keys", pa.table({"name": list(changed), "key": list(changed.values())}))
         connection.execute(

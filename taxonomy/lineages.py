@@ -19,6 +19,7 @@ from taxbench.taxonomy.signs import sign
 OPENING = r"^tax=|^[A-Z]{2,3}\|[0-9.]+\|[^;]*;|^(?:BOLD:)?[\w.|-]+;([dk]:[^;]*;?)$"
 # PR2's SINTAX edition has no letter for a supergroup, and uses these for its top three ranks.
 PR2_LETTERS = {"kingdom": "domain", "domain": "supergroup", "phylum": "division"}
+LABELLED_COMMA = rf",\s*({LABEL})"
 MARK = "\x1f"
 
 
@@ -37,18 +38,24 @@ def split_lineages(texts: pd.Series) -> tuple[np.ndarray, pd.Series]:
     parted = texts.str.contains(";", regex=False)
     if parted.all():
         return split_names(texts, ";")
-    rest = texts[~parted]
-    # Names such as `Aus bus (Pennant, 1777)` hold commas too, but not before a label.
-    lettered = rest.str.contains(rf"^[a-z]:|,\s*(?:{LABEL})")
-    barred = ~lettered & rest.str.contains("|", regex=False)
-    if lettered.any():
-        rest = _at_labelled_commas(rest.str.removesuffix(","))
-    if barred.any():
-        rest = rest.mask(barred, rest.str.replace("|", ";", regex=False))
-    elif not parted.any() and not lettered.any():
-        rest = rest.str.replace(r",( ?[0-9]{4})", MARK + r"\1", regex=True).str.replace(",", ";")
-        rest = rest.str.replace(MARK, ",")
-    return split_names(texts.mask(~parted, rest) if parted.any() else rest, ";")
+    if not parted.any() and texts.str.contains(rf"^[a-z]:|,\s*(?:{LABEL})").any():
+        return split_lettered(texts)
+    others = texts.str.replace(LABELLED_COMMA, r";\1", regex=True).str.replace("|", ";", regex=False)
+    if parted.any() or others.str.contains(";", regex=False).any():
+        return split_names(texts.where(parted, others), ";")
+    # The comma before an author's year is part of the name.
+    return split_names(
+        texts.str.replace(",", MARK).str.replace(MARK + "( ?[0-9]{4})", r",\1", regex=True), MARK
+    )
+
+
+def split_lettered(texts: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Split `k:A,p:B` at the commas before a label only, since `Aus bus (Pennant, 1777)` is one name."""
+    if not texts.str.contains(",[^a-z]|,[a-z][^:]").any():
+        return split_names(texts, ",")
+    return split_names(
+        texts.str.removesuffix(",").str.replace(LABELLED_COMMA, MARK + r"\1", regex=True), MARK
+    )
 
 
 def as_arrow(texts: pd.Series) -> pa.Array:
@@ -108,9 +115,3 @@ def _meanings(labels: list[str], codes: np.ndarray) -> list[str]:
     if {"sp", "p"} <= {*labels} and labels.index("p") in codes[1:][codes[:-1] == labels.index("sp")]:
         meant["sp"] = "superphylum"
     return list(meant.values())
-
-
-def _at_labelled_commas(texts: pd.Series) -> pd.Series:
-    if not texts.str.contains(",[^a-z]|,[a-z][^:]").any():
-        return texts.str.replace(",", ";", regex=False)
-    return texts.str.replace(rf",\s*({LABEL})", r";\1", regex=True)

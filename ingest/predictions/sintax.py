@@ -8,7 +8,7 @@ from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, scored_items
 from taxbench.ingest.text.source import Source
-from taxbench.taxonomy.lineages import split_lineages
+from taxbench.taxonomy.lineages import split_lettered
 
 LINEAGE = re.compile(r"[a-z]:.*\([0-9.]+\)")
 STRANDS = ["+", "-", "*", ""]
@@ -31,7 +31,7 @@ def read(source: Source, context: Context) -> RawCalls:
     text = rows.column(1).str.removeprefix("*")
     cells.refuse(rows, ~text.str.match("[a-z]:|$"), '"{}" does not start with a rank\'s letter.', advice, 1)
     cells.refuse_extra_cells(rows, 4)
-    items = scored_items(source, rows.lines, *split_lineages(text))
+    items = scored_items(source, rows.lines, *split_lettered(text))
     return replace(lineage_calls(source, context, rows.lines, rows.column(0), items), scale="fraction")
 
 

@@ -37,7 +37,7 @@ def read(source: Source, request: Request) -> Library:
 
 FORMAT: LibraryFormat = Format(
     "crabs",
-    "A table from any version of CRABS: an ID, perhaps a name, the taxid, a column per rank and the sequence.",
+    "Any version of CRABS's table: an ID, perhaps a name, the taxid, a column per rank and the sequence.",
     lambda source: _first_row(source) is not None,
     read,
     command="crabs --import --import-format ncbi --input download.fasta --output FILE ...",

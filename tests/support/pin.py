@@ -18,7 +18,7 @@ import numpy as np
 from taxbench.registry.scoring.bootstrap import SEED
 from taxbench.registry.versions import FORMAT_VERSION, SCORING_VERSION
 from taxbench.studies.manifest import json_schema
-from taxbench.taxonomy.names import name_key
+from taxbench.taxonomy.spelling import stored_key
 
 ROOT = Path(__file__).resolve().parents[2]
 FORMATS = ROOT / "tests" / "registry" / "formats"
@@ -51,7 +51,7 @@ def scoring_checksum():
         )
         files += {view for view in views if view.exists() and view not in files}
     draws = np.random.default_rng(SEED).integers(1000, size=20).tolist()
-    return checksum([list(map(code, sorted(files, key=Path.as_posix))), list(map(name_key, NAMES)), draws])
+    return checksum([list(map(code, sorted(files, key=Path.as_posix))), list(map(stored_key, NAMES)), draws])
 
 
 def present_pins():
