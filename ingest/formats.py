@@ -29,6 +29,8 @@ class Format(Generic[Reader]):
     generic: bool = False
     details: str = ""
     aliases: tuple[str, ...] = ()
+    # For a format whose files may fit another too: whether the file has a mark that settles it.
+    typical: Callable[[Source], bool] | None = None
 
 
 def with_plugins(kind: Kind, built_in: Sequence[Format[Reader]]) -> list[Format[Reader]]:
@@ -61,8 +63,12 @@ def choose(formats: Sequence[Format[Reader]], source: Source, name: str | None) 
         raise TaxbenchError(f'There is no format "{name}". The formats are: {names}.')
     if named and named.fits(source):
         return named
-    fitting = [each for each in formats if each.fits(source)]
-    best = [each for each in fitting if not each.generic] or fitting
+    fitting = [each for each in formats if each.fits(source) and (not each.typical or each.typical(source))]
+    best = (
+        [each for each in fitting if each.typical]
+        or [each for each in fitting if not each.generic]
+        or fitting
+    )
     line = source.head[0][0]
     if named:
         advice = f"It looks like {best[0].name}." if best else f"Expected: {named.description}"

@@ -1,11 +1,11 @@
 """`taxbench convert`."""
 
 import sys
+from itertools import chain
 from typing import Any
 
 import click
 
-import taxbench
 from taxbench.cli.options import cli
 from taxbench.cli.reading import prediction_options
 
@@ -30,9 +30,15 @@ def convert(file: str, output: str, **options: Any) -> None:
     """
     from taxbench.common.frames import write_tsv
     from taxbench.common.tables import write_table
+    from taxbench.ingest.predictions.convert import convert_in_batches
 
-    table = taxbench.convert(file, **options)
+    tables = convert_in_batches(file, **options)
     if output == "tsv":
-        write_tsv(table, sys.stdout.buffer)
+        for number, table in enumerate(tables):
+            write_tsv(table, sys.stdout.buffer, header=number == 0)
     else:
-        write_table(list(table), table.to_numpy(object, na_value=None).tolist(), output, sys.stdout)
+        first = next(tables)
+        rows = (
+            row for table in chain([first], tables) for row in table.to_numpy(object, na_value=None).tolist()
+        )
+        write_table(list(first), rows, output, sys.stdout)

@@ -1,15 +1,22 @@
 """Classifiers' output: one reader a file, then one step that makes their tables uniform."""
 
 import hashlib
+import re
 from dataclasses import replace
+
+import pandas as pd
 
 from taxbench.common.errors import InputError
 from taxbench.ingest.formats import Format, choose, with_plugins
 from taxbench.ingest.predictions import (
+    amptk,
+    anacapa,
+    basta,
     bayesant,
     blast6,
     blast7,
-    cells,
+    blca,
+    boldigger,
     crest4,
     dada2,
     dnabarcoder,
@@ -18,8 +25,11 @@ from taxbench.ingest.predictions import (
     kraken2,
     lineage,
     long,
+    megan,
+    mmseqs2,
     mothur,
     mycoai,
+    obitools,
     protax,
     protaxa,
     qiime2,
@@ -28,9 +38,12 @@ from taxbench.ingest.predictions import (
     sintax,
     wide,
 )
-from taxbench.ingest.predictions.common import Context, Reader
+from taxbench.ingest.predictions.common import ROUNDING_NOISE, Context, RawCalls, Reader
 from taxbench.ingest.predictions.normalise import Predictions, normalise
 from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.predictions.parts import read_in_parts
+from taxbench.ingest.tables import WHOLE
+from taxbench.ingest.text.limits import MAX_NAME_LENGTH
 from taxbench.ingest.text.source import Source, TableLike, path_of
 from taxbench.taxonomy.names import name_key
 from taxbench.taxonomy.signs import refuse_contradicted_ranks
@@ -40,17 +53,25 @@ FORMATS = [
     long.FORMAT,
     wide.FORMAT,
     lineage.FORMAT,
+    amptk.FORMAT,
+    anacapa.FORMAT,
+    basta.FORMAT,
     bayesant.FORMAT,
     blast6.FORMAT,
     blast7.FORMAT,
+    blca.FORMAT,
+    boldigger.FORMAT,
     crest4.FORMAT,
     dada2.FORMAT,
     dnabarcoder.FORMAT,
     gappa.FORMAT,
     idtaxa.FORMAT,
     kraken2.FORMAT,
+    megan.FORMAT,
+    mmseqs2.FORMAT,
     mothur.FORMAT,
     mycoai.FORMAT,
+    obitools.FORMAT,
     protax.FORMAT,
     protaxa.FORMAT,
     qiime2.FORMAT,
@@ -71,25 +92,71 @@ def read_predictions(
     source = Source(protax.first_level(path) if (path := path_of(file)) and path.is_dir() else file)
     context = Context(options := options or ReadOptions(), taxonomy)
     chosen = _format(source, options)
-    cells.refuse_open_end(source)
-    predictions = normalise(chosen.read(source, context), context, source.name)
+    _refuse_open_end(source)
+    # Another package's reader may need the whole file, and PROTAX reads several.
+    in_parts = chosen in FORMATS and chosen is not protax.FORMAT
+    raw = read_in_parts(chosen.read, source, context) if in_parts else chosen.read(source, context)
+    _refuse_non_names(raw, source)
+    for step in raw.whole_file:
+        step(raw)
+    _fractions_to_percent(raw)
+    written_by = _classifier(raw, source)
+    predictions = normalise(raw, context, source.name)
     if taxonomy:
         _refuse_cut_name(predictions, taxonomy, source)
     elif not context.ranks:
         refuse_contradicted_ranks(predictions.names, source.name, source.head[0][0])
     checksums = sorted({source.checksum, *context.checksums})
     checksum = hashlib.sha256("".join(checksums).encode()).hexdigest() if checksums[1:] else source.checksum
-    return replace(
-        predictions, format=chosen.name, checksum=checksum, notes=context.notes + predictions.notes
-    )
+    notes = list(dict.fromkeys(context.notes + predictions.notes))
+    return replace(predictions, format=chosen.name, checksum=checksum, notes=notes, written_by=written_by)
+
+
+def _refuse_non_names(raw: RawCalls, source: Source) -> None:
+    """Refuse a name too long to be one, and a file that has only numbers where names should be."""
+    taxa = raw.table.get("taxon", pd.Series(dtype="str"))
+    names = pd.Series(taxa.dropna().unique(), dtype="str")
+    if (bad := names.str.len() > MAX_NAME_LENGTH).any():
+        cause, advice = f"a name is longer than {MAX_NAME_LENGTH:,} characters, which is the limit.", WHOLE
+    elif (bad := names.str.fullmatch("[0-9]+")).any() and not any(map(name_key, names[~bad])):
+        cause, advice = "the file has taxids in place of names.", "Write it with the names of the taxa."
+    else:
+        return
+    raise source.error(raw.table["line"].iloc[(taxa == names[bad.argmax()]).argmax()], cause, advice)
+
+
+def _fractions_to_percent(raw: RawCalls) -> None:
+    """No search reports only identities under 1%, and no vote is won with so small a share."""
+    for score in ("identity", "consensus"):
+        if score in raw.table and 0 < raw.table[score].max() <= 1 + ROUNDING_NOISE:
+            raw.table[score] *= 100
+            raw.notes.append(f"Every {score} is from 0 to 1, so they were read as fractions.")
+
+
+def _classifier(raw: RawCalls, source: Source) -> str:
+    """The classifier that the file names as its writer, if any."""
+    column = raw.table.get("classifier", pd.Series(dtype="str"))
+    first, *others = [name for name in column.unique() if name] or [""]
+    if others:
+        cause = f'the file holds calls of both "{first}" and "{others[0]}".'
+        raise source.error(
+            raw.table["line"].iloc[(column == others[0]).argmax()], cause, "Give each its own file."
+        )
+    return first
+
+
+def _refuse_open_end(source: Source) -> None:
+    """Refuse a file that stops inside a number or inside quotes."""
+    last = source.last_bytes(1 << 16).rpartition(b"\n")[2]
+    source.refuse_cut_end(re.search(rb"[\t ,;][0-9]\.$", last) or last.count(b'"') % 2)
 
 
 def _refuse_cut_name(predictions: Predictions, taxonomy: Taxonomy, source: Source) -> None:
     """Refuse a file that stops in what is only the beginning of a name."""
-    end = cells.last_bytes(source, 200).decode(errors="ignore")
+    end = source.last_bytes(200).decode(errors="ignore")
     for name, known in zip(predictions.names.tail(1).to_numpy().ravel(), taxonomy.by_key, strict=False):
         if isinstance(name, str) and end.endswith(name) and (key := name_key(name)) not in known:
-            cells.refuse_cut_end(source, any(each.startswith(key) for each in known))
+            source.refuse_cut_end(any(each.startswith(key) for each in known))
 
 
 def _format(source: Source, options: ReadOptions) -> Format[Reader]:

@@ -5,12 +5,11 @@ import re
 import numpy as np
 
 from taxbench.common.labels import column_key
-from taxbench.ingest.columns import ID_KEYS
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions import wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls
-from taxbench.ingest.tables import Header
+from taxbench.ingest.tables import ID_KEYS, Header, Table, find_header
 from taxbench.ingest.text.source import Source
 
 UNNAMED = re.compile("level[0-9]+")
@@ -24,7 +23,7 @@ def _levels(keys: list[str]) -> list[str]:
 
 
 def _header(source: Source) -> Header | None:
-    header = cells.any_header(source, lambda keys: bool(_levels(keys)))
+    header = find_header(source, lambda keys: bool(_levels(keys)))
     if header is None:
         return None
     # With an ID column and named ranks, only its novel labels set it apart from a wide table.
@@ -34,7 +33,7 @@ def _header(source: Source) -> Header | None:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    table = cells.whole_table(source, _header(source))
+    table = Table(source, _header(source))
     rows, levels = table.rows, _levels(table.keys)
     if not UNNAMED.fullmatch(levels[0]):
         raw = wide.table_calls(table, context)

@@ -3,9 +3,10 @@
 import re
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import blast7, cells, wide
+from taxbench.ingest.predictions import blast7, wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.hits import STANDARD, Layout, column_names, hit_calls, split_hit
+from taxbench.ingest.tables import NUMBER
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.labels import split_label
 
@@ -16,9 +17,7 @@ def _columns(row: list[str], is_first: bool) -> list[str]:
     """The columns of a file that has this row, or none if it is not a row of hits."""
     if set(SHORT) <= set(named := column_names(row)):
         return named
-    if len(row) >= len(STANDARD) and re.fullmatch(
-        rf"{cells.NUMBER}(\t[0-9]+(\.0)?){{7}}", "\t".join(row[2:10])
-    ):
+    if len(row) >= len(STANDARD) and re.fullmatch(rf"{NUMBER}(\t[0-9]+(\.0)?){{7}}", "\t".join(row[2:10])):
         return STANDARD
     # Three columns say little, so they must open the file, and the second must not be a bare lineage.
     is_short = (

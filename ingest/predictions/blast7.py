@@ -3,7 +3,6 @@
 import re
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions.cells import last_bytes
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.hits import STANDARD, Layout, column_names, hit_calls
 from taxbench.ingest.text.source import Source
@@ -17,7 +16,8 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    _refuse_cut_block(source)
+    if source.span.stop == source.size:
+        _refuse_cut_block(source)
     fields = next((line for _, line in source.lines() if line.startswith(FIELDS)), "")
     columns = column_names(fields.removeprefix(FIELDS).split(",")) if fields else STANDARD
     return hit_calls(source, context, Layout(columns, "\t"))
@@ -25,7 +25,7 @@ def read(source: Source, context: Context) -> RawCalls:
 
 def _refuse_cut_block(source: Source) -> None:
     """A file without BLAST's closing line must at least have every hit of its last query."""
-    blocks = re.split(rb"# ([0-9]+) hits found\n", last_bytes(source, TAIL_BYTES))
+    blocks = re.split(rb"# ([0-9]+) hits found\n", source.last_bytes(TAIL_BYTES))
     if len(blocks) > 1 and b"# BLAST processed" not in blocks[-1]:
         found = sum(not line.startswith(b"#") for line in blocks[-1].splitlines() if line.strip())
         if found < int(blocks[-2]):

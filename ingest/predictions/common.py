@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from taxbench.common.errors import InputError
 from taxbench.ingest.predictions.options import ReadOptions, Scale
+from taxbench.ingest.tables import WHOLE, parse_numbers
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import parse_ranks
 from taxbench.taxonomy.taxa import Taxonomy, build_taxonomy, lowest_taxon
 
 SCORES = ("confidence", "identity", "consensus")
+ROUNDING_NOISE = 1e-3
 
 
 @dataclass
@@ -62,6 +66,8 @@ class RawCalls:
     notes: list[str] = field(default_factory=list)
     several_lines: bool = False  # one query's rows may come from different lines
     final_ranks: bool = False  # `--ranks` can pick among these ranks, but not rename them
+    # A large file is read in parts. These steps change the calls in place, once the parts are joined.
+    whole_file: list[Callable[["RawCalls"], None]] = field(default_factory=list)
 
 
 Reader = Callable[[Source, Context], RawCalls]
@@ -77,3 +83,30 @@ def categorical(values: pd.Series) -> pd.Categorical:
     """Categories in order of appearance, which spares sorting them."""
     codes, distinct = pd.factorize(values)
     return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype="str"), validate=False)
+
+
+def probabilities(text: pd.Series, lines: np.ndarray, source: Source) -> np.ndarray:
+    """Numbers that must be there, and from 0 to 1."""
+    values = parse_numbers(text, lines, source, "probability")
+    if (bad := ~((values >= 0) & (values <= 1 + ROUNDING_NOISE))).any():
+        cause = f'the probability "{text.iloc[bad.argmax()]}" is not a number from 0 to 1.'
+        raise source.error(lines[bad.argmax()], cause, WHOLE)
+    return values
+
+
+def refuse_repeats(source_name: str, lines: np.ndarray, keys: np.ndarray, ids: pd.Series, rule: str) -> None:
+    """Refuse the first row whose key an earlier row has."""
+    if not pd.Index(keys).has_duplicates:
+        return
+    order = np.argsort(lines, kind="stable")
+    again = order[pd.Index(keys[order]).duplicated().argmax()]
+    first = lines[keys == keys[again]].min()
+    place = f"also appears on line {first}" if first != lines[again] else "has two calls at one rank"
+    raise InputError(source_name, lines[again], f'query "{ids.iloc[again]}" {place}.', rule)
+
+
+def refuse_scattered(source: Source, lines: np.ndarray, query: np.ndarray, ids: pd.Series) -> None:
+    """Refuse a query whose rows do not stand together: the sign of one that was classified twice."""
+    starts = np.flatnonzero(np.diff(query, prepend=-1))
+    rule = "A query's rows must stand together. Remove the repeat, or sort the file: sort -s -k1,1"
+    refuse_repeats(source.name, lines[starts], query[starts], ids.iloc[starts], rule)

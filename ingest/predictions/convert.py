@@ -1,6 +1,7 @@
 """Any prediction file as the long table."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -14,16 +15,26 @@ from taxbench.ingest.predictions.normalise import Predictions, hold_novel
 from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.text.source import TableLike
 
+BATCH_QUERIES = 50_000
+
 
 def convert(file: TableLike, **options: Any) -> pd.DataFrame:
     """Read a classifier's output, in any format, as the long table: a row per query and rank with a call."""
+    return pd.concat(convert_in_batches(file, **options), ignore_index=True)
+
+
+def convert_in_batches(file: TableLike, **options: Any) -> Iterator[pd.DataFrame]:
+    """Like `convert`, some thousand queries at a time."""
     predictions = read_predictions(file, options=from_keywords(ReadOptions, options))
-    table = long_table(predictions)
     silent = ~(predictions.novel.any(axis=1) | predictions.names.notna().any(axis=1))
     summary = f"Read {len(predictions.ids):,} queries as {predictions.format}; {silent.sum():,} have no call."
     for message in (summary, *predictions.notes):
         logging.getLogger("taxbench").info(message)
-    return table
+    for start in range(0, len(predictions.ids) or 1, BATCH_QUERIES):
+        rows = slice(start, start + BATCH_QUERIES)
+        scores = {name: values[rows] for name, values in predictions.scores.items()}
+        ids, names, novel = predictions.ids[rows], predictions.names.iloc[rows], predictions.novel[rows]
+        yield long_table(replace(predictions, ids=ids, names=names, novel=novel, scores=scores))
 
 
 def carry_novel(predictions: Predictions) -> Predictions:

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_names
+from taxbench.ingest.tables import find_delimiter, plain_rows
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import KNOWN
 
@@ -20,11 +20,11 @@ def _fits(row: list[str]) -> bool:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    rows = cells.plain_rows(source, _fits)
-    cells.refuse_extra_cells(rows, 2)
+    rows = plain_rows(source, _fits)
+    rows.refuse_extra_cells(2)
     text = rows.column(1)
-    cells.refuse(rows, text == "", 'the row of "{}" has no lineage.', "Check that the file is whole.")
-    cells.refuse_cut_end(source, text.iloc[-1].endswith(";"))
+    rows.refuse(text == "", 'the row of "{}" has no lineage.', "Check that the file is whole.")
+    source.refuse_cut_end(text.iloc[-1].endswith(";"))
     items = plain_items(*split_names(text.mask(text == NO_HITS, ""), ";"))
     names = items["taxon"].cat.categories.str.replace(RANK_SUFFIX, "", regex=True)
     items["taxon"] = categorical(names.to_series())[items["taxon"].cat.codes]
@@ -34,7 +34,7 @@ def read(source: Source, context: Context) -> RawCalls:
 FORMAT = Format[Reader](
     "crest4",
     "CREST4's assignments.txt: the query, then names parted by semicolons, or No hits.",
-    fits=lambda source: cells.find_delimiter(source, _fits) is not None,
+    fits=lambda source: find_delimiter(source, _fits) is not None,
     read=read,
     command="crest4 --fasta queries.fasta --search_db DATABASE",
     details="The nodes that open each lineage (`meta`, `root`, `Main genome`) are not ranks.",

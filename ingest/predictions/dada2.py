@@ -3,12 +3,11 @@
 import re
 from dataclasses import replace
 
-from taxbench.common.labels import column_key
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions import wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.relabel import relabelled
-from taxbench.ingest.tables import Header
+from taxbench.ingest.tables import Header, Table, find_header, head_cells
 from taxbench.ingest.text.source import Source
 
 SEQUENCE = re.compile("[ACGTUNRYKMSWBDHV]{30,}", re.IGNORECASE)
@@ -18,20 +17,18 @@ def _header(source: Source) -> Header | None:
     def has_bootstraps(keys: list[str]) -> bool:
         return any(key.startswith("tax_") and f"boot_{key[4:]}" in keys for key in keys)
 
-    if header := cells.any_header(source, has_bootstraps):
+    if header := find_header(source, has_bootstraps):
         return header
     if header := wide.ranked_header(source):
-        below = (
-            cells.split_line(line, header.delimiter) for number, line in source.head if number > header.line
-        )
-        row = next(below, [""])
-        unnamed = not column_key(header.names[0]) or len(row) > len(header.names)
+        rows = zip(source.head, head_cells(source, header.delimiter), strict=True)
+        row = next((row for (number, _), row in rows if number > header.line), [""])
+        unnamed = not header.keys[0] or len(row) > len(header.names)
         return header if unnamed and SEQUENCE.fullmatch(row[0]) else None
     return None
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    table = cells.whole_table(source, _header(source))
+    table = Table(source, _header(source))
     table.keys = [key.removeprefix("tax_") for key in table.keys]
     raw = relabelled(wide.table_calls(table, context), source, context)
     return replace(raw, scale="percent", cut=bool((raw.table["taxon"] == "NA").any()))

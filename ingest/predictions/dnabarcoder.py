@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.columns import rank_columns
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells, lineage, wide
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions import lineage, wide
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader, probabilities
 from taxbench.ingest.predictions.relabel import relabelled
-from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
 
 LAYOUTS = [{"id", "full_classification", "blast_score"}, {"id", "rank", "score", "cutoff"}]
@@ -21,16 +20,16 @@ def _header(source: Source) -> Header | None:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    table = cells.whole_table(source, _header(source))
-    rows, ids = table.rows, table.find("id") or 0
+    table = Table(source, _header(source))
+    rows, ids = table.rows, table.position("id")
     if (text := table.find("full_classification")) is not None:
         raw = lineage.string_calls(rows, context, ids, text, {})
-    elif names := rank_columns(table, context.ranks, context.taxonomy.ranks if context.taxonomy else []):
+    elif names := table.rank_columns(context.ranks, context.taxonomy.ranks if context.taxonomy else []):
         raw = relabelled(RawCalls(wide.stack(rows, ids, names, {})), source, context)
     else:
         raise source.error(table.header.line, "no column is named after a rank.", "Give them with --ranks.")
-    score: pd.Series = rows.column(table.find("blast_score", "score") or 0)
-    identity = 100 * cells.probabilities(score.replace(["N/A", ""], "0"), rows.lines, source)
+    score: pd.Series = rows.column(table.position("blast_score", "score"))
+    identity = 100 * probabilities(score.replace(["N/A", ""], "0"), rows.lines, source)
     raw.table["identity"] = identity[np.searchsorted(rows.lines, raw.table["line"])]
     return replace(raw, cut=True)
 

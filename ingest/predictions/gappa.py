@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader, probabilities, refuse_repeats
 from taxbench.ingest.predictions.lineages import split_names
-from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
 
 # Weight that stays on a taxon is offered as a child of it with this name, as gappa does above the top rank.
@@ -21,7 +20,7 @@ def _header(source: Source) -> Header | None:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    table = cells.whole_table(source, _header(source))
+    table = Table(source, _header(source))
     rows = table.rows
     if "name" not in table.keys:
         cause = "this is gappa's profile of a whole sample, which names no query."
@@ -29,10 +28,10 @@ def read(source: Source, context: Context) -> RawCalls:
             table.header.line, cause, "Run it with --per-query-results, and give per_query.tsv."
         )
     name, text, own, whole = (
-        rows.column(table.find(key) or 0) for key in ("name", "taxopath", "fract", "afract")
+        rows.column(table.position(key)) for key in ("name", "taxopath", "fract", "afract")
     )
-    cells.refuse(rows, text == "", 'the row of "{}" has no taxopath.', "Check that the file is whole.")
-    own, whole = (cells.probabilities(each, rows.lines, source) for each in (own, whole))
+    rows.refuse(text == "", 'the row of "{}" has no taxopath.', "Check that the file is whole.")
+    own, whole = (probabilities(each, rows.lines, source) for each in (own, whole))
     (row, ids), (path, paths) = pd.factorize(name), pd.factorize(text)
     _refuse_repeats(source, rows.lines, row, path, name, own)
     if (
@@ -41,7 +40,7 @@ def read(source: Source, context: Context) -> RawCalls:
         and len(ids) < len(rows)
         and row[-1] == row[-2]
     ):
-        cells.refuse_cut_end(source, True)  # The last taxon's children are missing.
+        source.refuse_cut_end(True)  # The last taxon's children are missing.
     both = pd.Series(paths.append(paths + f";{DISTANT}"))
     tree = build_tree(*split_names(both, ";"), source)
     stays = (own > 0) & (text != DISTANT).to_numpy()
@@ -58,9 +57,9 @@ def _refuse_repeats(
     source: Source, lines: np.ndarray, row: np.ndarray, path: np.ndarray, ids: pd.Series, own: np.ndarray
 ) -> None:
     rule = "Each query may be classified once."
-    cells.refuse_repeats(source.name, lines, row << 32 | path, ids, rule)
+    refuse_repeats(source.name, lines, row << 32 | path, ids, rule)
     heavy = np.flatnonzero(np.bincount(row, own)[row] > MOST_WEIGHT)
-    cells.refuse_repeats(source.name, lines[heavy], row[heavy], ids.iloc[heavy], rule)
+    refuse_repeats(source.name, lines[heavy], row[heavy], ids.iloc[heavy], rule)
 
 
 FORMAT = Format[Reader](

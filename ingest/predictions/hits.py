@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taxbench.common.labels import column_key
-from taxbench.ingest.predictions import cells
-from taxbench.ingest.predictions.common import Context, RawCalls, categorical
+from taxbench.ingest.predictions.common import Context, RawCalls, categorical, refuse_scattered
 from taxbench.ingest.predictions.subjects import subject_taxa
 from taxbench.ingest.predictions.votes import Hits, decide
 from taxbench.ingest.tables import Rows, line_batches
@@ -21,10 +20,15 @@ from taxbench.taxonomy.taxa import NONE
 SYNONYMS = {
     "query": "qseqid qacc qaccver query_id query_acc query_acc_ver",
     "subject": "sseqid sacc saccver subject_id subject_acc subject_acc_ver target",
-    "identity": "pident id",
+    "identity": "pident id fident",
     "length": "alignment_length alnlen",
     "evalue": "e_value",
     "bits": "bitscore bit_score",
+    "coverage": "qcovhsp query_coverage_per_hsp",
+    "qcovs": "query_coverage_per_subject",
+    "qlen": "query_length ql",
+    "qstart": "q_start qlo",
+    "qend": "q_end qhi",
 }
 STANDARD = [
     "query", "subject", "identity", "length", "mismatch", "gapopen", "qstart", "qend", "sstart", "send",
@@ -54,7 +58,7 @@ def split_hit(line: str, delimiter: str) -> list[str]:
 def hit_calls(source: Source, context: Context, layout: Layout) -> RawCalls:
     table = _read(source, layout)
     lines, (query, ids) = table["line"].to_numpy(), pd.factorize(table["query"])
-    cells.refuse_scattered(source, lines, query, table["query"])
+    refuse_scattered(source, lines, query, table["query"])
     first_lines = lines[np.diff(query, prepend=-1) > 0]
     matched = (table["subject"] != "*").to_numpy()
     if not matched.any():
@@ -62,8 +66,11 @@ def hit_calls(source: Source, context: Context, layout: Layout) -> RawCalls:
     table = table if matched.all() else table[matched]
     subjects = categorical(table["subject"])
     taxonomy, taxa = subject_taxa(subjects, table["line"].to_numpy(), source, context)
-    numbers = {name: table[name].to_numpy() for name in NUMBERS if name in table}
+    numbers = {name: table[name].to_numpy() for name in (*NUMBERS, "coverage") if name in table}
     notes: list[str] = []
+    if 0 < numbers["identity"].max() <= 1:  # as MMseqs2 writes them
+        numbers["identity"] = (100 * numbers["identity"]).round(9)
+        notes.append("Every identity is from 0 to 1, so they were read as fractions.")
     hits = Hits(query[matched], taxa[subjects.codes], **numbers)
     taxon, identity, consensus, cut = decide(hits, len(ids), taxonomy, context.options, notes)
     if taxonomy is not context.taxonomy:
@@ -92,15 +99,31 @@ def _block(rows: Rows, layout: Layout) -> pd.DataFrame:
     bad = rows.widths < len(layout.columns)
     if layout.columns != STANDARD:  # which users often follow with columns of their own
         bad |= (rows.column(len(layout.columns)) != "").to_numpy()
-    cells.refuse(rows, bad, cause, "Check that the file is whole, or give its columns with --columns.")
+    rows.refuse(bad, cause, "Check that the file is whole, or give its columns with --columns.")
     at = {name: layout.columns.index(name) for name in SYNONYMS if name in layout.columns}
     block = {"line": rows.lines, "query": rows.column(at["query"]), "subject": rows.column(at["subject"])}
     for name in at.keys() & NUMBERS:
         block[name] = values = rows.numbers(at[name], name)
         bad = np.isnan(values) | ((values < 0) | (values > 100) if name == "identity" else False)
         cause = f'the {name} "{{}}" is missing or out of range.'
-        cells.refuse(rows, bad, cause, "Correct it, or give the file's columns with --columns.", at[name])
-    return pd.DataFrame(block)
+        rows.refuse(bad, cause, "Correct it, or give the file's columns with --columns.", at[name])
+    return pd.DataFrame(block | _coverage(rows, layout.columns))
+
+
+def _coverage(rows: Rows, columns: list[str]) -> dict[str, np.ndarray]:
+    """The percentage of its query that each hit spans, if the columns tell."""
+
+    def numbers(name: str) -> np.ndarray:
+        return rows.numbers(columns.index(name), name)
+
+    if "coverage" in columns:
+        return {"coverage": numbers("coverage")}
+    if {"qlen", "qstart", "qend"} <= set(columns):
+        return {"coverage": 100 * (abs(numbers("qend") - numbers("qstart")) + 1) / numbers("qlen").clip(1)}
+    if name := next((name for name in ("qcov", "qcovs") if name in columns), None):
+        # The qcov of MMseqs2 is a fraction, and that of vsearch a percentage.
+        return {"coverage": numbers(name) * (100 if name == "qcov" and (numbers(name) <= 1).all() else 1)}
+    return {}
 
 
 def _blocks(source: Source, layout: Layout) -> Iterator[Rows]:

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_last, split_names
-from taxbench.ingest.tables import parse_numbers
+from taxbench.ingest.tables import find_delimiter, head_cells, parse_numbers, plain_rows
 from taxbench.ingest.text.source import Source
 
 LINEAGE = re.compile(r"Root \[.*%\].*")
@@ -23,16 +22,16 @@ def _column(row: list[str]) -> int:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    rows = cells.plain_rows(source, _column)
-    at = max(map(_column, cells.head_cells(source, cells.find_delimiter(source, _column) or "\t")))
-    cells.refuse_extra_cells(rows, at + 1)
-    cells.refuse_cut_end(source, rows.column(at).iloc[-1].endswith(";"))
+    rows = plain_rows(source, _column)
+    at = max(map(_column, head_cells(source, find_delimiter(source, _column) or "\t")))
+    rows.refuse_extra_cells(at + 1)
+    source.refuse_cut_end(rows.column(at).iloc[-1].endswith(";"))
     row, parts = split_names(rows.column(at), ";")
     names, tails = split_last(parts, " [")
     codes, distinct = pd.factorize(tails)
     bad = np.bincount(row, ~distinct.str.match(BRACKET)[codes]) > 0
     cause = 'in the row of "{}", a name lacks its confidence, as in Fungi [99.1%].'
-    cells.refuse(rows, bad, cause, "Check that the file is whole.", at - 1)
+    rows.refuse(bad, cause, "Check that the file is whole.", at - 1)
     ranks, numbers = (pd.Series(distinct.str.replace(BRACKET, group, regex=True)) for group in (r"\1", r"\2"))
     first_lines = rows.lines[row[~pd.Index(codes).duplicated()]]
     items = plain_items(row, names).assign(
@@ -48,7 +47,7 @@ def read(source: Source, context: Context) -> RawCalls:
 FORMAT = Format[Reader](
     "idtaxa",
     "IDTAXA: the query, then `Root [rootrank, 100.0%]; Fungi [kingdom, 99.1%]; …`, with or without ranks.",
-    fits=lambda source: cells.find_delimiter(source, _column) is not None,
+    fits=lambda source: find_delimiter(source, _column) is not None,
     read=read,
     command='write.table(IdTaxa(queries, model, type="collapsed", threshold=0), "FILE", sep="\\t")  # in R',
     details="`unclassified_…` is no call, and marks the run as already cut. The usual threshold is 0.6.",

@@ -3,9 +3,8 @@
 import pandas as pd
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
-from taxbench.ingest.tables import Header, Rows
+from taxbench.ingest.tables import Header, Rows, Table, find_header
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import rank_name
 
@@ -13,24 +12,29 @@ REQUIRED = ("query_id", "rank", "call", "taxon")
 ADVICE = "Correct the row, or remove it if there is no call."
 
 
+def _fits(keys: list[str]) -> bool:
+    """A table that lacks one of the columns is still this format, and is refused for that."""
+    return len({*REQUIRED} & {*keys}) >= 3 and "call" in keys
+
+
 def _header(source: Source) -> Header | None:
-    return cells.any_header(source, set(REQUIRED).issubset)
+    return find_header(source, _fits)
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    table = cells.whole_table(source, _header(source))
+    table = Table(source, _header(source))
     rows = table.rows
-    at = {key: table.find(key) or 0 for key in REQUIRED}
+    at = {key: table.position(key) for key in REQUIRED}
     query_id, rank, call, taxon = map(rows.column, at.values())
     call = call.str.lower()
     if table.header.delimiter != "\t":
         # Our CSV puts an apostrophe before text that a spreadsheet would run as a formula.
         query_id, taxon = (text.str.replace(r"^'([-=+@])", r"\1", regex=True) for text in (query_id, taxon))
     cause = 'the call "{}" is neither "named" nor "novel".'
-    cells.refuse(rows, ~call.isin(["named", "novel"]), cause, ADVICE, at["call"])
+    rows.refuse(~call.isin(["named", "novel"]), cause, ADVICE, at["call"])
     cause = 'the named call for "{}" has no taxon.'
-    cells.refuse(rows, (call == "named") & (taxon == ""), cause, ADVICE, at["query_id"])
-    cells.refuse(rows, rank == "", 'the call for "{}" has no rank.', ADVICE, at["query_id"])
+    rows.refuse((call == "named") & (taxon == ""), cause, ADVICE, at["query_id"])
+    rows.refuse(rank == "", 'the call for "{}" has no rank.', ADVICE, at["query_id"])
     if context.taxonomy and not context.ranks:
         _refuse_other_ranks(rows, rank, at["rank"], context.taxonomy.ranks)
     calls = pd.DataFrame({"line": rows.lines, "query_id": query_id, "rank": rank, "taxon": taxon})
@@ -40,16 +44,16 @@ def read(source: Source, context: Context) -> RawCalls:
             calls[score] = rows.numbers(index, score)
             scored = calls[score].notna().to_numpy()
             lost = index == len(table.keys) - 1 and len(rows) > 2 and scored[:-1].all() and not scored[-1]
-            cells.refuse_cut_end(source, lost and call.iloc[-1] == "named")
+            source.refuse_cut_end(lost and call.iloc[-1] == "named")
+    if "classifier" in table.keys:
+        calls["classifier"] = table.column("classifier")
     return RawCalls(calls, several_lines=True)
 
 
 def _refuse_other_ranks(rows: Rows, rank: pd.Series, column: int, ranks: list[str]) -> None:
     strange = [name for name in rank.unique() if rank_name(name) not in (*ranks, "domain", "kingdom")]
     cause = f'the rank "{{}}" is not one of the benchmark\'s: {", ".join(ranks)}.'
-    cells.refuse(
-        rows, rank.isin(strange), cause, "Correct it, or give the file's ranks with --ranks.", column
-    )
+    rows.refuse(rank.isin(strange), cause, "Correct it, or give the file's ranks with --ranks.", column)
 
 
 FORMAT = Format[Reader](
@@ -60,5 +64,6 @@ FORMAT = Format[Reader](
     command="taxbench convert OTHER > FILE",
     details="`call` is `named` or `novel`, and no call has no row. `taxon` is empty for a novel call. "
     "`confidence` is from 0 to 1, or empty. The optional `identity` and `consensus` are scores in percent "
-    "that are not probabilities. Rows and columns may come in any order.",
+    "that are not probabilities. Rows and columns may come in any order. `classify` adds `classifier`, by "
+    "which `apply` knows whose output it is, and `alternatives`, which is not read.",
 )

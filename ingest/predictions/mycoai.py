@@ -1,10 +1,10 @@
 """MycoAI's predictions."""
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions import wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.relabel import relabelled
-from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
 
 COLUMNS = ["", "id", "phylum", "class", "order", "family", "genus", "species"]
@@ -15,7 +15,7 @@ def _header(source: Source) -> Header | None:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    return relabelled(wide.table_calls(cells.whole_table(source, _header(source)), context), source, context)
+    return relabelled(wide.table_calls(Table(source, _header(source)), context), source, context)
 
 
 FORMAT = Format[Reader](

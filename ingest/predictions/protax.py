@@ -9,11 +9,10 @@ import pandas as pd
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader, probabilities, refuse_repeats
 from taxbench.ingest.predictions.lineages import split_names
-from taxbench.ingest.tables import Rows
+from taxbench.ingest.tables import Rows, are_numbers, head_cells, plain_rows
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.names import name_key
 
@@ -38,14 +37,14 @@ def has_pairs(row: list[str]) -> bool:
     """Whether an ID is followed by pairs of lineage and probability."""
     row = list(filter(None, row))
     paths, numbers = row[1::2], row[2::2]
-    plain = not any(";" in path or cells.are_numbers([path]) for path in paths)
-    return len(paths) == len(numbers) and plain and cells.are_numbers(numbers) and "," in "".join(paths)
+    plain = not any(";" in path or are_numbers([path]) for path in paths)
+    return len(paths) == len(numbers) and plain and are_numbers(numbers) and "," in "".join(paths)
 
 
 def fits(source: Source) -> bool:
-    rows = cells.head_cells(source)
+    rows = head_cells(source)
     return bool(LEVEL.fullmatch(source.origin.name)) or (
-        any(map(has_pairs, rows)) and cells.are_numbers(list(filter(None, rows[0][2::2])))
+        any(map(has_pairs, rows)) and are_numbers(list(filter(None, rows[0][2::2])))
     )
 
 
@@ -57,7 +56,7 @@ def read(source: Source, context: Context) -> RawCalls:
         context.notes.append(
             "No other level's file lies beside this one, so novel calls above it are missed."
         )
-    return pair_calls([cells.plain_rows(each, has_pairs) for each in sources], source, context)
+    return pair_calls([plain_rows(each, has_pairs) for each in sources], source, context)
 
 
 def pair_calls(levels: list[Rows], source: Source, context: Context) -> RawCalls:
@@ -81,21 +80,21 @@ def pair_calls(levels: list[Rows], source: Source, context: Context) -> RawCalls
 
 
 def _offers(rows: Rows, own: Rows) -> pd.DataFrame:
-    rows, ids = cells.without_empty_ends(rows), rows.column(0)
+    rows, ids = rows.unpadded(), rows.column(0)
     cause = 'the row of "{}" is not pairs of lineage and probability.'
-    cells.refuse(rows, rows.widths % 2 == 0, cause, "Check that the file is whole.")
+    rows.refuse(rows.widths % 2 == 0, cause, "Check that the file is whole.")
     for each, written in [(own, own.column(0)), (rows, ids)]:
         keys = pd.factorize(written)[0]
-        cells.refuse_repeats(each.source.name, each.lines, keys, written, "Each query may have one row.")
+        refuse_repeats(each.source.name, each.lines, keys, written, "Each query may have one row.")
     queries = pd.Index(own.column(0)).get_indexer(ids)
     advice = "Every level lists every query: check that the files are whole, and from one run."
     for one, other, lacking in [
         (rows, own, queries < 0),
         (own, rows, ~np.isin(np.arange(len(own)), queries)),
     ]:
-        cells.refuse(one, lacking, f'query "{{}}" is not in {other.source.name}.', advice)
-    row, (paths, numbers) = cells.grouped_cells(rows, 1, 2)
-    confidence = cells.probabilities(numbers, rows.lines[row], rows.source)
+        one.refuse(lacking, f'query "{{}}" is not in {other.source.name}.', advice)
+    row, (paths, numbers) = rows.groups(1, 2)
+    confidence = probabilities(numbers, rows.lines[row], rows.source)
     return pd.DataFrame({"row": queries[row], "path": paths, "confidence": confidence})
 
 

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical, probabilities
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
-from taxbench.ingest.tables import Rows
+from taxbench.ingest.tables import Rows, are_numbers, find_delimiter, plain_rows
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.items import known_depths
 from taxbench.taxonomy.ranks import match_ranks
@@ -21,14 +20,14 @@ ORIENTATIONS = ["", "-", "+"]
 def _fits(row: list[str]) -> bool:
     ranks, supports = (list(filter(None, row[first::3])) for first in (3, 4))
     worded = all(rank[0].isalpha() for rank in ranks) and len(ranks) == len(supports) > 0
-    return worded and row[1] in ORIENTATIONS and cells.are_numbers(supports)
+    return worded and row[1] in ORIENTATIONS and are_numbers(supports)
 
 
 def read(source: Source, context: Context) -> RawCalls:
     rows = _rows(source)
     items = _items(rows)
     ends = items["rank"][np.diff(items["row"], append=len(rows)) > 0]
-    cells.refuse_cut_end(source, len(ends) > 1 and ends.iloc[-1] not in set(ends[:-1]))
+    source.refuse_cut_end(len(ends) > 1 and ends.iloc[-1] not in set(ends[:-1]))
     notes = []
     if "rootrank" in items["rank"].cat.categories:
         items["rank"] = items["rank"].mask(items["rank"] == "rootrank")
@@ -42,16 +41,16 @@ def read(source: Source, context: Context) -> RawCalls:
 def _rows(source: Source) -> Rows:
     # Quotes are part of names, as in "Proteobacteria", unless a spreadsheet has quoted them in turn.
     requoted = any('"""' in line or line[0] == '"' for _, line in source.head)
-    rows = cells.without_empty_ends(cells.plain_rows(source, _fits, quotes=requoted))
+    rows = plain_rows(source, _fits, quotes=requoted).unpadded()
     bad = (rows.widths < 5) | (rows.widths % 3 != 2) | ~rows.column(1).isin(ORIENTATIONS)
     cause = 'the row of "{}" is not an orientation and then triples of name, rank and support.'
-    cells.refuse(rows, bad, cause, "Check that the file is whole.")
+    rows.refuse(bad, cause, "Check that the file is whole.")
     return rows
 
 
 def _items(rows: Rows) -> pd.DataFrame:
-    row, (name, rank, support) = cells.grouped_cells(rows, 2, 3)
-    confidence = cells.probabilities(support, rows.lines[row], rows.source)
+    row, (name, rank, support) = rows.groups(2, 3)
+    confidence = probabilities(support, rows.lines[row], rows.source)
     return plain_items(row, name).assign(rank=categorical(rank), confidence=confidence)
 
 
@@ -77,7 +76,7 @@ def _fillers(items: pd.DataFrame, taxonomy: Taxonomy | None) -> np.ndarray:
 FORMAT = Format[Reader](
     "rdp",
     "RDP Classifier, allrank or fixrank: the query, its orientation, then triples of name, rank and support.",
-    fits=lambda source: cells.find_delimiter(source, _fits) is not None,
+    fits=lambda source: find_delimiter(source, _fits) is not None,
     read=read,
     command="rdp_classifier classify -t rRNAClassifier.properties -f allrank -o FILE queries.fasta",
     details="Prefer `allrank`: `fixrank` has no species, and fills a missing rank with the name below it. "

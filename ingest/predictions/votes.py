@@ -22,6 +22,7 @@ VOTES = {
 METHODS = ("first-hit", "threshold", "lca", *VOTES)
 MAX_HITS = 10
 NEAR_BEST = 2.0
+MIN_COVERAGE = 80  # percent of the query, as in the novel-taxa study
 MIN_LENGTH, MAX_EVALUE = 100, 1e-10
 
 
@@ -35,6 +36,7 @@ class Hits:
     length: np.ndarray | None = None
     evalue: np.ndarray | None = None
     bits: np.ndarray | None = None
+    coverage: np.ndarray | None = None
 
     @property
     def score(self) -> np.ndarray:
@@ -79,6 +81,12 @@ def decide(
     method, max_hits, near_best = _settings(options)
     if hits.bits is not None and not hits.bits.any():
         hits.bits = None  # vsearch writes 0 for all.
+    if method == "threshold" and hits.coverage is not None:
+        hits = hits.take(hits.coverage.round(9) >= MIN_COVERAGE)
+    elif method == "threshold":
+        notes.append(
+            f"The hits have no qcovhsp, so those that span under {MIN_COVERAGE}% of a query count too."
+        )
     if method == "lca":
         hits = hits.take(hits.score >= (group_max(hits.query, hits.score) * (1 - near_best / 100)).round(9))
     hits = hits if method in ("first-hit", "threshold") else hits.best_first()

@@ -6,11 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.columns import ID_KEYS, heads_ranks, id_column, rank_columns
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader, categorical
-from taxbench.ingest.tables import Header, Rows, Table
+from taxbench.ingest.tables import ID_KEYS, Header, Rows, Table, find_header, heads_ranks
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import KNOWN, rank_name
 
@@ -18,18 +16,19 @@ from taxbench.taxonomy.ranks import KNOWN, rank_name
 NOVEL = f"(?i)novel|unk|(?:.*_)?(?:level[0-9]+|{'|'.join(KNOWN)})_new"
 SCORE_WORD = "(?:p|prob|probability|conf|confidence|boot|bootstrap|support|score)"
 CONFIDENCE = re.compile(f"{SCORE_WORD}_(.+)|(.+)_{SCORE_WORD}")
+SCORE_KEYS = {"identity": ("pident", "pct_identity", "percent_identity")}
 LINEAGE_KEYS = ("taxon", "taxonomy", "lineage", "taxopath", "classification")
 
 
 def ranked_header(source: Source, ranks: Sequence[str] = ()) -> Header | None:
-    return cells.any_header(source, lambda keys: heads_ranks(keys, ranks))
+    return find_header(source, lambda keys: heads_ranks(keys, ranks))
 
 
 def fits(source: Source) -> bool:
     def has_own_ranks(keys: list[str]) -> bool:
         return keys[0] in ID_KEYS and set(keys).isdisjoint(LINEAGE_KEYS)
 
-    return bool(ranked_header(source) or cells.any_header(source, has_own_ranks))
+    return bool(ranked_header(source) or find_header(source, has_own_ranks))
 
 
 def read(source: Source, context: Context) -> RawCalls:
@@ -37,20 +36,21 @@ def read(source: Source, context: Context) -> RawCalls:
     if (header := ranked_header(source, ranks)) is None:
         advice = f"Head each rank's column with its name, such as {ranks[-1] if ranks else 'genus'}."
         raise source.error(source.head[0][0], "no column is named after a rank.", advice)
-    return table_calls(cells.whole_table(source, header), context)
+    return table_calls(Table(source, header), context)
 
 
 def table_calls(table: Table, context: Context) -> RawCalls:
     """The calls in a table whose columns are named as a wide table's are."""
-    names = rank_columns(table, context.ranks, context.taxonomy.ranks if context.taxonomy else [])
+    names = table.rank_columns(context.ranks, context.taxonomy.ranks if context.taxonomy else [])
     matches = filter(None, map(CONFIDENCE.fullmatch, table.keys))
     scored = {rank_name(match[1] or match[2]): match[0] for match in matches}
-    headed = {rank: rank_name(table.keys[index]) for rank, index in names.items()}
-    confidences = {rank: table.find(scored[key]) or 0 for rank, key in headed.items() if key in scored}
+    headed = {rank: rank_name(table.keys[index].removesuffix("_name")) for rank, index in names.items()}
+    confidences = {rank: table.position(scored[key]) for rank, key in headed.items() if key in scored}
     # A score for the whole row holds at each of its ranks.
-    whole = {score: table.find(score) or 0 for score in SCORES[bool(confidences) :] if score in table.keys}
+    columns = {score: table.find(score, *SCORE_KEYS.get(score, ())) for score in SCORES[bool(confidences) :]}
+    whole = {score: index for score, index in columns.items() if index is not None}
     taken = [*names.values(), *confidences.values(), *whole.values()]
-    ids = id_column(table, taken)
+    ids = table.id_column(taken)
     calls = stack(table.rows, ids, names, confidences)
     for score, index in whole.items():
         calls[score] = np.tile(table.rows.numbers(index, score), len(names))
@@ -86,6 +86,7 @@ FORMAT = Format[Reader](
     read=read,
     generic=True,
     details="Tabs, commas, semicolons or `.xlsx`, under any title rows. `novel` or `unk` is a novel call; an "
-    "empty cell or `NA` is no call. A single `confidence`, `identity` or `consensus` column holds for every "
+    "empty cell or `NA` is no call. Where `genus` holds taxids, the names come from `genus_name`. "
+    "A single `confidence`, `identity` or `consensus` column holds for every "
     "rank. Add `--scale percent` if the confidences run to 100.",
 )

@@ -4,10 +4,10 @@ from taxbench.common.errors import InputError
 
 MIB = 1 << 20
 MAX_LINE_BYTES = 16 * MIB
+MAX_NAME_LENGTH = 5_000
 MAX_COLUMNS = 20_000
 MAX_FILE_BYTES = 32 * 1024 * MIB
 MAX_SHEET_BYTES = 1024 * MIB
-MAX_SHEET_CELLS = 20_000_000
 # Real files unpack to at most about a hundred times their size. Below the floor any ratio is harmless.
 MAX_RATIO = 500
 RATIO_FLOOR = 64 * MIB

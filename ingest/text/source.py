@@ -1,6 +1,7 @@
 """A user's file as clean text. Every reader starts here, so none of them sees compression or encodings."""
 
 import codecs
+import copy
 import hashlib
 import io
 import os
@@ -66,12 +67,16 @@ class Source:
         self.path = Path(scratch)
         weakref.finalize(self, self.path.unlink, missing_ok=True)
         digest, blank = hashlib.sha256(), True
-        with os.fdopen(handle, "wb") as copy:
+        with os.fdopen(handle, "wb") as stream:
             for chunk in self._in_short_lines(self._text(self._bytes(file, member))):
                 digest.update(chunk)
-                copy.write(chunk)
+                stream.write(chunk)
                 blank = blank and not chunk.strip()
         self.checksum = digest.hexdigest()
+        self.size = self.path.stat().st_size
+        self.span, self.first_line = range(self.size), 1
+        self.memo: dict[object, Any] = {}  # what readers have found out about the whole file
+        self._whole: Source | None = None
         if blank or not self.head:
             raise self.error(None, "the file is empty.", "Check that the program that wrote it finished.")
 
@@ -86,6 +91,35 @@ class Source:
             for number, line in enumerate(text, 1):
                 if not line.isspace():
                     yield number, line.removesuffix("\n")
+
+    @property
+    def whole(self) -> "Source":
+        return self._whole or self
+
+    def part(self, span: range, first_line: int) -> "Source":
+        """The same file, but `chunks` gives only these bytes, which are whole lines."""
+        part = copy.copy(self)
+        part.span, part.first_line, part._whole = span, first_line, self.whole
+        part.unended_line = self.unended_line if span.stop == self.size else None
+        return part
+
+    def chunks(self, size: int) -> Iterator[bytes]:
+        """Whole lines, about `size` bytes at a time."""
+        with self.path.open("rb") as stream:
+            stream.seek(self.span.start)
+            while (left := self.span.stop - stream.tell()) > 0:
+                yield stream.read(min(left, size) - 1) + stream.readline()
+
+    def last_bytes(self, count: int) -> bytes:
+        with self.path.open("rb") as stream:
+            stream.seek(max(0, self.size - count))
+            return stream.read()
+
+    def refuse_cut_end(self, incomplete: object) -> None:
+        """Refuse a last row that is `incomplete`, if no line end shows that it is meant so."""
+        if incomplete and self.unended_line:
+            advice = "If the file is whole, add a line end. If not, copy it again."
+            raise self.error(self.unended_line, "the last row is cut short.", advice)
 
     def error(self, line: int | None, cause: str, advice: str = "") -> InputError:
         return InputError(self.name, line, cause, advice)
@@ -104,9 +138,9 @@ class Source:
     def _opened(self, file: IO, member: str | None) -> Iterator[bytes]:
         """An open file's bytes, by way of a copy, since archives and Parquet are read from their end."""
         with tempfile.TemporaryDirectory(prefix="taxbench-") as folder:
-            copy = Path(folder, "copy" + "".join(self.origin.suffixes[-2:]))
+            spool = Path(folder, "copy" + "".join(self.origin.suffixes[-2:]))
             try:
-                with copy.open("wb") as stream:
+                with spool.open("wb") as stream:
                     while chunk := file.read(CHUNK_BYTES):
                         stream.write(
                             chunk.encode(errors="surrogateescape") if isinstance(chunk, str) else chunk
@@ -114,7 +148,7 @@ class Source:
             except (OSError, ValueError, EOFError) as error:
                 raise self.error(None, f"it cannot be read ({error}).", "Give its path instead.") from error
             try:
-                yield from unpacked(copy, member)
+                yield from unpacked(spool, member)
             except InputError as error:
                 raise self.error(error.line, error.cause, error.advice) from error
 

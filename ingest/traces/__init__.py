@@ -11,11 +11,13 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.formats import choose, with_plugins
 from taxbench.ingest.text.source import Source, TableLike
 from taxbench.ingest.traces import gnu_time, nextflow, sacct, snakemake
-from taxbench.ingest.traces.measurement import Measurement, TraceFormat
-from taxbench.ingest.traces.stages import first_match, stage_of
+from taxbench.ingest.traces.measurement import FailedCommand, Measurement, Stage, TraceFormat
+from taxbench.ingest.traces.stages import first_match, stage_of, task_of
 
 FORMATS: list[TraceFormat] = [gnu_time.FORMAT, snakemake.FORMAT, nextflow.FORMAT, sacct.FORMAT]
 SHOWN_COMMANDS = 12
+STAGE_WORDS = {"train": "training", "classify": "classifying", None: ""}
+FINISHED_ONLY = "Its time is not what the work costs. Give the trace of a run that finished, or none."
 
 
 class TraceOptions(BaseModel, defer_build=True):
@@ -54,16 +56,42 @@ def read_traces(
             raise TaxbenchError(
                 f'No traced command matches "{pattern}". The commands are: {commands or "none"}.'
             )
+    stages = [stage_of(each.command, file, train, classify) for file, each in found]
+    unfinished = _unfinished(found, stages)
     measurements, counts = [], Counter[tuple[str | None, str]]()
-    for file, each in found:
-        stage, command = stage_of(each.command, file, train, classify), each.command or file
+    for (file, each), stage in zip(found, stages, strict=True):
+        command = each.command or file
+        if isinstance(each, FailedCommand):
+            stage, command = None, f"({each.cause}) {command}"
+        stage = None if stage in unfinished else stage
         counts[stage, command] += 1
         if stage:
             gpu, hardware = options.gpu or each.gpu, options.hardware or each.hardware
             used = each.wall_seconds, each.cpu_percent, each.peak_rss_bytes
             measurements.append(Measurement(stage, command, *used, cores or each.cores, gpu, hardware))
+    for stage, fault in unfinished.items():
+        if not measurements:
+            raise TaxbenchError(f"{fault}\n{FINISHED_ONLY}")
+        logging.getLogger("taxbench").warning(f"{fault} So the run has no cost for {STAGE_WORDS[stage]}.")
     _report(counts)
     return measurements
+
+
+def _unfinished(found: list[tuple[str, Measurement]], stages: list[Stage | None]) -> dict[Stage | None, str]:
+    """The stages in which a command failed and no later try succeeded, each with that failure.
+
+    The other commands of such a stage did only part of its work, so their sum would be too low.
+    """
+    done = zip(found, stages, strict=True)
+    finished = {(file, stage) for (file, each), stage in done if not isinstance(each, FailedCommand)}
+    failures: dict[tuple[Stage | None, str], str] = {}
+    for (file, each), stage in zip(found, stages, strict=True):
+        task = stage, task_of(each.command)
+        if not isinstance(each, FailedCommand):
+            failures.pop(task, None)
+        elif each.command or (file, stage) not in finished:  # With no name, it may be any one's other try.
+            failures[task] = f"{file}: {each.command[:100] or 'the command'} did not finish ({each.cause})."
+    return {stage: fault for (stage, _), fault in failures.items() if stage}
 
 
 def _listed(patterns: str | Sequence[str] | None) -> Sequence[str]:

@@ -1,17 +1,24 @@
 """GNU time's reports, verbose or default, among other log output."""
 
-import logging
 import re
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.text.source import Source
-from taxbench.ingest.traces.measurement import CLOCK, NUMBER, Measurement, TraceFormat, clock_seconds
+from taxbench.ingest.traces.measurement import (
+    CLOCK,
+    NUMBER,
+    FailedCommand,
+    Measurement,
+    TraceFormat,
+    clock_seconds,
+)
 
 START = "Command being timed:"
-FAILED = re.compile(r"Command (exited with non-zero status \d+|terminated by signal \d+)")
+FAILED = re.compile(r"Command (exited with non-zero status \d+|(?:terminated|stopped) by signal \d+)")
+STATUS = re.compile(r"Exit status:\s*(\d+)\s*$")
 DEFAULT = re.compile(
     rf"user {NUMBER}system (?P<wall>{CLOCK})elapsed (?P<cpu>\d+|\?)%CPU "
-    r"\([^)]*?(?<!\d)(?P<kib>\d{1,12})maxresident\)k"
+    r"\([^)]{0,100}?(?<!\d)(?P<kib>\d{1,12})maxresident\)k"
 )
 VERBOSE = {
     "cpu": re.compile(r"Percent of CPU this job got:\s*(\d+|\?)%\s*$"),
@@ -25,15 +32,18 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Measurement]:
-    measurements, start, command = [], 0, ""
+    measurements: list[Measurement] = []
+    start, command, failure, awaits_status = 0, "", "", False
     fields: dict[str, str] = {}
     for number, line in source.lines():
         line = line.replace("\xa0", " ")
         if failed := FAILED.search(line):
-            # Not refused, since some tools exit with status 1 after they succeed.
-            logging.getLogger("taxbench").warning(
-                f"{source.name}, line {number}: a command {failed[1]}. Its time is counted."
-            )
+            failure = failed[1]
+        elif awaits_status and (status := STATUS.search(line)):
+            # With -q, this is the only sign of a failure.
+            if int(status[1]):
+                measurements[-1] = FailedCommand("classify", command, 0, cause=f"exit status {status[1]}")
+            awaits_status = False
         elif START in line:
             _refuse_open_report(source, start)
             start, fields = number, {}
@@ -41,12 +51,13 @@ def read(source: Source) -> list[Measurement]:
         elif start:
             fields |= {key: found[1] for key, pattern in VERBOSE.items() if (found := pattern.search(line))}
             if len(fields) == len(VERBOSE):
-                measurements.append(_measurement(command, **fields))
-                start = 0
-        elif re.search(r"\delapsed \S+%CPU", line):
+                measurements.append(_measurement(command, failure, **fields))
+                start, failure, awaits_status = 0, "", True
+        elif re.search(r"\delapsed \S{1,20}%CPU", line):
             found = DEFAULT.search(line)
             _refuse_open_report(source, 0 if found else number)
-            measurements += [_measurement("", **found.groupdict())] if found else []
+            measurements += [_measurement("", failure, **found.groupdict())] if found else []
+            failure, awaits_status = "", False
         elif VERBOSE["wall"].search(line):
             _refuse_open_report(source, number)
     _refuse_open_report(source, start)
@@ -59,7 +70,9 @@ def _refuse_open_report(source: Source, line: int) -> None:
         raise source.error(line, cause, "Time the command again, with -o FILE.")
 
 
-def _measurement(command: str, wall: str, cpu: str, kib: str) -> Measurement:
+def _measurement(command: str, failure: str, wall: str, cpu: str, kib: str) -> Measurement:
+    if failure:
+        return FailedCommand("classify", command, 0, cause=failure)
     return Measurement(
         "classify", command, clock_seconds(wall), None if cpu == "?" else float(cpu), int(kib) * 1024
     )

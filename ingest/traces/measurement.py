@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from taxbench.ingest.formats import Format
+from taxbench.ingest.tables import NO_NUMBER, Table
 from taxbench.ingest.text.source import Source
 
 Stage = Literal["train", "classify"]
+Value = TypeVar("Value")
 TOO_LARGE = 2**31  # for milliseconds, percent, cores or MiB
 NUMBER = r"\d{1,15}(?:\.\d+)?"
 CLOCK = rf"(?:\d+-)?(?:\d+:){{1,2}}{NUMBER}"
@@ -26,6 +28,13 @@ class Measurement:
     cores: int | None = None
     gpu: bool = False
     hardware: str | None = None
+
+
+@dataclass(frozen=True)
+class FailedCommand(Measurement):
+    """A command that failed, was killed or has not ended. What it used is no cost of the run."""
+
+    cause: str = ""
 
 
 # A reader gives every command as classifying; `read_traces` settles the stages.
@@ -48,3 +57,40 @@ def size_bytes(text: str) -> int:
     if size >> 20 >= TOO_LARGE:
         raise ValueError(text)
     return size
+
+
+def number(text: str) -> float:
+    value = float(text.removesuffix("%").replace(",", "."))
+    if not 0 <= value < TOO_LARGE:
+        raise ValueError(text)
+    return value
+
+
+def count(text: str) -> int:
+    return round(number(text))
+
+
+def texts(table: Table, *keys: str) -> list[str]:
+    """For each row, the first of its cells in these columns that has a value."""
+    columns = [table.column(key).tolist() for key in keys if key in table.keys] or [[""] * len(table.rows)]
+    filled = ((cell for cell in row if cell.lower() not in NO_NUMBER) for row in zip(*columns, strict=True))
+    return [" ".join(next(cells, "").split()) for cells in filled]
+
+
+def values(table: Table, parse: Callable[[str], Value], *keys: str) -> list[Value | None]:
+    """As `texts`, parsed."""
+    found = []
+    for line, text in zip(table.rows.lines, texts(table, *keys), strict=True):
+        try:
+            found.append(parse(text) if text else None)
+        except (ValueError, OverflowError) as error:
+            raise table.source.error(
+                line, f'"{text}" is not a value for {keys[0]}.', "Correct it."
+            ) from error
+    return found
+
+
+def elapsed(table: Table, row: int, seconds: float | None) -> float:
+    if seconds is None:
+        raise table.source.error(table.rows.lines[row], "the row has no elapsed time.", "Remove the row.")
+    return seconds

@@ -1,16 +1,25 @@
 """Nextflow's trace files, which have a row for each task."""
 
-import logging
 import re
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
-from taxbench.ingest.traces.cells import Row, count, number, rows_of
-from taxbench.ingest.traces.measurement import NUMBER, Measurement, TraceFormat, size_bytes
+from taxbench.ingest.traces.measurement import (
+    NUMBER,
+    FailedCommand,
+    Measurement,
+    TraceFormat,
+    count,
+    elapsed,
+    number,
+    size_bytes,
+    texts,
+    values,
+)
 
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
-UNFINISHED = ("FAILED", "ABORTED", "NEW", "SUBMITTED", "RUNNING")
+FINISHED = ("", "COMPLETED", "CACHED")
 PART = rf"({NUMBER}) ?(ms|[smhd])\s*"
 
 
@@ -24,27 +33,22 @@ def header(source: Source) -> Header | None:
 
 
 def read(source: Source) -> list[Measurement]:
-    found = header(source)
-    assert found
-    rows = rows_of(Table(source, found))
-    done = [row for row in rows if row.text("status").upper() not in UNFINISHED]
+    table = Table(source, header(source))
+    names, hashes, states = texts(table, "name", "process"), texts(table, "hash"), texts(table, "status")
+    exits, walls = texts(table, "exit"), values(table, _seconds, "realtime", "duration")
+    loads, peaks = values(table, number, "cpu"), values(table, size_bytes, "peak_rss", "rss")
+    cores, models = values(table, count, "cpus"), texts(table, "cpu_model")
     # A cached task repeats an earlier one, which joined traces may hold as well.
-    tasks = {(row.text("hash") or row.line, row.text("name")): row for row in done}
-    if left := len(rows) - len(tasks):
-        logging.getLogger("taxbench").info(f"{source.name}: left out {left:,} failed or repeated tasks.")
-    return [_measurement(row) for row in tasks.values()]
-
-
-def _measurement(row: Row) -> Measurement:
-    return Measurement(
-        "classify",
-        row.text("name", "process"),
-        row.seconds(_seconds, "realtime", "duration"),
-        row.value(number, "cpu"),
-        row.value(size_bytes, "peak_rss", "rss") or None,
-        row.value(count, "cpus"),
-        hardware=row.text("cpu_model") or None,
-    )
+    tasks: dict[object, Measurement] = {}
+    for row, name in enumerate(names):
+        if states[row].upper() not in FINISHED or (not states[row] and exits[row] not in ("", "0")):
+            tasks[row] = FailedCommand("classify", name, 0, cause=states[row] or f"exit status {exits[row]}")
+        else:
+            used = elapsed(table, row, walls[row]), loads[row], peaks[row] or None, cores[row]
+            tasks[hashes[row] or row, name] = Measurement(
+                "classify", name, *used, hardware=models[row] or None
+            )
+    return list(tasks.values())
 
 
 def _seconds(text: str) -> float:
@@ -56,7 +60,7 @@ def _seconds(text: str) -> float:
 
 FORMAT: TraceFormat = Format(
     "nextflow",
-    "A Nextflow trace, with units or raw. Tasks that failed are left out.",
+    "A Nextflow trace, with units or raw.",
     lambda source: header(source) is not None,
     read,
     "nextflow run PIPELINE -with-trace trace.txt",

@@ -42,6 +42,11 @@ def first_match(text: str, patterns: Sequence[str]) -> float:
     return min((each.start() for each in found if each), default=math.inf)
 
 
+def task_of(command: str) -> str:
+    """What a command does, whatever its options: the same for a second try. Nextflow names the sample too."""
+    return command if command.endswith(")") else " ".join(_verbs(command))
+
+
 @cache
 def _stage_of_file(name: str) -> Stage | None:
     """A name such as `train_tax_test.log` is of classifying, and `sintax_train.log` of training."""
@@ -72,7 +77,7 @@ def _verbs(command: str) -> list[str]:
             words.append("train")
         elif CLASSIFYING_OPTION.fullmatch(token):
             words.append("classify")
-        elif call := re.search(r"([\w.]+)\(", token):  # A call in R or mothur.
+        elif call := re.search(r"(?<![\w.])([\w.]+)\(", token):  # A call in R or mothur.
             words += _words(call[1])
         elif not index or SCRIPT.search(token) or (before, index) == ("-m", 2):
             words += _words(PurePath(token).name.rpartition(":")[2])

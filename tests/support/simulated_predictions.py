@@ -97,6 +97,31 @@ WRITERS = {
     ),
     "wide": (row("id", *RANKS, *each("Prob_{}", RANKS)), lambda q: row(q.id, *q.names, *q.fractions)),
     "lineage": ("", lambda q: row(q.id, ";".join(q.prefixed("__")))),
+    "amptk": (
+        row("#OTUID", "taxonomy"),
+        lambda q: row(q.id, f"GS|99.0|R{q.species};" + ",".join(q.prefixed(":"))),
+    ),
+    "anacapa": (
+        "",
+        lambda q: row(
+            q.id, *("".join(each("{}:{};", RANKS, x)) for x in (q.names, q.percents)), f"R{q.species}"
+        ),
+    ),
+    "basta": ("", lambda q: row(q.id, ";".join(["Eukaryota", *q.names[1:], " (5)"]))),
+    "blca": ("", lambda q: row(q.id, "".join(each("{}:{};{}.0;", RANKS, q.names, q.percents)))),
+    "boldigger": (
+        row("id", *RANKS[1:], "pct_identity", "status", by=","),
+        lambda q: row(q.id, *q.names[1:], q.percents[-1], "public", by=","),
+    ),
+    "megan": ("", lambda q: row(q.id + "; ;" + "".join(each("{}; {};", q.prefixed("__"), q.percents)))),
+    "mmseqs2": (
+        "",
+        lambda q: row(q.id, taxid(q.species, 6), "species", q.names[-1], ";".join(q.prefixed("_"))),
+    ),
+    "obitools": (
+        row("id", "best_identity:db", *each("{0}\t{0}_name", RANKS), "taxid"),
+        lambda q: row(q.id, q.fractions[-1], *each("{}\t{}", range(7), q.names), taxid(q.species, 6)),
+    ),
     "bayesant": (
         row(*each('"{}"', LEVELS), *each('"Prob_{}"', LEVELS), by=" "),
         lambda q: row(*each('"{}"', [q.id, *q.names]), *q.fractions, by=" "),

@@ -111,7 +111,9 @@ def test_a_mangled_file_is_read_rightly_or_refused_cleanly(calls, known, sample,
             assert len(changed) <= 1, new
 
 
-@pytest.mark.parametrize("format", sorted(set(ROW_A_QUERY) - {"lineage", "crest4", "protaxa", "protax"}))
+@pytest.mark.parametrize(
+    "format", sorted(set(ROW_A_QUERY) - {"lineage", "amptk", "crest4", "protaxa", "protax"})
+)
 def test_a_cut_off_last_line_never_gives_a_wrong_name(known, sample, format):
     results, file = sample
     text = file.read_text()

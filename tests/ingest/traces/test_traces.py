@@ -45,9 +45,55 @@ def test_a_cut_report_is_refused(trace, rest):
         trace(verbose("a") + rest)
 
 
-def test_a_failed_command_is_counted_with_a_warning(trace, caplog):
-    assert len(trace("Command exited with non-zero status 1\n" + DEFAULT)) == 1
-    assert "line 1: a command exited with non-zero status 1" in caplog.text
+KILLED = "Command terminated by signal 9\n"
+JOBS = "JobID|JobName|State|Elapsed\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        KILLED + verbose("blastn"),
+        "Command exited with non-zero status 124\n" + DEFAULT,
+        verbose("blastn").replace("status: 0", "status: 137"),
+        verbose("blastn") + KILLED + verbose("python vote.py") + verbose("python tidy.py"),
+        JOBS + "7|blast|TIMEOUT|01:00:00\n",
+        JOBS + "7|blast|RUNNING|01:00:00\n",
+        JOBS + "7|blast|COMPLETED|01:00:00\n7.0|blastn|OUT_OF_MEMORY|01:00:00\n",
+        JOBS + "7_1|blast|FAILED|00:00:01\n7_2|blast|COMPLETED|01:00:00\n",
+        "JobID|ExitCode|Elapsed\n7|0:9|01:00:00\n",
+        "task_id\texit\trealtime\n1\t137\t5s\n",
+        "task_id\tname\tstatus\trealtime\n1\tRUN (a)\tABORTED\t-\n2\tRUN (b)\tCOMPLETED\t5s\n",
+    ],
+)
+def test_unfinished_work_is_no_cost(trace, text):
+    with pytest.raises(TaxbenchError, match="did not finish"):
+        trace(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        KILLED + verbose("blastn -num_threads 8", "9:00.00") + verbose("blastn -num_threads 2", "1:00.00"),
+        JOBS + "7_1|blast|TIMEOUT|00:09:00\n8_1|blast|COMPLETED|00:01:00\n",
+    ],
+)
+def test_only_the_try_that_finished_counts(trace, text):
+    assert [each.wall_seconds for each in trace(text)] == [60]
+
+
+def test_training_counts_when_only_classifying_failed(trace, caplog):
+    found = trace(verbose("makeblastdb") + verbose("blastn") + KILLED + verbose("crest4"))
+    assert [each.command for each in found] == ["makeblastdb"]
+    assert "no cost for classifying" in caplog.text
+
+
+def test_sacct_ids_that_fixed_width_cuts_short(trace):
+    rows = [["JobID", "JobName", "Elapsed", "MaxRSS"], ["-" * 12] * 4]
+    for job in ["12345678_10", "12345678_10+", "12345678_10+"]:  # the tasks 10, 100 and 101
+        rows += [[job, "run", "00:01:00", ""], ["12345678_10+", "batch", "00:01:00", "2K"]]
+        rows += [["12345678_10+", "extern", "00:01:00", ""], ["12345678_10+", "blastn", "00:00:50", "1K"]]
+    found = trace("".join(" ".join(cell.ljust(12) for cell in row) + "\n" for row in rows))
+    assert [(each.wall_seconds, each.peak_rss_bytes) for each in found] == [(60, 2048)] * 3
 
 
 def test_snakemake_repeats_give_one_measurement(trace):
