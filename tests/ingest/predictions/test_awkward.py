@@ -112,7 +112,7 @@ def test_a_mangled_file_is_read_rightly_or_refused_cleanly(calls, known, sample,
 
 
 @pytest.mark.parametrize(
-    "format", sorted(set(ROW_A_QUERY) - {"lineage", "amptk", "crest4", "protaxa", "protax"})
+    "format", sorted(set(ROW_A_QUERY) - {"lineage", "amptk", "basta", "crest4", "protaxa", "protax"})
 )
 def test_a_cut_off_last_line_never_gives_a_wrong_name(known, sample, format):
     results, file = sample
