@@ -1,6 +1,7 @@
 """Sequences as numbers, and the k-mer counter that the built-in classifiers share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numba
@@ -12,6 +13,7 @@ from taxbench.sequences.alphabets import LETTERS
 DEFAULT_K = {"nt": 8, "aa": 4}
 MAX_K = {"nt": 12, "aa": 5}
 UNKNOWN = 31  # the code of an ambiguous letter
+PACKED_AT_ONCE = 10_000  # so that a large library is never held as text a second time
 
 compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
 # For inner loops that allocate nothing: no reference counts, over which threads would contend.
@@ -29,8 +31,13 @@ class Packed(NamedTuple):
 
     def pieces(self, first: np.ndarray, last: np.ndarray) -> "Packed":
         """Copies of codes[first[i]:last[i]], as new sequences."""
-        pieces = [self.codes[a:b] for a, b in zip(first.tolist(), last.tolist(), strict=True)]
-        return Packed(np.concatenate([self.codes[:0], *pieces]), np.append(0, np.cumsum(last - first)))
+        starts = np.append(0, np.cumsum(last - first))
+        pieces = Packed(np.empty(starts[-1], np.uint8), starts)
+        _copy(self.codes, first, pieces)
+        return pieces
+
+    def take(self, rows: np.ndarray) -> "Packed":
+        return self.pieces(self.starts[rows], self.starts[rows + 1])
 
 
 class Counts(NamedTuple):
@@ -53,10 +60,14 @@ def choose_k(k: int | None, alphabet: str) -> int:
     return k
 
 
-def pack(sequences: Sequence[str], alphabet: str) -> Packed:
+def pack(sequences: Collection[str], alphabet: str) -> Packed:
     table = bytes(LETTERS[alphabet].find(chr(byte)) % (UNKNOWN + 1) for byte in range(256))
-    text = bytearray("".join(sequences), "ascii", "replace").translate(table)
-    return Packed(np.frombuffer(text, np.uint8), np.cumsum([0, *map(len, sequences)], dtype=np.int64))
+    starts = np.append(0, np.fromiter(map(len, sequences), np.int64, len(sequences)).cumsum())
+    codes, each = np.empty(starts[-1], np.uint8), iter(sequences)
+    for first in range(0, len(sequences), PACKED_AT_ONCE):
+        text = "".join(islice(each, PACKED_AT_ONCE)).encode("ascii", "replace").translate(table)
+        codes[starts[first] : starts[first] + len(text)] = np.frombuffer(text, np.uint8)
+    return Packed(codes, starts)
 
 
 def count_kmers(packed: Packed, k: int, alphabet: str) -> Counts:
@@ -78,6 +89,12 @@ def list_kmers(codes: np.ndarray, k: int, base: int, out: np.ndarray) -> None:
     """Write the k-mer that ends at each position, or -1 where there is none."""
     top = base ** (k - 1)
     kmer = run = 0
+    if base == 4:  # shifts are several times as quick
+        for i in range(len(codes)):
+            kmer = kmer << 2 | codes[i] & 3
+            run = 0 if codes[i] == UNKNOWN else run + 1
+            out[i] = kmer & (4 * top - 1) if run >= k else -1
+        return
     for i in range(len(codes)):
         if codes[i] == UNKNOWN:
             kmer = run = 0
@@ -87,6 +104,14 @@ def list_kmers(codes: np.ndarray, k: int, base: int, out: np.ndarray) -> None:
             kmer = kmer * base + codes[i]
             run += 1
         out[i] = kmer if run >= k else -1
+
+
+@lean
+def _copy(codes: np.ndarray, first: np.ndarray, pieces: Packed) -> None:
+    for row in range(len(first)):
+        source, target = codes[first[row] :], pieces.codes[pieces.starts[row] : pieces.starts[row + 1]]
+        for i in range(len(target)):
+            target[i] = source[i]
 
 
 @compiled

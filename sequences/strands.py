@@ -1,6 +1,6 @@
 """Turning reads to the strand that the reference is written on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 
@@ -11,7 +11,7 @@ MAX_ROUNDS = 10
 MARGIN = 0.1  # the evidence per letter that it takes to overrule how a reference was written
 
 
-def pack_references(sequences: Sequence[str], alphabet: str) -> tuple[Packed, np.ndarray]:
+def pack_references(sequences: Collection[str], alphabet: str) -> tuple[Packed, np.ndarray]:
     """The references, all on one strand, and each 8-mer's evidence for that strand."""
     packed = pack(sequences, alphabet)
     if alphabet != "nt":
@@ -27,7 +27,7 @@ def pack_references(sequences: Sequence[str], alphabet: str) -> tuple[Packed, np
     return packed, (np.log1p(seen) - np.log1p(seen[opposite])).astype(np.float32)
 
 
-def pack_queries(sequences: Sequence[str], alphabet: str, evidence: np.ndarray) -> Packed:
+def pack_queries(sequences: Collection[str], alphabet: str, evidence: np.ndarray) -> Packed:
     """The queries, each on the strand that is most like the reference."""
     packed = pack(sequences, alphabet)
     if alphabet == "nt":

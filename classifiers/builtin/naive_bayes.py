@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
-from taxbench.sequences.kmers import Counts, choose_k, count_kmers, kmer_space
-from taxbench.sequences.sparse import multiply
+from taxbench.sequences.kmers import Counts, choose_k, compiled, count_kmers, kmer_space
 from taxbench.sequences.strands import pack_queries, pack_references
 
 
@@ -47,7 +46,8 @@ class NaiveBayes(Model):
         counts = count_kmers(packed, self.details["k"], self.alphabet)
         classes = self.arrays["classes"]
         lengths = np.bincount(counts.rows(), counts.values, len(sequences))
-        score = multiply(counts, Counts(*(self.arrays[name] for name in Counts._fields)), len(classes))
+        score = np.zeros((len(sequences), len(classes)))
+        _add_product(counts, Counts(*(self.arrays[name] for name in Counts._fields)), score)
         score += np.outer(lengths, self.arrays["unseen"]) + self.arrays["prior"]
         posterior = np.exp(score - score.max(axis=1, keepdims=True))
         posterior /= posterior.sum(axis=1, keepdims=True)
@@ -58,3 +58,15 @@ class NaiveBayes(Model):
             for column, called in zip(classes.T, taxa.T, strict=True)
         ]
         return Guess(taxa, np.where(taxa == NO_CALL, np.nan, np.column_stack(inside).clip(max=1)))
+
+
+@compiled
+def _add_product(left: Counts, right: Counts, product: np.ndarray) -> None:
+    """Multiply two sparse tables into a dense one. scipy's product is sparse, and takes twice as long."""
+    for row in range(len(product)):
+        sums = product[row]
+        for entry in range(left.starts[row], left.starts[row + 1]):
+            first, last = right.starts[left.columns[entry]], right.starts[left.columns[entry] + 1]
+            factor, targets, terms = left.values[entry], right.columns[first:last], right.values[first:last]
+            for i in range(len(targets)):
+                sums[np.uint32(targets[i])] += factor * terms[i]

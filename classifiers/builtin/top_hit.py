@@ -1,36 +1,55 @@
 """The nearest reference by shared k-mers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
-from taxbench.sequences.kmers import Counts, choose_k, count_kmers, kmer_space
-from taxbench.sequences.sparse import multiply, transpose
+from taxbench.sequences.alphabets import LETTERS
+from taxbench.sequences.index import PIECE, KmerIndex, build_index, count_distinct, empty_index
+from taxbench.sequences.kmers import choose_k, count_kmers
+from taxbench.sequences.search import Search
 from taxbench.sequences.strands import pack_queries, pack_references
 
 
 class TopHit(Model):
     """The reference that shares most distinct k-mers; of equals, the one with fewest others."""
 
-    batch_size = 64
-
-    def fit(self, sequences: Sequence[str], lineages: np.ndarray, *, k: int | None = None) -> None:
-        k = choose_k(k, self.alphabet)
+    def fit(self, sequences: Collection[str], lineages: np.ndarray, *, k: int | None = None) -> None:
+        k, base = choose_k(k, self.alphabet), len(LETTERS[self.alphabet])
         packed, strand = pack_references(sequences, self.alphabet)
-        counts = count_kmers(packed, k, self.alphabet)
-        counts.values[:] = 1
-        index = transpose(counts, kmer_space(k, self.alphabet))
-        sizes = np.diff(counts.starts)
-        self.arrays = index._asdict() | {"lineages": lineages, "sizes": sizes, "strand": strand}
+        order = np.argsort(count_distinct(packed, k, base), kind="stable")  # the search prefers earlier rows
+        packed = packed.take(order)
+        index = build_index(packed, k, base, self.threads)
+        self.arrays = index._asdict() | {"lineages": lineages[order], "strand": strand}
         self.details = {"k": k}
 
     def classify_batch(self, sequences: Sequence[str]) -> Guess:
         packed = pack_queries(sequences, self.alphabet, self.arrays["strand"])
-        counts = count_kmers(packed, self.details["k"], self.alphabet)
-        counts.values[:] = 1
-        sizes = self.arrays["sizes"]
-        shared = multiply(counts, Counts(*(self.arrays[name] for name in Counts._fields)), len(sizes))
-        taxa = self.arrays["lineages"][(shared + 1 / (sizes + 2)).argmax(axis=1)]
-        taxa[~shared.any(axis=1)] = NO_CALL
+        lineages = self.arrays["lineages"]
+        search = Search(KmerIndex(*(self.arrays[name] for name in KmerIndex._fields)), len(lineages))
+        rows = search.shortlist(count_kmers(packed, self.details["k"], self.alphabet), places=1).rows
+        taxa = np.where(rows < 0, NO_CALL, lineages[rows[:, 0]])
         return Guess(taxa, np.full(taxa.shape, np.nan))
+
+    @classmethod
+    def load(cls, folder: Path, threads: int) -> Self:
+        model = super().load(folder, threads)
+        if "sizes" in model.arrays:
+            model.arrays = _from_format_1(model.arrays)
+        return model
+
+
+def _from_format_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """It had a sparse table of references x k-mers, column by column."""
+    from scipy.sparse import csc_array
+
+    order = np.argsort(arrays["sizes"], kind="stable")
+    shape = len(order), len(arrays["starts"]) - 1
+    table = csc_array((arrays["values"], arrays["columns"], arrays["starts"]), shape)
+    pieces = [table[order[first : first + PIECE]] for first in range(0, len(order), PIECE)]
+    index = empty_index(np.array([np.diff(piece.indptr) for piece in pieces]), len(order), common_share=1)
+    index.holders[:] = np.concatenate([piece.indices for piece in pieces])
+    return index._asdict() | {"lineages": arrays["lineages"][order], "strand": arrays["strand"]}

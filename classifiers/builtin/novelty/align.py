@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from taxbench.classifiers.builtin.novelty.lanes import (
+from taxbench.sequences.kmers import UNKNOWN, Packed, compiled, lean
+from taxbench.sequences.lanes import (
     WIDTH,
     add,
+    eight_bytes,
     fill,
     if_equal,
     larger,
@@ -12,7 +14,6 @@ from taxbench.classifiers.builtin.novelty.lanes import (
     store,
     vectors,
 )
-from taxbench.sequences.kmers import UNKNOWN, Packed, compiled, lean, list_kmers
 
 MATCH = 4
 GAP_OPEN, GAP_EXTEND = -9, -2
@@ -25,41 +26,46 @@ LONGEST = 32_000 // MATCH  # letters of a query that are compared; a perfect sco
 OUTSIDE = UNKNOWN + 1  # the code of a place beyond a reference's ends
 
 
-def list_words(references: Packed, k: int, base: int) -> Packed:
-    """The word that ends at each place of each reference."""
-    words = np.empty(len(references.codes), np.int16)
-    list_kmers(references.codes, k, base, words)
-    return Packed(words, references.starts)
-
-
 @compiled
-def find_offsets(queries: Packed, words: Packed, found: np.ndarray, k: int, base: int) -> np.ndarray:
+def find_offsets(queries: Packed, references: Packed, found: np.ndarray, k: int, base: int) -> np.ndarray:
     """Where each query starts in each candidate, by the diagonal with most shared words."""
     offsets = np.zeros(found.shape, np.int32)
     place = np.full(base**k + 1, -1, np.int32)
     longest = 0
     for reference in found.ravel():
-        longest = max(longest, int(words.starts[reference + 1] - words.starts[reference]))
-    diagonals = np.empty(longest + 1, np.uint32)
+        longest = max(longest, int(references.starts[reference + 1] - references.starts[reference]))
+    diagonals, votes = np.empty(longest + 1, np.uint32), np.zeros(len(queries.codes) + longest, np.int32)
     for query in range(len(found)):
-        codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
-        query_words = np.empty(len(codes), np.int32)
-        list_kmers(codes, k, base, query_words)
-        for i in range(len(query_words)):
-            place[query_words[i]] = i
+        first, last = queries.starts[query], queries.starts[query + 1]
+        for i in range(k - 1, last - first):
+            place[_word(queries.codes, first + i, k, base)] = i
         place[-1] = -1
-        votes = np.zeros(len(codes) + longest, np.int32)
-        _vote(place, len(codes), words, found[query], diagonals, votes, offsets[query])
-        for word in query_words:
-            place[word] = -1
+        _vote(place, last - first, references, k, base, found[query], diagonals, votes, offsets[query])
+        for i in range(k - 1, last - first):
+            place[_word(queries.codes, first + i, k, base)] = -1
     return offsets
+
+
+@lean
+def _word(codes: np.ndarray, end: int, k: int, base: int) -> int:
+    """The number of the k letters up to `end`, or -1 if one is unknown. All are read at once."""
+    if end < k - 1 or len(codes) < 8:
+        return -1
+    start = min(end - k + 1, len(codes) - 8)
+    letters = eight_bytes(codes, start) >> 8 * (end - k + 1 - start) & (1 << 8 * k) - 1
+    pairs = (letters & 0x00FF00FF00FF00FF) + (letters >> 8 & 0x00FF00FF00FF00FF) * base
+    fours = (pairs & 0x0000FFFF0000FFFF) + (pairs >> 16 & 0x0000FFFF0000FFFF) * base * base
+    unknown = letters + 0x0101010101010101 & 0x2020202020202020
+    return -1 if unknown else (fours & 0xFFFFFFFF) + (fours >> 32) * base * base * base * base
 
 
 @lean
 def _vote(
     place: np.ndarray,
     length: int,
-    words: Packed,
+    references: Packed,
+    k: int,
+    base: int,
     found: np.ndarray,
     diagonals: np.ndarray,
     votes: np.ndarray,
@@ -68,10 +74,10 @@ def _vote(
     for lane in range(WIDTH):
         if found[lane] < 0:
             return
-        other = words.codes[words.starts[found[lane]] : words.starts[found[lane] + 1]]
+        first, last = references.starts[found[lane]], references.starts[found[lane] + 1]
         shared = np.uint64(0)
-        for j in range(0, len(other), 1 + min(length, len(other)) // SEEDS_SAMPLED):
-            i = place[other[np.uint64(j)]]
+        for j in range(0, last - first, 1 + min(length, last - first) // SEEDS_SAMPLED):
+            i = place[_word(references.codes, first + j, k, base)]
             diagonals[shared] = j - i + length
             shared += np.uint64(i >= 0)
         best = 0

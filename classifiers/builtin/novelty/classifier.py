@@ -7,10 +7,12 @@ import numpy as np
 
 from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
 from taxbench.classifiers.builtin.novelty.evidence import RIVALS, gather
-from taxbench.classifiers.builtin.novelty.library import Matches, References
 from taxbench.classifiers.builtin.novelty.network import Network, fit_network
 from taxbench.classifiers.builtin.novelty.practice import Practice, practise
+from taxbench.classifiers.builtin.novelty.references import Matches, References
+from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.batches import in_batches
+from taxbench.sequences.index import KmerIndex, build_index
 from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers
 from taxbench.sequences.strands import pack_queries, pack_references
 
@@ -30,7 +32,11 @@ class Novelty(Model):
     @cached_property
     def library(self) -> References:
         sequences = Packed(self.arrays["codes"], self.arrays["starts"])
-        return References(sequences, self.arrays["lineages"], self.alphabet)
+        if "holders" not in self.arrays:
+            k, base = DEFAULT_K[self.alphabet], len(LETTERS[self.alphabet])
+            self.arrays |= build_index(sequences, k, base, self.threads)._asdict()
+        index = KmerIndex(*(self.arrays[name] for name in KmerIndex._fields))
+        return References(sequences, self.arrays["lineages"], self.alphabet, index, False)
 
     def fit(self, sequences: Sequence[str], lineages: np.ndarray, *, seed: int = 0) -> None:
         order = _lineage_order(sequences, lineages)

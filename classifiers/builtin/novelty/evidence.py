@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.novelty.library import Matches
-from taxbench.classifiers.builtin.novelty.tree import Clades
+from taxbench.classifiers.builtin.novelty.references import Matches
+from taxbench.sequences.clades import Clades
 
 RIVALS = 3  # the children that are weighed one by one
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.classifiers.builtin.novelty.library import Matches, References
-from taxbench.classifiers.builtin.novelty.tree import Clades
+from taxbench.classifiers.builtin.novelty.references import Matches, References
 from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.batches import in_batches
+from taxbench.sequences.clades import Clades
 from taxbench.sequences.kmers import Packed
 
 OFF_TARGET, REREAD, OWN_SEQUENCE = 0, 1, 2

@@ -48,7 +48,7 @@ def proteins():
 
 
 @pytest.fixture(scope="session")
-def novelty(library):
+def novelty.references):
     return builtin.train("novelty", library.references, library.lineages)
 
 

@@ -5,10 +5,10 @@ from Bio.Align import PairwiseAligner, substitution_matrices
 import taxbench
 from taxbench.classifiers import builtin
 from taxbench.classifiers.builtin import NO_CALL, NOVEL
-from taxbench.classifiers.builtin.novelty import align, search
-from taxbench.classifiers.builtin.novelty.library import References
-from taxbench.classifiers.builtin.novelty.tree import find_clades
-from taxbench.sequences.kmers import count_kmers, pack
+from taxbench.classifiers.builtin.novelty import align
+from taxbench.classifiers.builtin.novelty.references import References
+from taxbench.sequences.index import build_index
+from taxbench.sequences.kmers import pack
 
 
 def random_dna(random, length, odds=None):
@@ -34,26 +34,9 @@ def test_scores_are_those_of_biopython():
     reads = [mutated(random, gene)[start : start + 200] for start in (0, 60, 190)]
     queries, packed = pack(reads, "nt"), pack(references, "nt")
     found = np.tile(np.arange(32, dtype=np.int32), (3, 1))
-    offsets = align.find_offsets(queries, align.list_words(packed, 7, 4), found, 7, 4)
+    offsets = align.find_offsets(queries, packed, found, 7, 4)
     scores, _ = align.align(queries, packed, found, offsets, align.MISMATCHES["nt"], 4)
     assert scores.tolist() == [[peer.score(read, reference) for reference in references] for read in reads]
-
-
-def test_candidates_are_the_best_by_weighted_words(library):
-    counts = count_kmers(pack(library.references, "nt"), 8, "nt")
-    size = len(library.references)
-    has = np.zeros((size, 4**8), bool)
-    has[counts.rows(), counts.columns] = True
-    queries = count_kmers(pack(library.queries[:1], "nt"), 8, "nt")
-    has = has[:, queries.columns]
-    weights = np.log((size + 2) / (has.sum(axis=0) + 1))
-    expected = has @ weights / weights.sum()
-    expected[5:20] = 0
-    no_quotas = find_clades(np.arange(size)[:, None])
-    hidden = np.array([[5, 20]], np.int32)
-    found, shared = search.find_candidates(search.build_index(counts, 4**8), no_quotas, queries, hidden)
-    assert shared[0] == pytest.approx(np.sort(expected)[::-1][:32], abs=2e-3)
-    assert shared[0] == pytest.approx(expected[found[0]], abs=2e-3)
 
 
 @pytest.mark.parametrize("known_ranks", [1, 2, 3, 4])
@@ -107,7 +90,9 @@ def test_a_reference_is_not_marked_down_for_being_short():
     relative[20::40] = ["GTAC"["ACGT".index(letter)] for letter in read[20::40]]  # 15 transitions
     aside = read[500:] + random_dna(random, 500)  # long enough, but mostly of another region
     references = pack(["".join(relative), read[200:400], aside], "nt")
-    hits = References(references, np.arange(3)[:, None], "nt").search(pack([read], "nt"))
+    hits = References(references, np.arange(3)[:, None], "nt", build_index(references, 8, 4), False).search(
+        pack([read], "nt")
+    )
     # A match is 4, a transition -2, luck 40, and a place that is not covered weighs a tenth.
     whole = (585 * 4 - 15 * 2 - 40) / (600 * 4 - 40)
     expected = [whole, (200 * 4 + 40 * 4 * whole - 40) / (240 * 4 - 40), (100 * 4 - 40) / (150 * 4 - 40)]

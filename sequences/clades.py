@@ -18,12 +18,12 @@ class Clades(NamedTuple):
 
 
 def find_clades(lineages: np.ndarray) -> Clades:
-    rows = np.arange(len(lineages))
-    path = np.column_stack([np.zeros_like(rows), lineages, rows])
+    rows = np.arange(len(lineages), dtype=np.int32)
+    path = np.column_stack([np.zeros_like(rows), lineages.astype(np.int32), rows])
     starts = np.ones(path.shape, bool)
     starts[1:] = np.logical_or.accumulate(path[1:] != path[:-1], axis=1)
     ends = np.roll(starts, -1, axis=0)
     first = np.maximum.accumulate(np.where(starts, rows[:, None], 0))
     last = np.minimum.accumulate(np.where(ends, rows[:, None] + 1, len(rows))[::-1])[::-1]
-    before = np.vstack([np.zeros(path.shape[1]), np.cumsum(starts & (path >= 0), axis=0)])
-    return Clades(first.astype(np.int32), last.astype(np.int32), path >= 0, before.astype(np.int32))
+    before = np.vstack([np.zeros_like(path[0]), np.cumsum(starts & (path >= 0), axis=0, dtype=np.int32)])
+    return Clades(first, np.ascontiguousarray(last), path >= 0, before)

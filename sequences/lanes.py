@@ -120,3 +120,16 @@ def first_equal(_: Any, left: Any, right: Any) -> Any:
         return builder.cttz(builder.bitcast(builder.icmp_signed("==", *args), _LANE), ir.IntType(1)(0))
 
     return types.int32(left, right), emit
+
+
+@intrinsic
+def eight_bytes(_: Any, array: Any, start: Any) -> Any:
+    """Bytes of a contiguous array as one number, the first lowest. Bounds are not checked."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        return builder.load(
+            builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(64).as_pointer()), align=1
+        )
+
+    return types.int64(array, types.intp), emit

@@ -10,13 +10,18 @@ from taxbench.classifiers.builtin.novelty.align import (
     SEED,
     align,
     find_offsets,
-    list_words,
 )
-from taxbench.classifiers.builtin.novelty.search import build_index, find_candidates
-from taxbench.classifiers.builtin.novelty.tree import find_clades
 from taxbench.sequences.alphabets import LETTERS
-from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers, kmer_space
+from taxbench.sequences.clades import find_clades
+from taxbench.sequences.index import KmerIndex
+from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers
+from taxbench.sequences.lanes import WIDTH
+from taxbench.sequences.search import Search, Shortlist, rarity_of
 
+# The most candidates from one taxon, lowest rank first. The rest show what lies outside it.
+QUOTAS = np.array([3, 7, 13, 19, 24, 28])
+# The first of two stages uses the rarest k-mers, up to so many holders per reference, and keeps a wider list.
+VOTES, WIDER = 1.5, 6
 UNCOVERED = 0.1  # what a place that a partial reference lacks weighs, against one that it has
 LUCK = 40  # a score that any overlap reaches, however short, and that so counts for nothing
 SHARED_WEIGHT = 0.1  # of rare k-mers in the order of hits, beside the alignment
@@ -45,21 +50,34 @@ class Matches(NamedTuple):
 class References:
     """References sorted by lineage, with their k-mer index."""
 
-    def __init__(self, sequences: Packed, lineages: np.ndarray, alphabet: str) -> None:
-        self.sequences, self.lineages, self.alphabet = sequences, lineages, alphabet
+    def __init__(
+        self, sequences: Packed, lineages: np.ndarray, alphabet: str, index: KmerIndex, two_stages: bool
+    ) -> None:
+        self.sequences, self.lineages, self.alphabet, self.two_stages = (
+            sequences,
+            lineages,
+            alphabet,
+            two_stages,
+        )
         self.tree = find_clades(lineages)
-        self._k = DEFAULT_K[alphabet]
-        self._seeds = SEED[alphabet], len(LETTERS[alphabet])
-        self._index = build_index(count_kmers(sequences, self._k, alphabet), kmer_space(self._k, alphabet))
-        self._words = list_words(sequences, *self._seeds)
+        self._k, self._base = DEFAULT_K[alphabet], len(LETTERS[alphabet])
+        self._by_kmers = Search(index, len(lineages), rarity_of(index, len(lineages)), self.tree)
+        self._quotas = QUOTAS[np.arange(lineages.shape[1], -1, -1).clip(max=len(QUOTAS) - 1)]
         self._lengths = sequences.lengths().astype(np.float32)
+
+    def _candidates(self, queries: Packed, hidden: np.ndarray) -> Shortlist:
+        search, kmers = self._by_kmers, count_kmers(queries, self._k, self.alphabet)
+        if not self.two_stages:
+            return search.shortlist(kmers, WIDTH, hidden=hidden, quotas=self._quotas)
+        rarest = search.rarest(kmers, int(VOTES * len(self.lineages)))
+        rows = search.shortlist(rarest, WIDER * WIDTH, hidden=hidden, quotas=WIDER * self._quotas).rows
+        return search.rescore(kmers, rows, self.sequences, self._k, self._base, WIDTH, self._quotas)
 
     def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Matches:
         if hidden is None:
             hidden = np.zeros((len(queries.starts) - 1, 2), np.int32)
-        kmers = count_kmers(queries, self._k, self.alphabet)
-        found, shared = find_candidates(self._index, self.tree, kmers, hidden)
-        offsets = find_offsets(queries, self._words, found, *self._seeds)
+        found, shared = self._candidates(queries, hidden)
+        offsets = find_offsets(queries, self.sequences, found, SEED[self.alphabet], self._base)
         similarity, coverage, span, score = self._compare(queries, found, offsets)
         shared /= shared[:, :1].clip(min=1e-6)
         order = np.argsort(-similarity * (1 + SHARED_WEIGHT * shared), axis=1, kind="stable")
@@ -73,9 +91,7 @@ class References:
 
     def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
         """Similarity, coverage, and the overlap and score of the highest-scoring candidate."""
-        score, overlap = align(
-            queries, self.sequences, found, offsets, MISMATCHES[self.alphabet], self._seeds[1]
-        )
+        score, overlap = align(queries, self.sequences, found, offsets, MISMATCHES[self.alphabet], self._base)
         span = np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1)
         span = span.clip(min=1).astype(np.float32)
         best = score.max(axis=1, keepdims=True)
