@@ -55,7 +55,6 @@ class Neighbours:
         *,
         hidden: np.ndarray | None = None,
         itself: np.ndarray | None = None,
-        own: np.ndarray | None = None,
         places: int = 3,
     ) -> Nearest:
         """The nearest references of each sequence, but not the `hidden` ones or the row that is `itself`."""
@@ -63,7 +62,6 @@ class Neighbours:
         if hidden is not None:
             lengths[hidden] = 0
         skipped = np.zeros((len(sequences), 2), np.int32)
-        itself = own if itself is None else itself
         if itself is not None:
             skipped[:] = itself[:, None] + [0, 1]
 

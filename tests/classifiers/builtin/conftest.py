@@ -48,7 +48,7 @@ def proteins():
 
 
 @pytest.fixture(scope="session")
-def novelty.references):
+def novelty(library):
     return builtin.train("novelty", library.references, library.lineages)
 
 
