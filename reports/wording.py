@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from taxbench.common.wording import counted
+
 FEW_QUERIES = 30  # a share of fewer is marked
 NONE = "–"
 
@@ -11,6 +13,13 @@ SETTINGS = {"AR": "As recommended (AR)", "FP": "Forced (FP)", "MP": "May abstain
 ALPHABETS = {"nt": "nucleotides", "aa": "amino acids"}
 # The partitions, by whole lineage and by one rank.
 QUERIES = {"all": "All queries", "observed_everywhere": "Known queries", "novel_anywhere": "Novel queries"}
+# What can become of a query at a rank, from right to wrong.
+ANSWERS = {
+    "right_names": "right name",
+    "rightly_unnamed": "rightly unnamed",
+    "wrongly_unnamed": "wrongly unnamed",
+    "wrong_names": "wrong name",
+}
 TAXA = {"observed_taxa": "Known at this rank", "novel_taxa": "First novel at this rank"}
 
 
@@ -24,6 +33,19 @@ def percent(share: float | None, decimals: int = 1) -> str:
     if 100 - step / 2 <= share * 100 < 100:
         return f">{100 - step:.{decimals}f}%"
     return f"{share:.{decimals}%}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{low * 100:.1f}–{high * 100:.1f}"
+
+
+def sortable(value: float | None) -> str:
+    """A number for a script or a stylesheet to read."""
+    return "" if value is None else f"{value:.9g}"
+
+
+def untrusted(rank: str) -> str:
+    return f"This rank, {rank}, cannot be trusted."
 
 
 def count(number: float | None) -> str:
@@ -46,12 +68,13 @@ def _scaled(value: float | None, units: list[tuple[int, str]]) -> str:
     return f"{value:.0f}\xa0{unit}" if value >= 9.95 else f"{value:.2g}\xa0{unit}"
 
 
-def plural(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def some(words: Sequence[str], most: int) -> str:
+    """As `listed`, with those past `most` only counted."""
+    return listed(words if len(words) <= most + 1 else [*words[:most], f"{len(words) - most:,} more"])
 
 
 def read_set(reads: str, alphabet: str) -> str:
@@ -59,7 +82,7 @@ def read_set(reads: str, alphabet: str) -> str:
 
 
 def allocation(cores: int | None, gpu: bool) -> str:
-    return (plural(cores, "core") if cores else "an unrecorded number of cores") + (
+    return (counted(cores, "core") if cores else "an unrecorded number of cores") + (
         " and a GPU" if gpu else ""
     )
 
@@ -86,5 +109,5 @@ def _words(value: Any) -> str:
 
 
 FILTERS: dict[str, Callable] = {
-    each.__name__: each for each in (percent, count, duration, size, plural, listed)
-}
+    each.__name__: each for each in (percent, count, duration, size, listed, some, sortable)
+} | {"plural": counted}

@@ -33,6 +33,7 @@ theme:
 plugins:
   - material/search:
       separator: '[\s\-,:/()]+'
+      pipeline: []  # The default drops English stop words, and with them ITS.
   - material/offline
 
 extra:
@@ -42,7 +43,7 @@ extra:
 extra_css:
   - assets/site.css
 extra_javascript:
-  - assets/site.js
+  - assets/search.js
 
 nav:
   - Home: index.md
@@ -51,6 +52,7 @@ nav:
   - Methods: methods.md
   - Submit: submit.md
   - Downloads: downloads.md
+  - SQL: sql.md
 
 validation:
   nav:

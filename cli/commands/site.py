@@ -8,6 +8,11 @@ from taxbench.cli import options
 contents = options.together(
     click.option("--title", metavar="TEXT", default="taxbench", help="The name in every page's header."),
     click.option("--publish-truth", is_flag=True, help="Offer the queries' true lineages as a download."),
+    click.option(
+        "--sql-engine",
+        metavar="FOLDER",
+        help="A copy of the npm package @duckdb/duckdb-wasm, for the SQL page to load in place of the CDN's.",
+    ),
     options.overwrite,
     options.db,
 )

@@ -12,6 +12,8 @@ from taxbench.reports.pages import (
     home,
     leaderboards,
     library,
+    methods,
+    sql,
 )
 from taxbench.reports.site.contents import Page, Site
 
@@ -27,6 +29,8 @@ MAKERS: list[Maker] = [
     home.pages,
     benchmarks.index,
     classifiers.pages,
+    methods.pages,
     guides.pages,
     downloads.pages,
+    sql.pages,
 ]

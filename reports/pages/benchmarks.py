@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from taxbench.reports import wording
 from taxbench.reports.figures import overlap
+from taxbench.reports.site.absences import absences
 from taxbench.reports.site.contents import Page, Site, SiteBenchmark
+from taxbench.reports.site.records import NoteRow
 from taxbench.reports.site.table import Cell, HtmlTable, Line, number
 
 DESIGNS = {
@@ -28,6 +30,10 @@ def pages(site: Site) -> Iterator[Page]:
         context = {
             "design": DESIGNS.get(about.design, about.design),
             "figures": list(overlap.figures(benchmark)),
+            "departures": benchmark.find(NoteRow, classifier=None),
+            "absences": {
+                each.label: found for each in benchmark.scored_read_sets if (found := absences(each))
+            },
             "read_sets": _read_sets(benchmark),
         }
         summary = f"{about.marker}. {about.description or ''} Overlap of reference and queries. Read sets."
@@ -67,5 +73,7 @@ def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
     return HtmlTable(
         columns,
         rows,
-        note="A dash means that the registry lacks the sequences, or has not compared them." * lacking,
+        note="A dash means that the registry lacks the sequences, or has not compared them."
+        if lacking
+        else "",
     )

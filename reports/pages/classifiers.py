@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from taxbench.reports.pages import results
 from taxbench.reports.site.contents import Page, Site, SiteClassifier
+from taxbench.reports.site.records import ActiveRun, ResourceRow
 from taxbench.reports.site.table import Cell, HtmlTable, Line
 from taxbench.reports.wording import ALPHABETS, NONE, listed
 
@@ -41,9 +42,9 @@ def pages(site: Site) -> Iterator[Page]:
 
 def features(site: Site, classifier: SiteClassifier) -> dict[str, str]:
     """What its authors declared, and what its runs show."""
-    about, runs = classifier.about, site.find("runs", classifier=classifier.name)
+    about, runs = classifier.about, site.find(ActiveRun, classifier=classifier.name)
     scores = {run.score for run in runs}
-    alphabets = {row.alphabet for row in runs + site.find("resources", classifier=classifier.name)}
+    alphabets = {row.alphabet for row in [*runs, *site.find(ResourceRow, classifier=classifier.name)]}
     return {
         "Category": about.category or NONE,
         "Run on": listed([words for alphabet, words in ALPHABETS.items() if alphabet in alphabets]) or NONE,
@@ -67,7 +68,7 @@ def _stopping(site: Site, classifier: SiteClassifier) -> str:
             read_set.metric("coverage", "MP", "all", rank).get(classifier.name)
             for rank in (read_set.ranks[0], read_set.ranks[-1])
         )
-        top, bottom = (getattr(row, "value", None) or 0 for row in ends)
+        top, bottom = ((row and row.value) or 0 for row in ends)
         if top - bottom > STOPPING:
             return "by its own rule"
     return "no" if read_sets else NONE

@@ -1,14 +1,19 @@
-"""The pages that explain: the methods, and how to submit."""
+"""How to submit a classifier."""
 
 from collections.abc import Iterator
 
-from taxbench.registry.scoring.bootstrap import RESAMPLES
 from taxbench.reports.site.contents import Page, Site
 
 
 def pages(site: Site) -> Iterator[Page]:
-    context = {"resamples": RESAMPLES}
+    folded = [benchmark for benchmark in site.benchmarks if benchmark.about.folds > 1]
+    summary = "How to get on the board."
     yield Page(
-        "methods", "Methods", "methods.html", context, summary="How classifiers are scored.", prose=True
+        "submit",
+        "Submit a classifier",
+        "submit.html",
+        {"folded": folded},
+        shows=folded,
+        summary=summary,
+        prose=True,
     )
-    yield Page("submit", "Submit a classifier", "submit.html", summary="How to get on the board.", prose=True)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from taxbench.common.wording import counted
 from taxbench.registry.database import literal
 from taxbench.reports import wording
 from taxbench.reports.figures.clades import clade_rank, clades
@@ -177,7 +178,7 @@ def _provenance(run: Row) -> dict[str, str]:
         "File": run.file and f"{run.file}, read as {run.format}",
         "Queries in the file": count(run.queries_matched),
         "Names that the reference lacks": run.names_not_in_reference
-        and f"{count(run.names_not_in_reference)}, in {wording.plural(run.calls_not_in_reference, 'call')}",
+        and f"{count(run.names_not_in_reference)}, in {counted(run.calls_not_in_reference, 'call')}",
         "Threshold": run.threshold and f"{run.threshold:g}",
         "Parameters": wording.settings(run.parameters),
         "Derived from": wording.settings(run.derived_from),

@@ -20,22 +20,23 @@ def build_site(
     *,
     title: str = "taxbench",
     publish_truth: bool = False,
+    sql_engine: PathLike | None = None,
     overwrite: bool = False,
 ) -> Path:
     """Write the registry's site into `out`, and return its home page.
 
     An earlier site there is replaced whole or not at all, and other files stay. One that has a name which
     the site needs stops the build, unless `overwrite`. The queries' true lineages are among the downloads
-    only if `publish_truth`.
+    only if `publish_truth`. `sql_engine` is a copy of the npm package @duckdb/duckdb-wasm, for the SQL page.
     """
     from taxbench.reports.figures.svg import draw
     from taxbench.reports.pages import MAKERS  # They import this package.
 
-    inputs = [registry_path(db)]
+    inputs = [registry_path(db), sql_engine]
     with writing_folder(out, "site", overwrite=overwrite, keep_edits=False, inputs=inputs) as draft:
         with reading(db) as connection:
-            site = Site(connection, title, publish_truth)
-            sources = render(site, [page for make in MAKERS for page in make(site)])
+            site = Site(connection, title, publish_truth, Path(sql_engine) if sql_engine else None)
+            sources = render(site, [site.add(page) for make in MAKERS for page in make(site)])
         with TemporaryDirectory(prefix="taxbench-") as scratch:
             files = run_mkdocs(title, sources, Path(scratch)) | site.files
         files |= zip(site.charts, draw(list(site.charts.values())), strict=True)

@@ -1,10 +1,12 @@
 """What a reader should know before taking a run's results at face value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from taxbench.common.wording import counted
 from taxbench.reports.site.contents import SiteReadSet
-from taxbench.reports.wording import count, plural
+from taxbench.reports.site.records import FlagRow
+from taxbench.reports.wording import count
 
 
 class Caveat(NamedTuple):
@@ -18,10 +20,27 @@ def caveats(read_set: SiteReadSet, classifier: str, forced: bool = False) -> lis
     return list(_caveats(read_set, classifier, forced))
 
 
+def across(read_sets: Sequence[SiteReadSet], forced: bool = False) -> dict[str, list[Caveat]]:
+    """Each classifier's caveats on several read sets. One that holds on only some says where."""
+    merged = {}
+    for name in dict.fromkeys(name for read_set in read_sets for name in read_set.runs):
+        found = {each.label: caveats(each, name, forced) for each in read_sets if name in each.runs}
+        common = [
+            caveat for caveat in next(iter(found.values())) if all(caveat in each for each in found.values())
+        ]
+        merged[name] = common + [
+            Caveat(f"{label}: {caveat.label}", f"On {label}: {caveat.text}", caveat.grave)
+            for label, each in found.items()
+            for caveat in each
+            if caveat not in common
+        ]
+    return merged
+
+
 def _caveats(read_set: SiteReadSet, classifier: str, forced: bool) -> Iterator[Caveat]:
     run = read_set.runs[classifier]
-    if flags := read_set.find("run_flags", classifier=classifier):
-        more = f" Its page has {plural(len(flags) - 1, 'more flag')}." * (len(flags) > 1)
+    if flags := read_set.find(FlagRow, classifier=classifier):
+        more = f" Its page has {counted(len(flags) - 1, 'more flag')}." if flags[1:] else ""
         yield Caveat("flagged", flags[0].detail + more, grave=True)
     if run.outside_information or run.outside_taxonomy:
         given = run.outside_information or "An outside taxonomy"
@@ -38,4 +57,4 @@ def _caveats(read_set: SiteReadSet, classifier: str, forced: bool) -> Iterator[C
     if run.derived_from:
         yield Caveat("derived", "It was made from other runs' calls, and any cost is an estimate.")
     if run.calls_renamed:
-        yield Caveat("renamed", f"A synonym table changed {plural(run.calls_renamed, 'call')}.")
+        yield Caveat("renamed", f"A synonym table changed {counted(run.calls_renamed, 'call')}.")

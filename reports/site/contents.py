@@ -8,6 +8,7 @@ from functools import cached_property
 from io import StringIO
 from itertools import starmap
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, overload
 
 from duckdb import DuckDBPyConnection
@@ -15,10 +16,12 @@ from duckdb import DuckDBPyConnection
 from taxbench.common.slugs import slugs
 from taxbench.common.tables import write_table
 from taxbench.registry import lookup
-from taxbench.registry.database import literal
+from taxbench.registry.quoting import literal
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Chart
 from taxbench.reports.figures.marks import Mark, assign_marks
+from taxbench.reports.leaderboard import store_mixes
+from taxbench.reports.site.privacy import withhold_private_truth
 from taxbench.reports.site.records import (
     ActiveRun,
     BenchmarkRow,
@@ -27,6 +30,8 @@ from taxbench.reports.site.records import (
     IntervalRow,
     LeaderboardRow,
     MetricRow,
+    MixRow,
+    NoteRow,
     ReadSetRow,
     RunRow,
     ViewRow,
@@ -39,10 +44,9 @@ BATCH = 25
 
 # By arrival, so that a new classifier changes no other's marker.
 CLASSIFIERS = """
-    SELECT classifiers.* FROM classifiers
-    JOIN (SELECT name AS classifier, rowid AS arrival FROM store.classifiers) USING (classifier)
+    FROM classifiers
     WHERE classifier IN (
-        SELECT classifier FROM run_history WHERE status IN ('active', 'failed')
+        SELECT classifier FROM run_history WHERE status = 'active' OR status = 'failed' AND NOT cleared
         UNION SELECT classifier FROM resources
     )
     ORDER BY arrival
@@ -57,15 +61,18 @@ class SiteClassifier(NamedTuple):
 
 
 class Site:
-    def __init__(self, connection: DuckDBPyConnection, title: str, publish_truth: bool) -> None:
+    def __init__(
+        self, connection: DuckDBPyConnection, title: str, publish_truth: bool, sql_engine: Path | None = None
+    ) -> None:
         self.connection, self.title, self.publish_truth = connection, title, publish_truth
+        self.sql_engine = sql_engine
         self.files: dict[str, bytes | str] = {}
         self.charts: dict[str, Chart] = {}
         self._sources: dict[tuple, list] = {}
         self._indexes: dict[tuple, dict[object, list]] = {}
 
-        # Places compare every pair of runs. A table under the view's name has that done only once.
-        connection.execute("CREATE TEMP TABLE leaderboard AS FROM leaderboard")
+        store_mixes(connection)
+        withhold_private_truth(connection)
         rows = self.select(ClassifierRow, CLASSIFIERS)
         marks, names = assign_marks([row.category for row in rows]), slugs(row.classifier for row in rows)
         self.classifiers = {
@@ -117,6 +124,12 @@ class Site:
                 index[values_of(row)].append(row)
         values = tuple(where.values())
         return self._indexes[key, *where].get(values if len(values) > 1 else values[0], [])
+
+    def add(self, page: "Page") -> "Page":
+        """List a page under its benchmark's tab, where later pages find it."""
+        if page.benchmark and page.tab:
+            page.benchmark.tabs.setdefault(page.tab, {}).setdefault(page.read_set, page.path)
+        return page
 
     def figure(self, chart: Chart) -> str:
         """Where a chart will be drawn. The path follows from its content, so equal charts share a file."""
@@ -197,13 +210,13 @@ class SiteReadSet:
         sql = kind if isinstance(kind, str) else source or kind.source
         if "{read_set}" not in sql:
             return self.benchmark.find(kind, source, reads=self.reads, alphabet=self.alphabet, **where)
-        queries = (sql.replace("{read_set}", batch, 1) for batch in self._batches)
+        queries = (sql.replace("{read_set}", batch, 1) for batch in self.batches)
         if isinstance(kind, str):
             return [row for query in queries for row in self.site.find(query, **where)]
         return [row for query in queries for row in self.site.find(kind, query, **where)]
 
     @cached_property
-    def _batches(self) -> list[str]:
+    def batches(self) -> list[str]:
         """Conditions that pick its runs, a few at a time: views of single calls take memory for each run."""
         names = list(map(literal, self.runs))
         batches = (", ".join(names[start : start + BATCH]) for start in range(0, len(names), BATCH))
@@ -226,8 +239,21 @@ class SiteReadSet:
         return self.each(IntervalRow, metric=metric, setting=setting, partition=partition, rank=rank)
 
     def standings(self, rank: str, setting: str = "AR") -> list[LeaderboardRow]:
-        rows = self.find(LeaderboardRow, rank=rank, setting=setting)
-        return sorted(rows, key=lambda row: (row.accuracy is None, -(row.accuracy or 0), row.classifier))
+        return sorted(self.find(LeaderboardRow, rank=rank, setting=setting), key=attrgetter("position"))
+
+    def mix(self, rank: str, setting: str, share: float | None) -> list[MixRow]:
+        """The standings at a share of novel queries. None is the benchmark's own."""
+        rows = self.find(MixRow, rank=rank, setting=setting, asked_share=share)
+        return sorted(rows, key=attrgetter("position"))
+
+    def notes(self, classifier: str | None = None) -> list[str]:
+        """Where it departs from the benchmark's paper, or why this classifier has no run on it."""
+        rows = self.benchmark.find(NoteRow, classifier=classifier)
+        return [
+            row.note
+            for row in rows
+            if row.reads in (None, self.reads) and row.alphabet in (None, self.alphabet)
+        ]
 
     def leaderboard(self, rank: str | None = None, setting: str = "AR") -> str:
         """The path of a leaderboard page."""

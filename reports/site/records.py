@@ -55,6 +55,19 @@ class ReadSetRow(ViewRow):
 
 
 @dataclass(slots=True)
+class NoteRow(ViewRow):
+    """Where a benchmark departs from its paper or, with a classifier, why that has no run."""
+
+    source = "SELECT row_number() OVER () AS number, * FROM benchmark_notes"
+    number: int
+    benchmark: str
+    reads: str | None  # None holds for all
+    alphabet: str | None
+    classifier: str | None
+    note: str
+
+
+@dataclass(slots=True)
 class ClassifierRow(ViewRow):
     source = "classifiers"
     classifier: str
@@ -74,6 +87,7 @@ class ActiveRun(RunRow):
     source = "runs"
     tool: str | None
     version: str | None
+    category: str | None
     threshold: float | None
     score: str | None
     parameters: str | None
@@ -96,7 +110,7 @@ class ActiveRun(RunRow):
 
 @dataclass(slots=True)
 class FailedRun(RunRow):
-    source = "FROM run_history WHERE status = 'failed'"
+    source = "FROM run_history WHERE status = 'failed' AND NOT cleared"
     submitted_at: datetime
     log: str | None
 
@@ -145,11 +159,32 @@ class IntervalRow(MetricRow):
 
 
 @dataclass(slots=True)
-class LeaderboardRow(RunRow):
-    source = "leaderboard"
+class PlacedRow(RunRow):
+    """The part of a leaderboard's row that depends on the share of novel queries."""
+
     setting: str
     rank: str
+    position: int
     place: int | None
+    worst_place: int | None
+    no_place: str | None
+    balanced_accuracy: float | None
+    balanced_low: float | None
+    balanced_high: float | None
+    novel_share: float | None
+    small_group: str | None
+    trusted: bool
+
+
+@dataclass(slots=True)
+class MixRow(PlacedRow):
+    source = "mixes"
+    asked_share: float | None
+
+
+@dataclass(slots=True)
+class LeaderboardRow(PlacedRow):
+    source = "leaderboard"
     accuracy: float | None
     low: float | None
     high: float | None
@@ -157,4 +192,14 @@ class LeaderboardRow(RunRow):
     novel_accuracy: float | None
     coverage: float | None
     queries: int
+    known_queries: int
+    novel_queries: int
+    right_names: float | None
+    wrong_names: float | None
+    rightly_unnamed: float | None
+    wrongly_unnamed: float | None
     derived: bool
+
+    @property
+    def names_nothing(self) -> bool:
+        return not (self.right_names or self.wrong_names)

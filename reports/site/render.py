@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import escape
@@ -35,15 +36,26 @@ def templates() -> Environment:
     return environment
 
 
+def fragments(template: str, **context: object) -> Any:
+    """A template's macros, for HTML that a page loads on demand."""
+    return templates().get_template(template).make_module(context)
+
+
 def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
     """Each page's source by its path."""
     add_routes(site, pages)
-    return {page.path: _source(site, page) for page in pages}
+    initials = ""
+    return {page.path: _source(site, page, initials) for page in pages}
 
 
-def _source(site: Site, page: Page) -> str:
+def _source(site: Site, page: Page, initials: str) -> str:
     """The HTML goes in the front matter, where Markdown cannot misread a name. The text is for search."""
-    context = {"site": site, "page": page, "root": "../" * page.path.count("/")} | page.context
+    context = {
+        "site": site,
+        "page": page,
+        "root": "../" * page.path.count("/"),
+        "initials": initials,
+    } | page.context
     body = templates().get_template("frame.html").render(context)
     body = BLANK_LINES.sub("\n", body)
     meta = {

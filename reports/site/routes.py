@@ -7,12 +7,11 @@ from taxbench.reports.site.contents import Page, Site
 
 
 def add_routes(site: Site, pages: Sequence[Page]) -> None:
-    """Fill in each benchmark's tabs, and write the script that lists their pages for `address.js`."""
+    """Write each benchmark's script that lists its pages for `address.js`."""
     for benchmark in site.benchmarks:
         versions: dict[str, dict[str, dict[str, str]]] = {}
         for page in pages:
             if page.benchmark is benchmark and page.tab:
-                benchmark.tabs.setdefault(page.tab, {}).setdefault(page.read_set, page.path)
                 versions.setdefault(page.tab, {})[page.path] = page.view
         routes = json.dumps(list(versions.values()), separators=(",", ":"))
         site.files[f"{benchmark.folder}/routes.js"] = f"taxbench.addRoutes({routes});\n"

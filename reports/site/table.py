@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from taxbench.reports import wording
-from taxbench.reports.site.contents import Row
+from taxbench.reports.site.caveats import Caveat
+from taxbench.reports.site.records import MetricRow
 
 
 class Cell(NamedTuple):
@@ -14,9 +15,10 @@ class Cell(NamedTuple):
     below: str = ""  # in small type
     shade: float | None = None  # from 0 to 1
     link: str = ""  # a page's path
+    address: str = ""  # in place of `link`: from the site's root, with its suffix and any choices
     classifier: str = ""  # shown with its marker, in place of the text
     denominator: int | None = None  # marked if it is small
-    badges: Sequence[Any] = ()  # caveats
+    badges: Sequence[Caveat] = ()
 
 
 Line = list[Cell | str]
@@ -37,7 +39,7 @@ def number(value: float | None, text: Callable[[Any], str] = wording.count, **re
     return Cell(text(value), value, number=True, **rest)
 
 
-def share(row: Row | None, **rest: Any) -> Cell:
+def share(row: MetricRow | None, **rest: Any) -> Cell:
     """A row of a metrics view, with its counts."""
     if row is None or row.value is None:
         return number(None)

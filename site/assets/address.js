@@ -23,13 +23,19 @@ window.taxbench = (() => {
     return Object.keys(rest).join() === "at" ? rest.at : String(new URLSearchParams(rest));
   }
 
-  // The page of the same tab that meets the most choices, the earlier keys counting for more.
+  // The number of the view that meets the most choices, and then is most like the usual one. Reads count most.
+  function closest(views, choices, usual) {
+    const wanted = { ...usual, ...choices };
+    const keys = [...new Set([...IN_PATHS, ...Object.keys(usual)])];
+    const score = (view) => keys.reduce((sum, key) => sum * 4 + 2 * (view[key] === wanted[key]) + (view[key] === usual[key]), 0);
+    const scores = views.map(score);
+    return scores.indexOf(Math.max(...scores));
+  }
+
+  // The page of the same tab that is closest to the choices.
   function nearest(path, choices) {
     const pages = versions.get(path) ?? { [path]: {} };
-    const wanted = { ...pages[path], ...choices };
-    const score = (each) =>
-      IN_PATHS.reduce((sum, key) => sum * 4 + 2 * (pages[each][key] === wanted[key]) + (pages[each][key] === pages[path][key]), 0);
-    return Object.keys(pages).reduce((best, each) => (score(each) > score(best) ? each : best), path);
+    return Object.keys(pages)[closest(Object.values(pages), choices, pages[path])];
   }
 
   function address(path, choices) {
@@ -38,7 +44,8 @@ window.taxbench = (() => {
     return url.href;
   }
 
-  // A link keeps what its own address chooses. With data-follow, it leads to the reader's version of its page.
+  // A link keeps what its own address chooses. With data-follow, it leads to the reader's version of its page,
+  // and that attribute may hold choices of the link's own.
   function carry(link) {
     if (link.closest(".md-search, .md-skip") || link.hasAttribute("download")) return;
     if (written.get(link)?.now !== link.href) written.set(link, { first: link.href });
@@ -46,7 +53,8 @@ window.taxbench = (() => {
     if (!url.href.startsWith(root.href) || !url.pathname.endsWith(".html")) return;
     const path = pathOf(url);
     const sameTab = path === here || here in (versions.get(path) ?? {});
-    const choices = { ...filter(state(), (key) => (sameTab ? key !== "at" : CARRIED.includes(key))), ...parse(url.hash) };
+    const kept = filter(state(), (key) => (sameTab ? key !== "at" : CARRIED.includes(key)));
+    const choices = { ...kept, ...JSON.parse(link.dataset.follow || "{}"), ...parse(url.hash) };
     link.href = link.hasAttribute("data-follow")
       ? address(nearest(path, choices), choices)
       : address(path, { ...choices, ...versions.get(path)?.[path] });
@@ -76,6 +84,7 @@ window.taxbench = (() => {
     root: root.href,
     shown,
     state,
+    closest,
 
     // Change some choices; null removes one. With `replace`, as for a slider, Back skips this step.
     set(changes, { replace = false } = {}) {

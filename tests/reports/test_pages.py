@@ -36,7 +36,7 @@ def check_links(out):
             path, anchor = urldefrag(html.unescape(address))
             target = (page.parent / unquote(path)).resolve() if path else page
             assert target.is_file() and target.is_relative_to(out), (page, address)
-            assert not anchor or f'id="{anchor}"' in target.read_text("utf-8"), (page, address)
+            assert not anchor or "=" in anchor or f'id="{anchor}"' in target.read_text("utf-8"), (page, address)
         assert all(re.search(r' alt="[^"]{20}', tag) for tag in re.findall("<img[^>]*>", source)), page
         assert not re.search(r"\b(None|nan|Undefined)\b", text(page)), page
 
