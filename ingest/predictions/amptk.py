@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_lineages
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
 from taxbench.ingest.tables import Table, find_delimiter, find_header, plain_rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_lineages
 
 # The method, as in GS or GDL, with its score and best hit; or the one classifier that was run.
 METHOD = r"(?:[GSU][SD]L?\|[0-9.]+\|[^;]*|UTAX|SINTAX|RDP);"

@@ -7,7 +7,7 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import blca
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.items import ranked_items
-from taxbench.ingest.predictions.lineages import lineage_calls, split_last, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls, split_last
 from taxbench.ingest.tables import (
     NUMBER,
     Header,
@@ -18,6 +18,7 @@ from taxbench.ingest.tables import (
     plain_rows,
 )
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 
 
 def _header(source: Source) -> Header | None:

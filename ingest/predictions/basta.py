@@ -7,9 +7,10 @@ import pandas as pd
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.predictions.lineages import lineage_calls, places, plain_items, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls, places, plain_items
 from taxbench.ingest.tables import find_delimiter, head_cells, plain_rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 
 RANKS = ["domain", "phylum", "class", "order", "family", "genus", "species"]
 TOP = "(?:[Uu]nknown|Eukaryota|Bacteria|Archaea|Viruses)(?:[; ]|$)"

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from taxbench.common.labels import column_key
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
@@ -17,9 +16,9 @@ UNNAMED = re.compile("level[0-9]+")
 
 def _levels(keys: list[str]) -> list[str]:
     """The name columns of a header that has them and then their probabilities, or none."""
-    own = [key for key in keys if key and key not in ID_KEYS]
-    names = own[: len(own) // 2]
-    return names if own == names + [f"prob_{name}" for name in names] else []
+    headings = [key for key in keys if key and key not in ID_KEYS]
+    names = headings[: len(headings) // 2]
+    return names if headings == names + [f"prob_{name}" for name in names] else []
 
 
 def _header(source: Source) -> Header | None:
@@ -27,7 +26,7 @@ def _header(source: Source) -> Header | None:
     if header is None:
         return None
     # With an ID column and named ranks, only its novel labels set it apart from a wide table.
-    keys = [column_key(name) for name in header.names]
+    keys = header.keys
     typical = keys[0] not in ID_KEYS or UNNAMED.fullmatch(keys[1])
     return header if typical or any("_new" in line for _, line in source.head) else None
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
-from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
 from taxbench.ingest.tables import find_delimiter, plain_rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 from taxbench.taxonomy.ranks import KNOWN
 
 NO_HITS = "No hits"

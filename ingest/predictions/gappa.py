@@ -6,9 +6,9 @@ import pandas as pd
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, probabilities, refuse_repeats
-from taxbench.ingest.predictions.lineages import split_names
 from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 
 # Weight that stays on a taxon is offered as a child of it with this name, as gappa does above the top rank.
 DISTANT = "DISTANT"
@@ -27,38 +27,38 @@ def read(source: Source, context: Context) -> RawCalls:
         raise source.error(
             table.header.line, cause, "Run it with --per-query-results, and give per_query.tsv."
         )
-    name, text, own, whole = (
+    name, text, direct, whole = (
         rows.column(table.position(key)) for key in ("name", "taxopath", "fract", "afract")
     )
     rows.refuse(text == "", 'the row of "{}" has no taxopath.', "Check that the file is whole.")
-    own, whole = (probabilities(each, rows.lines, source) for each in (own, whole))
+    direct, whole = (probabilities(each, rows.lines, source) for each in (direct, whole))
     (row, ids), (path, paths) = pd.factorize(name), pd.factorize(text)
-    _refuse_repeats(source, rows.lines, row, path, name, own)
+    _refuse_repeats(source, rows.lines, row, path, name, direct)
     if (
         text.iloc[-1] != DISTANT
-        and whole[-1] > own[-1] + 0.01
+        and whole[-1] > direct[-1] + 0.01
         and len(ids) < len(rows)
         and row[-1] == row[-2]
     ):
         source.refuse_cut_end(True)  # The last taxon's children are missing.
     both = pd.Series(paths.append(paths + f";{DISTANT}"))
     tree = build_tree(*split_names(both, ";"), source)
-    stays = (own > 0) & (text != DISTANT).to_numpy()
+    stays = (direct > 0) & (text != DISTANT).to_numpy()
     offers = {
         "row": np.append(row, row[stays]),
         "node": tree.ends[np.append(path, path[stays] + len(paths))],
-        "confidence": np.append(whole, own[stays]),
+        "confidence": np.append(whole, direct[stays]),
     }
     queries = pd.DataFrame({"line": rows.lines[~name.duplicated()], "id": ids})
     return best_calls(source, context, queries, tree, pd.DataFrame(offers), DISTANT)
 
 
 def _refuse_repeats(
-    source: Source, lines: np.ndarray, row: np.ndarray, path: np.ndarray, ids: pd.Series, own: np.ndarray
+    source: Source, lines: np.ndarray, row: np.ndarray, path: np.ndarray, ids: pd.Series, direct: np.ndarray
 ) -> None:
     rule = "Each query may be classified once."
     refuse_repeats(source.name, lines, row << 32 | path, ids, rule)
-    heavy = np.flatnonzero(np.bincount(row, own)[row] > MOST_WEIGHT)
+    heavy = np.flatnonzero(np.bincount(row, direct)[row] > MOST_WEIGHT)
     refuse_repeats(source.name, lines[heavy], row[heavy], ids.iloc[heavy], rule)
 
 

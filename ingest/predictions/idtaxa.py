@@ -8,9 +8,10 @@ import pandas as pd
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
-from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_last, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_last
 from taxbench.ingest.tables import find_delimiter, head_cells, parse_numbers, plain_rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 
 LINEAGE = re.compile(r"Root \[.*%\].*")
 BRACKET = r"^(?:([^,]*), *)?([0-9.]+)%\]$"

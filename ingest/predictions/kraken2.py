@@ -2,13 +2,10 @@
 
 import re
 
-import numpy as np
-import pandas as pd
-from pandas.api.types import union_categoricals
-
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical
+from taxbench.ingest.predictions.common import Context, RawCalls, Reader
+from taxbench.ingest.predictions.taxids import taxid_calls
+from taxbench.ingest.tables import find_delimiter, plain_rows
 from taxbench.ingest.text.source import Source, name_of
 
 TAXID = r"^(?:.*\(taxid ([0-9]{1,18})\)|([0-9]{1,18}))$"
@@ -19,31 +16,12 @@ def _fits(row: list[str]) -> bool:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    from taxbench.ingest.references.library import checksum
-    from taxbench.ingest.references.taxdump import read_taxdump
-
-    rows = cells.plain_rows(source, _fits)
+    rows = plain_rows(source, _fits)
     rows.refuse_cut_end()
-    codes, written = pd.factorize(rows.column(2))
-    bad = ~rows.column(0).isin(["C", "U"]) | ~written.str.match(TAXID)[codes]
-    cells.refuse(rows, bad, 'the row of "{}" is not C or U, an ID and a taxid.', "Check the file.", 1)
-    taxids = written.str.replace(TAXID, r"\1\2", regex=True).astype(np.int64).to_numpy()
-    ranks = context.ranks or (context.taxonomy.ranks if context.taxonomy else [])
-    if context.taxonomy and {"domain", "kingdom"} & {*ranks}:  # Either may be the benchmark's top rank.
-        ranks = list(dict.fromkeys(["domain", "kingdom", *ranks]))
-    first_lines = rows.lines[~pd.Index(codes).duplicated()]
-    names = read_taxdump(_taxonomy(source, context)).lineages(taxids, first_lines, source, ranks)
-    if names.empty:
-        raise source.error(rows.lines[0], "no read is classified at any rank.", "Check the database.")
-    context.checksums.append(checksum(names))
-    depth, row = np.divmod(np.arange(len(rows) * names.shape[1]), len(rows))
-    calls = {
-        "line": rows.lines[row],
-        "query_id": categorical(rows.column(1))[row],
-        "rank": pd.Categorical.from_codes(depth, names.columns),
-        "taxon": union_categoricals([names[rank].array[codes] for rank in names]),
-    }
-    return RawCalls(pd.DataFrame(calls), final_ranks=True)
+    bad = ~rows.column(0).isin(["C", "U"]) | ~rows.column(2).str.match(TAXID)
+    rows.refuse(bad, 'the row of "{}" is not C or U, an ID and a taxid.', "Check the file.", 1)
+    taxids = rows.column(2).str.replace(TAXID, r"\1\2", regex=True)
+    return taxid_calls(rows, rows.column(1), taxids, _taxonomy(source, context), context)
 
 
 def _taxonomy(source: Source, context: Context) -> str:
@@ -60,7 +38,7 @@ def _taxonomy(source: Source, context: Context) -> str:
 FORMAT = Format[Reader](
     "kraken2",
     "Kraken 2's per-read output: C or U, the query, a taxid (with or without its name), length and k-mers.",
-    fits=lambda source: cells.find_delimiter(source, _fits) is not None,
+    fits=lambda source: find_delimiter(source, _fits) is not None,
     read=read,
     command="kraken2 --db DATABASE --output FILE queries.fasta",
     details="Taxids belong to the database's own taxonomy. Give its folder as `--reference-taxonomy`, "

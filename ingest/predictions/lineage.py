@@ -4,12 +4,21 @@ import re
 
 import pandas as pd
 
-from taxbench.ingest.columns import id_column
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells, wide
+from taxbench.ingest.predictions import wide
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items
-from taxbench.ingest.tables import Header, Rows, Table
+from taxbench.ingest.tables import (
+    NUMBER,
+    Header,
+    Rows,
+    Table,
+    are_numbers,
+    find_delimiter,
+    find_header,
+    head_cells,
+    plain_rows,
+)
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.lineages import split_lineages
 
@@ -17,39 +26,39 @@ LINEAGE = re.compile(r"[\W\d]*[^\W\d].*[;|,].|\w{1,2}(__|:)|[a-z]+__")
 
 
 def _header(source: Source) -> Header | None:
-    return cells.any_header(source, lambda keys: any(key in wide.LINEAGE_KEYS for key in keys))
+    return find_header(source, lambda keys: any(key in wide.LINEAGE_KEYS for key in keys))
 
 
 def _fits(row: list[str]) -> bool:
     """More than one number after the lineage would be a search hit."""
-    return len(row) > 1 and bool(LINEAGE.match(row[1])) and not any(cells.are_numbers([x]) for x in row[3:])
+    return len(row) > 1 and bool(LINEAGE.match(row[1])) and not any(are_numbers([x]) for x in row[3:])
 
 
 def fits(source: Source) -> bool:
     if (header := _header(source)) and wide.ranked_header(source):
         # Beside a column per rank, a column named "taxon" usually holds the lowest name alone.
-        rows = cells.head_cells(source, header.delimiter)
+        rows = head_cells(source, header.delimiter)
         return any(cell.count(";") > 1 for row in rows for cell in row)
-    return bool(header) or (not wide.fits(source) and cells.find_delimiter(source, _fits) is not None)
+    return bool(header) or (not wide.fits(source) and find_delimiter(source, _fits) is not None)
 
 
 def read(source: Source, context: Context) -> RawCalls:
     if header := _header(source):
-        table = cells.whole_table(source, header)
+        table = Table(source, header)
         return string_calls(table.rows, context, *columns(table))
-    rows = cells.plain_rows(source, _fits)
+    rows = plain_rows(source, _fits)
     rows.refuse_cut_end()
-    scored = bool(rows.column(2).str.fullmatch(cells.NUMBER).any())
-    if cells.find_delimiter(source, _fits) != "\t":
-        cells.refuse_extra_cells(rows, 2 + scored)  # They would be parts of a lineage that lacks its quotes.
+    scored = bool(rows.column(2).str.fullmatch(NUMBER).any())
+    if find_delimiter(source, _fits) != "\t":
+        rows.refuse_extra_cells(2 + scored)  # They would be parts of a lineage that lacks its quotes.
     return string_calls(rows, context, 0, 1, {"confidence": 2} if scored else {})
 
 
 def columns(table: Table) -> tuple[int, int, dict[str, int]]:
     """Where a table has its IDs, its lineages and its scores."""
-    text = table.find(*wide.LINEAGE_KEYS) or 0
-    scores = {score: table.find(score) or 0 for score in SCORES if score in table.keys}
-    return id_column(table, [text, *scores.values()]), text, scores
+    text = table.position(*wide.LINEAGE_KEYS)
+    scores = {score: table.position(score) for score in SCORES if score in table.keys}
+    return table.id_column([text, *scores.values()]), text, scores
 
 
 def string_calls(rows: Rows, context: Context, ids: int, text: int, scores: dict[str, int]) -> RawCalls:

@@ -4,17 +4,18 @@ The steps pass on *items*: a table with a row per name, in order, with the colum
 number) and `taxon` (categorical), and optionally `rank`, `novel` and scores.
 """
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxbench.ingest.predictions.cells import NUMBER, refuse_cut_end
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical
-from taxbench.ingest.tables import parse_numbers
+from taxbench.ingest.tables import NUMBER, parse_numbers
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.items import Items
-from taxbench.taxonomy.lineages import as_arrow, by_labels, split_lineages, split_names, with_pr2_ranks  # noqa: F401
+from taxbench.taxonomy.lineages import as_arrow, by_labels, with_pr2_ranks
 from taxbench.taxonomy.placing import UNPLACED, by_position, by_taxonomy
 from taxbench.taxonomy.ranks import match_ranks
 from taxbench.taxonomy.relabel import relabel
@@ -46,7 +47,7 @@ def scored_items(source: Source, lines: np.ndarray, row: np.ndarray, parts: pd.S
     bad = ~distinct.str.fullmatch(rf"{NUMBER}\)")[codes] & (parts != "").to_numpy()
     for index in np.flatnonzero(bad)[~parts[bad].duplicated().to_numpy()]:
         if name_key(parts.iloc[index]):
-            refuse_cut_end(source, row[index] == row[-1])
+            source.refuse_cut_end(row[index] == row[-1])
             cause = f'"{parts.iloc[index]}" does not end in a score in brackets.'
             raise source.error(lines[row[index]], cause, "Correct the row, or write the file again.")
     scores = parse_numbers(tails.mask(bad, "").str.removesuffix(")"), lines[row], source, "score")
@@ -58,9 +59,8 @@ def lineage_calls(
 ) -> RawCalls:
     """The common table from the items of a lineage per query, with each name at its rank."""
     row = items["row"].to_numpy()
-    raw = RawCalls(items.assign(line=lines[row], query_id=categorical(ids)[row]))
-    _place_names(source, context, raw)
-    return raw
+    table = items.assign(line=lines[row], query_id=categorical(ids)[row])
+    return RawCalls(table, whole_file=[partial(_place_names, source, context)])
 
 
 def _place_names(source: Source, context: Context, raw: RawCalls) -> None:

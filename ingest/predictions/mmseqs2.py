@@ -7,9 +7,11 @@ from statistics import mode
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.items import lone_names, ranked_items, with_ranks
-from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls, plain_items
+from taxbench.ingest.predictions.taxids import taxid_calls
 from taxbench.ingest.tables import NUMBER, find_delimiter, head_cells, plain_rows
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, name_of
+from taxbench.taxonomy.lineages import split_names
 from taxbench.taxonomy.ranks import KNOWN, MAIN
 
 NCBI_RANKS = {*KNOWN, "superkingdom", "no rank", "clade", "species group", "cellular root", "varietas"}
@@ -25,7 +27,7 @@ def _fits(row: list[str]) -> bool:
 
 def read(source: Source, context: Context) -> RawCalls:
     rows = plain_rows(source, _fits)
-    bad = ~rows.column(1).str.fullmatch("[0-9]+") | (rows.column(3) == "")
+    bad = ~rows.column(1).str.fullmatch("[0-9]{1,18}") | (rows.column(3) == "")
     rows.refuse(bad, 'the row of "{}" is not an ID, a taxid, a rank and a name.')
     # The lineage is last, after the names of --lca-ranks and, for contigs, four numbers.
     sample = filter(_fits, head_cells(source, find_delimiter(source, _fits) or "\t"))
@@ -36,7 +38,9 @@ def read(source: Source, context: Context) -> RawCalls:
     ]
     ids, text = rows.column(0), rows.column(mode(worded) if worded else max(rows.widths.max() - 1, 4))
     if not text.str.contains("[a-z]").any() and not worded:
-        advice = "Run MMseqs2 with --tax-lineage 1."
+        if (taxdump := context.options.reference_taxonomy) is not None:
+            return replace(taxid_calls(rows, ids, rows.column(1), name_of(taxdump), context), cut=True)
+        advice = "Run MMseqs2 with --tax-lineage 1, or give its taxdump as --reference-taxonomy."
         return replace(lone_names(rows, ids, rows.column(2), rows.column(3), context, advice), cut=True)
     if text.str.match(LETTERED).any() or (text == "").all():
         ends = text.str.replace(f"^(?:.*;)?{LETTERED}", "", regex=True)
@@ -57,7 +61,7 @@ FORMAT = Format[Reader](
     fits=lambda source: find_delimiter(source, _fits) is not None,
     read=read,
     command="mmseqs easy-taxonomy queries.fasta DATABASE NAME tmp --search-type 3 --tax-lineage 1",
-    details="Without the lineage, `submit` refuses a name that is at none of the benchmark's ranks. The hits "
+    details="Without the lineage, give the database's taxdump as `--reference-taxonomy`. The hits "
     "of `easy-search` are read as `blast6`.",
     aliases=("mmseqs",),
 )

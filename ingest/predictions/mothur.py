@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, plain_items, scored_items
+from taxbench.ingest.tables import find_delimiter, head_cells, plain_rows
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.lineages import split_names
 from taxbench.taxonomy.spelling import name_key
@@ -30,28 +30,26 @@ def _scored(row: list[str]) -> bool:
 
 
 def fits(source: Source) -> bool:
-    rows = cells.head_cells(source)
-    return cells.find_delimiter(source, _scored) is not None or all(map(_fits, rows[:-1] or rows))
+    rows = head_cells(source)
+    return find_delimiter(source, _scored) is not None or all(map(_fits, rows[:-1] or rows))
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    rows = cells.plain_rows(source, _fits)
-    cells.refuse_extra_cells(rows, 2)
+    rows = plain_rows(source, _fits)
+    rows.refuse_extra_cells(2)
     text = rows.column(1)
     cause = 'the lineage of "{}" does not end in a semicolon.'
     unended = ~text.str.endswith(";")
     # A word for no answer, such as BASTA's Unknown, needs none.
     unended &= text.isin([each for each in text[unended].unique() if name_key(each) or not each])
-    cells.refuse(rows, unended, cause, "Check that the file is whole.")
+    rows.refuse(unended, cause, "Check that the file is whole.")
     parts = split_names(text, ";")
     depths = np.bincount(parts[0])  # mothur pads every lineage to one depth.
-    cells.refuse_cut_end(
-        source, len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max() and text.iloc[-1][-1] == ";"
+    source.refuse_cut_end(
+        len(rows) > 2 and depths[-1] < depths[:-1].min() == depths.max() and text.iloc[-1][-1] == ";"
     )
     items = (
-        scored_items(source, rows.lines, *parts)
-        if cells.find_delimiter(source, _scored)
-        else plain_items(*parts)
+        scored_items(source, rows.lines, *parts) if find_delimiter(source, _scored) else plain_items(*parts)
     )
     cut = items["taxon"].cat.categories.str.endswith("_unclassified").any()
     raw = lineage_calls(source, context, rows.lines, rows.column(0), items)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.common.errors import InputError
-from taxbench.ingest.predictions.cells import ROUNDING_NOISE, refuse_repeats
-from taxbench.ingest.predictions.common import SCORES, Context, RawCalls
+from taxbench.ingest.predictions.common import ROUNDING_NOISE, SCORES, Context, RawCalls, refuse_repeats
 from taxbench.taxonomy.items import known_depths
 from taxbench.taxonomy.names import tidy_names
 from taxbench.taxonomy.ranks import MAX_RANKS, in_order, match_ranks, rank_name, rename_ranks

@@ -9,9 +9,10 @@ from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions import wide
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.items import lone_names, main_items, ranked_items
-from taxbench.ingest.predictions.lineages import lineage_calls, split_names
+from taxbench.ingest.predictions.lineages import lineage_calls
 from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 
 # Version 1 adds the database's name to the first.
 IDENTITY_KEYS = ("best_identity", "obitag_bestid")

@@ -1,19 +1,29 @@
 """PROTAX, which writes a file per level."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.alternatives import best_calls, build_tree
-from taxbench.ingest.predictions.common import Context, RawCalls, Reader, probabilities, refuse_repeats
-from taxbench.ingest.predictions.lineages import split_names
+from taxbench.ingest.predictions.common import (
+    Context,
+    RawCalls,
+    Reader,
+    categorical,
+    probabilities,
+    refuse_repeats,
+)
+from taxbench.ingest.predictions.parts import read_in_parts
 from taxbench.ingest.tables import Rows, are_numbers, head_cells, plain_rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_names
 from taxbench.taxonomy.names import name_key
 
 LEVEL = re.compile(r"(.*?)([0-9]+)(\.nameprob(?:\.gz|\.bz2|\.xz)?)")
@@ -56,57 +66,80 @@ def read(source: Source, context: Context) -> RawCalls:
         context.notes.append(
             "No other level's file lies beside this one, so novel calls above it are missed."
         )
-    return pair_calls([plain_rows(each, has_pairs) for each in sources], source, context)
+    levels = {each: read_in_parts(_level_offers, each, context).table for each in sources}
+    return pair_calls(levels, source, context)
 
 
-def pair_calls(levels: list[Rows], source: Source, context: Context) -> RawCalls:
-    """The calls in files whose rows are an ID and then pairs of lineage and probability."""
-    own = next(rows for rows in levels if rows.source is source)
-    queries = pd.DataFrame({"line": own.lines, "id": own.column(0)})
-    offers = pd.concat([_offers(rows, own) for rows in levels], ignore_index=True)
-    if offers.empty:
-        raise source.error(own.lines[0], "no query has a lineage.", "Check that the program finished.")
-    codes, paths = pd.factorize(offers.pop("path"))
-    tree = build_tree(*split_names(pd.Series(paths), ","), source)
-    raw = best_calls(source, context, queries, tree, offers.assign(node=tree.ends[codes]), NOVEL)
-    known = set().union(*context.guide.by_key) if context.guide else set()
-    taxa = raw.table["taxon"]
-    if fillers := [
-        name for name in taxa.cat.categories if name[:6] == "dummy_" and name_key(name) not in known
-    ]:
-        raw.table["taxon"] = taxa.cat.remove_categories(fillers)
-        raw.notes.append(f"{len(fillers):,} filler taxa, such as {fillers[0]}, were read as no name.")
+def _level_offers(source: Source, context: Context) -> RawCalls:
+    return RawCalls(offers_in(plain_rows(source, has_pairs)))
+
+
+def offers_in(rows: Rows) -> pd.DataFrame:
+    """A row for each lineage that a query is offered, and one with no `path` if it has none."""
+    rows, ids = rows.unpadded(), rows.column(0)
+    rows.refuse(rows.widths % 2 == 0, 'the row of "{}" is not pairs of lineage and probability.')
+    refuse_repeats(rows.source.name, rows.lines, pd.factorize(ids)[0], ids, "Each query may have one row.")
+    row, (paths, numbers) = rows.groups(1, 2)
+    confidence = probabilities(numbers, rows.lines[row], rows.source)
+    offers = pd.DataFrame({"path": categorical(paths), "confidence": confidence}, index=row)
+    queries = pd.DataFrame({"line": rows.lines, "query_id": categorical(ids)})
+    return queries.join(offers).reset_index(drop=True)
+
+
+def pair_calls(levels: dict[Source, pd.DataFrame], source: Source, context: Context) -> RawCalls:
+    """The calls from the offers in each file, one of which is `source`."""
+    queries = _queries(levels[source])
+    rows = np.concatenate([_query_rows(table, file, queries, source) for file, table in levels.items()])
+    paths = union_categoricals([table["path"].array for table in levels.values()])
+    offered = paths.codes >= 0
+    confidence = np.concatenate([table["confidence"] for table in levels.values()])[offered]
+    levels.clear()  # They are the larger part of the memory.
+    if not offered.any():
+        raise source.error(
+            queries["line"].iloc[0], "no query has a lineage.", "Check that the program finished."
+        )
+    tree = build_tree(*split_names(pd.Series(paths.categories), ","), source)
+    offers = {"row": rows[offered], "node": tree.ends[paths.codes[offered]], "confidence": confidence}
+    raw = best_calls(source, context, queries, tree, pd.DataFrame(offers, copy=False), NOVEL)
+    raw.whole_file.append(partial(_drop_fillers, context))
     return raw
 
 
-def _offers(rows: Rows, own: Rows) -> pd.DataFrame:
-    rows, ids = rows.unpadded(), rows.column(0)
-    cause = 'the row of "{}" is not pairs of lineage and probability.'
-    rows.refuse(rows.widths % 2 == 0, cause, "Check that the file is whole.")
-    for each, written in [(own, own.column(0)), (rows, ids)]:
-        keys = pd.factorize(written)[0]
-        refuse_repeats(each.source.name, each.lines, keys, written, "Each query may have one row.")
-    queries = pd.Index(own.column(0)).get_indexer(ids)
-    advice = "Every level lists every query: check that the files are whole, and from one run."
-    for one, other, lacking in [
-        (rows, own, queries < 0),
-        (own, rows, ~np.isin(np.arange(len(own)), queries)),
-    ]:
-        one.refuse(lacking, f'query "{{}}" is not in {other.source.name}.', advice)
-    row, (paths, numbers) = rows.groups(1, 2)
-    confidence = probabilities(numbers, rows.lines[row], rows.source)
-    return pd.DataFrame({"row": queries[row], "path": paths, "confidence": confidence})
+def _queries(offers: pd.DataFrame) -> pd.DataFrame:
+    first = offers[offers["line"].diff() != 0]
+    return pd.DataFrame({"line": first["line"].to_numpy(), "id": first["query_id"].astype("str").array})
+
+
+def _query_rows(offers: pd.DataFrame, file: Source, queries: pd.DataFrame, source: Source) -> np.ndarray:
+    """For each offer of a level, its query's place among those of `source`, which must be the same."""
+    listed, rows = _queries(offers), np.arange(len(queries), dtype=np.int32)
+    if not listed["id"].equals(queries["id"]):
+        for one, other, here, there in [(listed, queries, file, source), (queries, listed, source, file)]:
+            if len(lacking := one[~one["id"].isin(other["id"])]):
+                advice = "Every level lists every query: check that the files are whole, and from one run."
+                line, query = lacking.iloc[0]
+                raise here.error(line, f'query "{query}" is not in {there.name}.', advice)
+        rows = rows[pd.Index(queries["id"]).get_indexer(listed["id"])]
+    return rows[np.cumsum(offers["line"].diff() != 0) - 1]
+
+
+def _drop_fillers(context: Context, raw: RawCalls) -> None:
+    known = set().union(*context.guide.by_key) if context.guide else set()
+    names = raw.table["taxon"].cat.categories
+    if fillers := [name for name in names[names.str.startswith("dummy_")] if name_key(name) not in known]:
+        raw.table["taxon"] = raw.table["taxon"].cat.remove_categories(fillers)
+        raw.notes.append(f"{len(fillers):,} filler taxa, such as {fillers[0]}, were read as no name.")
 
 
 def _levels(file: Path) -> list[Path]:
     """A level's file and its siblings, highest first."""
-    if not (own := LEVEL.fullmatch(file.name)):
+    if not (given := LEVEL.fullmatch(file.name)):
         return [file]
     found = ((LEVEL.fullmatch(each.name), each) for each in file.parent.iterdir())
-    levels = {int(name[2]): each for name, each in found if name and name.group(1, 3) == own.group(1, 3)}
+    levels = {int(name[2]): each for name, each in found if name and name.group(1, 3) == given.group(1, 3)}
     for level, following in zip(sorted(levels), sorted(levels)[1:], strict=False):
         if following != level + 1:
-            cause = f"the level {own[1]}{level + 1}{own[3]} is missing."
+            cause = f"the level {given[1]}{level + 1}{given[3]} is missing."
             raise InputError(file, None, cause, "Put every level's file in one folder.")
     return [levels[level] for level in sorted(levels)]
 

@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.predictions.protax import has_pairs, pair_calls
+from taxbench.ingest.predictions.protax import has_pairs, offers_in, pair_calls
 from taxbench.ingest.tables import Rows, read_lines
 from taxbench.ingest.text.source import Source
 
@@ -19,7 +19,7 @@ def read(source: Source, context: Context) -> RawCalls:
     lines, text = read_lines(source)
     rows = Rows(source, lines, pc.ascii_split_whitespace(pc.ascii_trim_whitespace(text)))
     skipped = pc.match_substring_regex(text, NOT_A_QUERY).to_numpy(zero_copy_only=False)
-    return pair_calls([rows.where(~skipped)], source, context)
+    return pair_calls({source: offers_in(rows.where(~skipped))}, source, context)
 
 
 FORMAT = Format[Reader](

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells, lineage
+from taxbench.ingest.predictions import lineage
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
-from taxbench.ingest.tables import Header, find_header
+from taxbench.ingest.tables import Header, Table, find_header
 from taxbench.ingest.text.source import Source
 
 SWITCHED_OFF = -1
@@ -18,14 +18,14 @@ def _header(source: Source) -> Header | None:
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    table = cells.whole_table(source, _header(source))
+    table = Table(source, _header(source))
     ids, text, scores = lineage.columns(table)
     rows = table.rows.where(~table.rows.column(ids).str.startswith("#q2:").to_numpy())
     if not len(rows):
         raise source.error(table.header.line, "the table has no features.", "Check that the file is whole.")
     for index in scores.values():
         given = (rows.column(index) != "").to_numpy()
-        cells.refuse_cut_end(source, not given[-1] and given[:-1].any())
+        source.refuse_cut_end(not given[-1] and given[:-1].any())
     raw = lineage.string_calls(rows, context, ids, text, scores)
     calls = raw.table
     if "confidence" in calls:

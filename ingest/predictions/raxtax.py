@@ -14,9 +14,10 @@ from taxbench.ingest.predictions.common import (
     refuse_repeats,
     refuse_scattered,
 )
-from taxbench.ingest.predictions.lineages import places, split_lineages, split_names
+from taxbench.ingest.predictions.lineages import places
 from taxbench.ingest.tables import Rows, are_numbers, head_cells, plain_rows
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import split_lineages, split_names
 
 ADVICE = "Check that the file is whole."
 

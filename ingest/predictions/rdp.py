@@ -1,6 +1,7 @@
 """The RDP Classifier's allrank and fixrank layouts."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -28,14 +29,17 @@ def read(source: Source, context: Context) -> RawCalls:
     items = _items(rows)
     ends = items["rank"][np.diff(items["row"], append=len(rows)) > 0]
     source.refuse_cut_end(len(ends) > 1 and ends.iloc[-1] not in set(ends[:-1]))
-    notes = []
+    raw = lineage_calls(source, context, rows.lines, rows.column(0), items)
+    return replace(raw, scale="fraction", whole_file=[partial(_unrank_fillers, context), *raw.whole_file])
+
+
+def _unrank_fillers(context: Context, raw: RawCalls) -> None:
+    items = raw.table
     if "rootrank" in items["rank"].cat.categories:
         items["rank"] = items["rank"].mask(items["rank"] == "rootrank")
     elif (fillers := _fillers(items, context.guide)).any():
         items["rank"] = items["rank"].mask(fillers)
-        notes.append(f"{fillers.sum():,} names that fixrank copied up to a missing rank were not used.")
-    raw = lineage_calls(source, context, rows.lines, rows.column(0), items)
-    return replace(raw, scale="fraction", notes=notes + raw.notes)
+        raw.notes.append(f"{fillers.sum():,} names that fixrank copied up to a missing rank were not used.")
 
 
 def _rows(source: Source) -> Rows:

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from taxbench.ingest.formats import Format
-from taxbench.ingest.predictions import cells
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader
 from taxbench.ingest.predictions.lineages import lineage_calls, scored_items
+from taxbench.ingest.tables import find_delimiter, head_cells, plain_rows
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.lineages import split_lettered
 
@@ -19,18 +19,18 @@ def _answered(row: list[str]) -> bool:
 
 
 def fits(source: Source) -> bool:
-    unanswered = all(len(row) > 2 and set(row[1:]) <= set(STRANDS) for row in cells.head_cells(source))
-    return unanswered or cells.find_delimiter(source, _answered) is not None
+    unanswered = all(len(row) > 2 and set(row[1:]) <= set(STRANDS) for row in head_cells(source))
+    return unanswered or find_delimiter(source, _answered) is not None
 
 
 def read(source: Source, context: Context) -> RawCalls:
-    rows = cells.plain_rows(source, _answered)
+    rows = plain_rows(source, _answered)
     rows.refuse_cut_end()
     advice = "Correct the row, or write the file again."
-    cells.refuse(rows, ~rows.column(2).isin(STRANDS), 'the strand "{}" is neither + nor -.', advice, 2)
+    rows.refuse(~rows.column(2).isin(STRANDS), 'the strand "{}" is neither + nor -.', advice, 2)
     text = rows.column(1).str.removeprefix("*")
-    cells.refuse(rows, ~text.str.match("[a-z]:|$"), '"{}" does not start with a rank\'s letter.', advice, 1)
-    cells.refuse_extra_cells(rows, 4)
+    rows.refuse(~text.str.match("[a-z]:|$"), '"{}" does not start with a rank\'s letter.', advice, 1)
+    rows.refuse_extra_cells(4)
     items = scored_items(source, rows.lines, *split_lettered(text))
     return replace(lineage_calls(source, context, rows.lines, rows.column(0), items), scale="fraction")
 

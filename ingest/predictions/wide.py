@@ -25,10 +25,10 @@ def ranked_header(source: Source, ranks: Sequence[str] = ()) -> Header | None:
 
 
 def fits(source: Source) -> bool:
-    def has_own_ranks(keys: list[str]) -> bool:
+    def may_have_other_ranks(keys: list[str]) -> bool:
         return keys[0] in ID_KEYS and set(keys).isdisjoint(LINEAGE_KEYS)
 
-    return bool(ranked_header(source) or find_header(source, has_own_ranks))
+    return bool(ranked_header(source) or find_header(source, may_have_other_ranks))
 
 
 def read(source: Source, context: Context) -> RawCalls:

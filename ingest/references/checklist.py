@@ -61,7 +61,7 @@ def read_checklist(file: PathLike) -> Checklist:
 def _names(source: Source) -> pd.Series:
     if header := find_header(source, lambda keys: not set(keys).isdisjoint(COLUMNS)):
         table = Table(source, header)
-        names = table.rows.column(table.find(*COLUMNS) or 0)
+        names = table.rows.column(table.position(*COLUMNS))
         if (genus := table.find("genus")) is not None:
             names = names.where(names.str.contains("^$|[ _]"), table.rows.column(genus) + " " + names)
         return names

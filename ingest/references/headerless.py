@@ -9,8 +9,7 @@ from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import Placer, by_label_or_position, parse_lineages
 from taxbench.ingest.references.mothur import has_header
 from taxbench.ingest.references.rows import table_library
-from taxbench.ingest.references.unheaded import unheaded_table
-from taxbench.ingest.tables import DELIMITERS, Table
+from taxbench.ingest.tables import DELIMITERS, Table, headerless_table
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.lineages import MARK, split_names
 
@@ -24,7 +23,7 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Library:
-    table = unheaded_table(source, request.notes)
+    table = headerless_table(source, notes=request.notes)
     columns = [table.rows.column(index) for index in range(len(table.keys))]
     worded = [index for index, cells in enumerate(columns) if not _mostly(cells, NUMBER)]
     while worded and (columns[worded[-1]] == "").all():

@@ -9,7 +9,7 @@ from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import parse_lineages
 from taxbench.ingest.references.rows import table_library
 from taxbench.ingest.references.table import id_header, ranked_header
-from taxbench.ingest.references.unheaded import unheaded_table
+from taxbench.ingest.tables import headerless_table
 from taxbench.ingest.text.source import Source
 
 SEMICOLONS = r'[^\s,;]+;"[^\t;"]*;.*'
@@ -37,7 +37,7 @@ def fits(source: Source) -> bool:
 
 def read(source: Source, request: Request) -> Library:
     semicolons = any(re.fullmatch(SEMICOLONS, line[:2000]) for _, line in source.head)
-    table = unheaded_table(source, request.notes, ";" if semicolons else "\t, ", two_columns=True)
+    table = headerless_table(source, ";" if semicolons else "\t, ", two_columns=True, notes=request.notes)
     first, second = (table.rows.column(index).head(100).str.count(";").sum() for index in (0, 1))
     ids, column = (1, 0) if first > len(table.rows.lines[:100]) and not second else (0, 1)
     names = parse_lineages(table.rows.column(column), table.rows.lines, source, request)

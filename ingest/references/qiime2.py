@@ -1,12 +1,11 @@
 """A table with a header, in which one column holds the whole lineage."""
 
-from taxbench.ingest.columns import heads_ranks, id_column
 from taxbench.ingest.formats import Format
 from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import parse_lineages
 from taxbench.ingest.references.rows import table_library
-from taxbench.ingest.tables import Header, Table, find_header
+from taxbench.ingest.tables import Header, Table, find_header, heads_ranks
 from taxbench.ingest.text.source import Source
 
 LINEAGE_KEYS = ("taxon", "taxonomy", "lineage", "gtdb_taxonomy", "consensus_lineage", "taxpath", "taxopath")
@@ -24,9 +23,9 @@ def read(source: Source, request: Request) -> Library:
     assert found
     table = Table(source, found)
     table.rows = table.rows.where(~table.rows.column(0).str.startswith("#").to_numpy())
-    column = table.find(*LINEAGE_KEYS) or 0
+    column = table.position(*LINEAGE_KEYS)
     names = parse_lineages(table.rows.column(column), table.rows.lines, source, request)
-    return table_library(table, id_column(table, [column]), [column], names, request)
+    return table_library(table, table.id_column([column]), [column], names, request)
 
 
 FORMAT: LibraryFormat = Format(

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from taxbench.ingest.columns import ID_KEYS, heads_ranks, id_column, rank_columns
 from taxbench.ingest.formats import Format
 from taxbench.ingest.references.fasta import is_fasta
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import with_empty_ranks
 from taxbench.ingest.references.rows import SEQUENCE_KEYS, ranked_library
-from taxbench.ingest.tables import Header, find_header, table_batches
+from taxbench.ingest.tables import ID_KEYS, Header, find_header, heads_ranks, table_batches
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import MAX_RANKS, main_ranks
 from taxbench.taxonomy.signs import refuse_contradicted_ranks
@@ -31,7 +30,7 @@ def read(source: Source, request: Request) -> Library:
     tables = table_batches(source, header)
     first = next(tables)
     own = [] if ranked else [key for key in first.keys[1:] if key and key not in SEQUENCE_KEYS]
-    columns = rank_columns(first, request.ranks, own)
+    columns = first.rank_columns(request.ranks, own)
     if first.keys[0] == "tax_id" and not request.ranks:  # Emu lists minor ranks too, which few taxa have.
         columns = {rank: columns[rank] for rank in main_ranks(columns)}
     if len(columns) > MAX_RANKS:
@@ -41,7 +40,7 @@ def read(source: Source, request: Request) -> Library:
     if not columns:
         raise source.error(header.line, "no column is named after a rank.", "Add a column for each rank.")
     library = ranked_library(
-        chain([first], tables), id_column(first, list(columns.values())), columns, request
+        chain([first], tables), first.id_column(list(columns.values())), columns, request
     )
     if request.ranks:
         return replace(library, names=with_empty_ranks(library.names, request.ranks))

@@ -5,15 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from taxbench.ingest.columns import id_column
 from taxbench.ingest.formats import Format
 from taxbench.ingest.references.fasta import is_fasta, read_fasta
 from taxbench.ingest.references.headers import fasta_records, header_ids
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.rows import table_library
 from taxbench.ingest.references.taxdump import read_taxdump
-from taxbench.ingest.references.unheaded import unheaded_table
-from taxbench.ingest.tables import Header, Table, find_header
+from taxbench.ingest.tables import Header, Table, find_header, headerless_table
 from taxbench.ingest.text.source import Source
 
 TAXID_KEYS = ("taxid", "tax_id", "taxon_id", "ncbi_taxid", "ncbi_tax_id", "staxid", "staxids")
@@ -36,11 +34,11 @@ def read(source: Source, request: Request) -> Library:
         names = _names(taxids, fasta["line"].to_numpy(), source, request)
         return Library(source.name, records, names, pd.DataFrame({"taxid": taxids}), alphabet)
     header = _header(source)
-    table = Table(source, header) if header else unheaded_table(source, request.notes, "\t,; ")
+    table = Table(source, header) if header else headerless_table(source, "\t,; ", notes=request.notes)
     column = table.find(*TAXID_KEYS) if header else 1
     assert column is not None
     names = _names(table.rows.column(column), table.rows.lines, source, request)
-    ids = table.find("accession_version") or id_column(table, [column])
+    ids = table.find("accession_version") or table.id_column([column])
     return table_library(table, ids, [], names, request)
 
 
