@@ -34,8 +34,8 @@ Join on the names that two views share. A join that leaves out `reads` or `alpha
 | A query | those of its read set, and `outcomes.query_id = sequences.id` with `role = 'query'` |
 | The cost of training | `benchmark`, `alphabet`, `classifier`: in `resources`, training has no `reads` |
 
-`leaderboard_at(share)` has the columns of `leaderboard`, at any share of novel species from 0 to 1. NULL is the
-benchmark's own share.
+`leaderboard_at(share)` has the columns of `leaderboard`, at any share of novel species from 0 to 1.
+NULL is the benchmark's own share.
 
 ## The views
 """

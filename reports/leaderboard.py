@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, InvalidInputException
 
+from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
 from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
@@ -76,7 +77,10 @@ def standings(
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
         rank = read_set.rank(rank)
-        result = connection.execute(leaderboard_sql(read_set, rank, setting, share))
+        try:
+            result = connection.execute(leaderboard_sql(read_set, rank, setting, share))
+        except InvalidInputException as error:  # A site's summary has only some shares.
+            raise TaxbenchError(str(error)) from error
         columns = [column[0] for column in result.description]
         rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
         notes = _order_notes(rows, rank, setting, share) if rows and rows[0]["queries"] else []
@@ -131,7 +135,7 @@ def _order_notes(rows: list[dict[str, Any]], rank: str, setting: str, share: flo
     if any(row["no_place"] == "too few taxa" for row in rows):
         notes.append("There are no places: the queries come from too few taxa to tell classifiers apart.")
     if any(row["no_place"] == "names nothing" for row in rows):
-        notes.append(f"A classifier that names no {rank} has no place, and comes last.")
+        notes.append(f"A classifier that names no {rank}, or almost none, has no place, and comes last.")
     return notes
 
 

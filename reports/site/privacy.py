@@ -33,7 +33,8 @@ ON_LEADERBOARDS = {
     "novel_anywhere": ("novel_accuracy",),
 }
 BLANK_LEADERBOARD = """
-UPDATE temp.{table} SET {blanks}, balanced_accuracy = if(setting = 'MP' OR queries {few}, NULL, balanced_accuracy)
+UPDATE temp.{table} SET {blanks},
+    balanced_accuracy = if(setting = 'MP' OR queries {few}, NULL, balanced_accuracy)
 WHERE (benchmark, alphabet, reads, classifier, setting, rank) IN (
     SELECT (benchmark, alphabet, reads, classifier, setting, rank) FROM temp.intervals
     WHERE metric = 'accuracy' AND partition = '{partition}' AND denominator IS NULL

@@ -10,17 +10,18 @@ from taxbench.benchmarks.stored import load_target
 from taxbench.ingest.predictions import read_predictions
 from taxbench.registry.lookup import find_read_set
 from taxbench.registry.records import ClassifierFacts, Run
-from taxbench.registry.scoring.bootstrap import unit_depths
+from taxbench.registry.scoring.units import unit_depths
 from taxbench.registry.transaction import transaction
 from taxbench.runs.calls import resolve_calls
-from taxbench.runs.storing import describe_run, store_run
+from taxbench.runs.reading import describe_run
+from taxbench.runs.storing import store_run
 
 GENERA = 150
 TRUE_ACCURACY = 0.7
 
 
 @pytest.fixture
-def genera(tmp_path, separate_registry):
+def genera(tmp_path):
     """Each query's genus. A few genera hold many of the queries, as in real libraries."""
     sizes = np.random.default_rng(1).lognormal(1, 1, GENERA).astype(int) + 1
     of_query = np.repeat(np.arange(GENERA), sizes)
@@ -40,26 +41,48 @@ def calls(genera, right):
     }
 
 
-def store_equal_runs(folder, genera, seeds):
-    """Classifiers of the same true accuracy, each good at its own genera."""
+def store_runs(folder, runs, ranks):
+    """Store many runs in one transaction, which is quicker than submitting each."""
     with transaction() as tx:
         target = load_target(tx.sql, find_read_set(tx.sql, "b"))
-        for seed in seeds:
-            random = np.random.default_rng(seed)
-            right = random.random(len(genera)) < random.beta(TRUE_ACCURACY, 1 - TRUE_ACCURACY, GENERA)[genera]
-            file = write_lineages(folder / "calls.tsv", calls(genera, right), ["genus"])
-            predictions = read_predictions(file, target.taxonomy)
-            resolved = resolve_calls(predictions, target)
-            store_run(
-                tx,
-                describe_run(Run(classifier=f"c{seed}"), predictions, resolved, target),
-                resolved,
-                ClassifierFacts(),
+        for name, lineages in runs.items():
+            predictions = read_predictions(
+                write_lineages(folder / "calls.tsv", lineages, ranks), target.taxonomy
             )
+            resolved = resolve_calls(predictions, target)
+            run = describe_run(Run(classifier=name), predictions, resolved, target)
+            store_run(tx, run, resolved, ClassifierFacts())
 
 
+def clustered(random, genera, accuracy):
+    """Whether each query is right, for a classifier that is good at some genera and bad at others."""
+    return random.random(len(genera)) < random.beta(accuracy, 1 - accuracy, GENERA)[genera]
+
+
+@pytest.mark.long
+def test_balanced_intervals_cover_the_truth_and_equal_classifiers_tie(tmp_path):
+    random, ranks = np.random.default_rng(3), ["genus", "species"]
+    genera = np.repeat(np.arange(GENERA), random.lognormal(1.5, 1, GENERA).astype(int) + 1)
+    novel = random.random(len(genera)) < 0.8
+    truth = {f"q{i}": f"G{g};G{g} {'nova' if novel[i] else 'alba'}" for i, g in enumerate(genera)}
+    add(tmp_path, [f"G{g};G{g} alba" for g in range(GENERA)], truth, ranks)
+
+    def simulated():
+        # Right on 70% of known and 35% of novel species. A genus that is hard is so for both.
+        right = clustered(random, genera, 0.7) & (~novel | (random.random(len(genera)) < 0.5))
+        return {f"q{i}": f"G{g};G{g} alba" if right[i] != novel[i] else f"G{g}" for i, g in enumerate(genera)}
+
+    store_runs(tmp_path, {f"c{i}": simulated() for i in range(300)}, ranks)
+    for share in (0.5, 0.1, 1):
+        found, true = taxbench.leaderboard(benchmark="b", novel_share=share), 0.7 - 0.35 * share
+        assert 0.92 <= ((found["balanced_low"] <= true) & (true <= found["balanced_high"])).mean() <= 0.98
+        assert (found["place"] == 1).all() and (found["worst_place"] == 300).all()
+
+
+@pytest.mark.long
 def test_intervals_cover_the_truth_and_equal_classifiers_tie(tmp_path, genera):
-    store_equal_runs(tmp_path, genera, range(300))
+    rights = (clustered(np.random.default_rng(seed), genera, TRUE_ACCURACY) for seed in range(300))
+    store_runs(tmp_path, {f"c{i}": calls(genera, right) for i, right in enumerate(rights)}, ["genus"])
     board = taxbench.leaderboard(benchmark="b")
     assert 0.92 <= ((board["low"] <= TRUE_ACCURACY) & (board["high"] >= TRUE_ACCURACY)).mean() <= 0.98
     # Taking the queries as independent would cover far less often, so the clustering is real.

@@ -24,7 +24,9 @@ mixed AS (
             WHEN novel_weight = 1 THEN novel.effective_taxa
             ELSE least(known.effective_taxa, novel.effective_taxa)
         END AS effective_taxa,
-        coalesce(right_names + wrong_names, 0) = 0 AS names_nothing
+        coalesce(right_names + wrong_names, 0) AS named,
+        -- A token few names do not buy a place for a run that scores by its silence.
+        named = 0 OR (named * queries < 0.1 * known_queries AND named < rightly_unnamed) AS names_nothing
     FROM asked
 )
 SELECT *,
