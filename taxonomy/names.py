@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -35,16 +36,18 @@ def tidy_column(names: pd.Series, merged: Spellings | None = None) -> pd.Categor
 
     `merged` gains the spellings that differ from the first one in their letters, such as in case.
     """
-    codes, written = pd.factorize(names)
-    first, shown, recode = {"": -1}, list[str](), []
-    for text in written.tolist():
-        code = first.setdefault(name_key(text), len(shown))
-        recode.append(code)
-        if code == len(shown):
-            shown.append(shown_name(text))
-        elif code >= 0 and merged is not None and _words(shown_name(text)) != _words(shown[code]):
-            merged.setdefault(shown[code], []).append(shown_name(text))
-    return pd.Categorical.from_codes(np.array([*recode, -1], np.int32)[codes], pd.Index(shown, dtype="str"))
+    codes, distinct = pd.factorize(names)
+    written = np.array(distinct, object)
+    keys = np.array(list(map(name_key, written)), object)
+    recode, _ = pd.factorize(np.where(keys == "", None, keys))
+    is_first = recode > np.maximum.accumulate(np.append(-1, recode))[:-1]
+    shown = list(map(shown_name, written[is_first]))
+    if merged is not None:
+        for index in np.flatnonzero(~is_first & (recode >= 0)):
+            if _words(other := shown_name(written[index])) != _words(kept := shown[recode[index]]):
+                merged.setdefault(kept, []).append(other)
+    codes = np.append(recode, -1).astype(np.int32)[codes]
+    return pd.Categorical.from_codes(codes, pd.Index(shown, dtype="str"), validate=False)
 
 
 def tidy_names(names: pd.DataFrame, merged: Spellings | None = None) -> pd.DataFrame:
@@ -67,7 +70,7 @@ def tidy_names(names: pd.DataFrame, merged: Spellings | None = None) -> pd.DataF
 
 def column_keys(names: pd.Series) -> list[str]:
     """The key of each category of a tidy column."""
-    return [stored_key(name) for name in names.cat.categories.tolist()]
+    return list(map(stored_key, names.cat.categories.tolist()))
 
 
 def _words(name: str) -> list[str]:
@@ -120,8 +123,13 @@ def _bare_sp(species: pd.Series, genus: pd.Series) -> np.ndarray:
     return _rows(species, bare) if bare else np.zeros(len(species), bool)
 
 
+@lru_cache(maxsize=1 << 17)
+def _is_epithet(name: str) -> bool:
+    return bool(EPITHET.fullmatch(stored_key(name)))
+
+
 def _with_genus(species: pd.Series, genus: pd.Series) -> pd.Series | pd.Categorical:
-    bare = _rows(species, (bool(EPITHET.fullmatch(key)) for key in column_keys(species))) & genus.notna()
+    bare = _rows(species, map(_is_epithet, species.cat.categories.tolist())) & genus.notna()
     if not bare.any():
         return species
     text = species.astype("str")

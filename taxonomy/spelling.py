@@ -49,6 +49,7 @@ def name_key(text: str) -> str:
     return "" if NO_NAME.fullmatch(key) else key
 
 
+@lru_cache(maxsize=1 << 17)
 def stored_key(name: str) -> str:
     """The key of a name that is tidy already. Benchmarks' checksums rest on it, so it must never change."""
     if "__" in name or ":" in name:

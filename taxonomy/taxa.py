@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from taxbench.taxonomy.spelling import name_key, stored_key
 from taxbench.taxonomy.tool_names import tagged_names
 
 NONE = -1
+SHARED = -2  # stands for the several taxa of a homonym
 
 
 @dataclass
@@ -55,6 +57,14 @@ class Taxonomy:
             index[depths[taxon]].setdefault(name_key(name) or keys[taxon], index[depths[taxon]][keys[taxon]])
         return index
 
+    @cached_property
+    def _only_taxon(self) -> list[dict[str, int]]:
+        return [{key: SHARED if same[1:] else same[0] for key, same in each.items()} for each in self.by_key]
+
+    @cached_property
+    def _placeholders(self) -> list[bool]:
+        return self.taxa["placeholder"].tolist()
+
     def names(self, ids: np.ndarray) -> pd.DataFrame:
         """The names of a matrix of taxon ids, with a column per rank."""
         shown = self.taxa["name"].array
@@ -65,31 +75,30 @@ class Taxonomy:
     def find(self, names: pd.DataFrame) -> np.ndarray:
         """The taxon that each tidy name means, or NONE. A homonym is told apart by its row's other names."""
         found = np.empty(names.shape, np.int32)
-        shared = np.empty(names.shape, bool)
-        candidates = []
-        for depth, rank in enumerate(self.ranks):
-            taxa = [*(self.by_key[depth].get(key, [NONE]) for key in column_keys(names[rank])), [NONE]]
-            codes = names[rank].cat.codes.to_numpy()
-            found[:, depth] = np.array([same[0] for same in taxa])[codes]
-            shared[:, depth] = np.array([len(same) > 1 for same in taxa])[codes]
-            candidates.append(taxa)
-        if (rows := shared.any(axis=1)).any():
-            codes = np.column_stack([names[rank].cat.codes for rank in self.ranks])[rows]
-            distinct, inverse = np.unique(codes, axis=0, return_inverse=True)
-            options = [[taxa[code] for taxa, code in zip(candidates, row, strict=True)] for row in distinct]
-            found[rows] = np.array(
-                [[self._best(row, depth) for depth in range(len(row))] for row in options]
-            )[inverse]
+        keys = [[*column_keys(names[rank]), ""] for rank in self.ranks]
+        codes = np.column_stack([names[rank].cat.codes for rank in self.ranks])
+        for depth, only in enumerate(self._only_taxon):
+            found[:, depth] = np.array(list(map(only.get, keys[depth], repeat(NONE))))[codes[:, depth]]
+        if (rows := (found == SHARED).any(axis=1)).any():
+            distinct, inverse = np.unique(codes[rows], axis=0, return_inverse=True)
+            options = [
+                [self.by_key[i].get(keys[i][code], [NONE]) if code >= 0 else [] for i, code in enumerate(row)]
+                for row in distinct.tolist()
+            ]
+            best = [[self._best(row, depth) for depth in range(len(row))] for row in options]
+            found[rows] = np.array(best)[inverse]
         return found
 
     def _best(self, options: list[list[int]], depth: int) -> int:
-        """The candidate that the nearest higher ranks agree with, then the lower ones; NONE if they tie."""
-        if len(options[depth]) == 1:
-            return options[depth][0]
+        """The candidate that higher names agree with, then lower ones, then gaps; NONE if they tie."""
+        if len(options[depth]) < 2:
+            return options[depth][0] if options[depth] else NONE
 
         def support(taxon: int) -> list[bool]:
             above = [self.lineages[taxon, up] in options[up] for up in reversed(range(depth))]
-            return above + [taxon in self.lineages[below, depth] for below in options[depth + 1 :]]
+            below = [taxon in self.lineages[each, depth] for each in options[depth + 1 :]]
+            gaps = [self._placeholders[self.lineages[taxon, up]] for up in range(depth) if not options[up]]
+            return above + below + gaps
 
         best, second = sorted(options[depth], key=support, reverse=True)[:2]
         return best if support(best) > support(second) else NONE

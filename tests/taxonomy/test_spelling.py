@@ -25,7 +25,12 @@ def test_the_bare_name(text):
 @pytest.mark.parametrize(
     "name",
     [
-        *("[Ruminococcus]", "SAR324_clade(Marine_group_B)", "Aedes (Stegomyia)", "Nitzschia alba (marine diatom)"),
+        *(
+            "[Ruminococcus]",
+            "SAR324_clade(Marine_group_B)",
+            "Aedes (Stegomyia)",
+            "Nitzschia alba (marine diatom)",
+        ),
         *("Loricaria sp. 'Branco'", "BOLD:AAA7067", "Navicula:plas", "genus_12", "C_elegans", "<script>"),
     ],
 )

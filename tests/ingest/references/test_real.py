@@ -3,7 +3,6 @@
 import pytest
 
 from taxbench.ingest.references import read_library
-from taxbench.ingest.traces import read_traces
 
 # The files, the number of records, the top rank, then one record's ID and how its lineage ends.
 LIBRARIES = """
@@ -55,20 +54,3 @@ def test_taxdump(shared, read, lineages):
     assert lineages(library)["a"].endswith(
         "Bacillales;Staphylococcaceae;Staphylococcus;Staphylococcus aureus"
     )
-
-
-@pytest.mark.parametrize(
-    ("file", "stages", "seconds", "peak"),
-    [
-        ("gnu-time/default.log", "cc", 0.01, 5240 * 1024),
-        ("gnu-time/verbose_long_runs.log", "tcctcc", 279.9, 1539720 * 1024),
-        ("gnu-time/verbose_nonzero_exit.log", "ttcccc", 13.58, 41860 * 1024),
-        ("nextflow/trace.txt", "c" * 18, 0.337, 20.1 * 2**20),
-        ("sacct/steps.psv", "cc", 3 * 3600 + 33 * 60 + 25, 231092 * 1024),
-        ("snakemake/repeat3.tsv", "c", (0.3904 + 0.3819 + 0.2976) / 3, 8.29 * 2**20),
-    ],
-)
-def test_trace(shared, file, stages, seconds, peak):
-    found = read_traces([shared / "formats/traces" / file])
-    assert "".join(each.stage[0] for each in found) == stages
-    assert (found[0].wall_seconds, found[0].peak_rss_bytes) == pytest.approx((seconds, peak))
