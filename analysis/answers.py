@@ -13,7 +13,7 @@ from taxbench.analysis.conditions import Scores, describe_scores
 from taxbench.common.errors import TaxbenchError
 from taxbench.registry.lookup import ReadSetKey, one_of
 from taxbench.registry.quoting import literal
-from taxbench.registry.scoring.bootstrap import unit_depths
+from taxbench.registry.scoring.units import unit_depths
 
 HELD_OUT = 1 / 3
 SCORES = ("confidence", "identity", "consensus")
