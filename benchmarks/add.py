@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from taxbench.benchmarks.audit.spellings import spelling_findings
 from taxbench.benchmarks.private_truth import is_private, keep_truth_private
 from taxbench.benchmarks.read_sets import describe_exact_matches, store_read_set, store_reference_sequences
 from taxbench.benchmarks.stored import load_taxonomy, observed_taxa
@@ -203,6 +204,8 @@ def store_reference(
         _store_taxa(tx, benchmark_id, taxonomy, 0)
         tx.insert("refs", _with_nulls(refs, "taxon_id").assign(benchmark_id=benchmark_id, ref_no=refs.index))
         tx.insert("held_out", held_out.assign(benchmark_id=benchmark_id))
+        if reference.spellings and len(findings := spelling_findings(reference)):
+            tx.insert("findings", findings.assign(benchmark_id=benchmark_id))
     store_reference_sequences(tx, record.benchmark_id, reference.alphabet, reference.records["sequence"])
     return record
 

@@ -11,6 +11,7 @@ WITH kinds (finding, needs, meaning) AS (VALUES
     ('repeated-id', '', 'IDs that several records have'),
     ('same-sequence', 'sequences', 'Records whose sequence is also under another name'),
     ('short-lineage', '', 'Records with no name at the lowest rank'),
+    ('spelling', '', 'Names whose upper- and lower-case spellings were merged on reading'),
     ('two-parents', '', 'Names under more than one parent')
 ),
 searched AS (

@@ -1,7 +1,10 @@
 import random
+import shutil
 from types import SimpleNamespace
 
 import pytest
+
+from taxbench.registry.transaction import transaction
 
 RANKS = ["kingdom", "phylum", "class", "order", "family", "genus", "species"]
 
@@ -32,6 +35,17 @@ def simulate(seed=0, families=6, even=False):
                 for _ in some():
                     records.append((f"S{len(records)}", names, mutate(species, 0.004, rng)))
     return records
+
+
+@pytest.fixture
+def empty_registry(made_once, db):
+    """Put an empty registry in place. Copying one is far quicker than making its views."""
+
+    def make(folder):
+        with transaction(folder / "empty.duckdb", create=True):
+            pass
+
+    shutil.copy(made_once("empty-registry", make) / "empty.duckdb", db)
 
 
 @pytest.fixture

@@ -9,6 +9,8 @@ from Bio.Seq import reverse_complement
 import taxbench
 from taxbench.ingest.references.checklist import read_checklist
 
+pytestmark = pytest.mark.usefixtures("empty_registry")
+
 
 @pytest.fixture
 def faulty(made):
@@ -27,13 +29,14 @@ def faulty(made):
             made.mutate(other, 0.12, random.Random(1)),
         ),
         ("short", far, other[:150]),
-        ("vague", far, other[:-4] + "NNRY"),
+        ("vague", [*far[:5], far[5].upper(), far[6]], other[:-4] + "NNRY"),
         ("alien", far, made.records(7)[0][2]),
         ("turned", far, reverse_complement(other)),
     ]
 
 
 def test_a_file_is_audited_without_a_registry(made, faulty, db, tmp_path):
+    db.unlink()
     (checklist := tmp_path / "flora.txt").write_text("Genaaus speca\nAbies alba\nGenaaus_speca\n")
     result = taxbench.audit(made.table(faulty), checklist=checklist)
     rows = result.findings
@@ -49,6 +52,7 @@ def test_a_file_is_audited_without_a_registry(made, faulty, db, tmp_path):
         "short-lineage": {"moved"},
         "placeholder": {"Magnoliopsida_order_Incertae_sedis_Soloaceae"},
         "imprecise-name": {"gap"},
+        "spelling": {"S72"},
         "length": {"short"},
         "ambiguous": {"vague"},
         "off-target": {"alien"},

@@ -11,6 +11,8 @@ from taxbench.benchmarks.export.materials import load_materials
 from taxbench.registry.database import reading
 from taxbench.registry.lookup import find_read_set
 
+pytestmark = pytest.mark.usefixtures("empty_registry")
+
 
 def split(library, name="b", **options):
     return taxbench.split_benchmark(name, marker="ITS", library=library, **options)
@@ -214,7 +216,7 @@ def test_lineages_alone_can_be_split(made, tmp_path):
         ("--primers GGGGGGGGGGGGGGG,CCCCCCCCCCCCCCC", "cut none"),
     ],
 )
-def test_bad_settings_store_nothing(made, cli, db, arguments, message):
+def test_bad_settings_store_nothing(made, cli, arguments, message):
     library = made.fasta(made.records())
     result = cli("benchmark", "split", "b", "--marker", "ITS", "--library", library, *arguments.split())
-    assert result.status == 1 and message in result.err and not db.exists()
+    assert result.status == 1 and message in result.err and taxbench.sql("FROM benchmarks").empty

@@ -10,6 +10,8 @@ import taxbench
 from taxbench import TaxbenchError
 from taxbench.benchmarks.export.dialects import DIALECTS
 
+pytestmark = pytest.mark.usefixtures("empty_registry")
+
 ABOVE = ["Plantae", "Tracheophyta", "Magnoliopsida", "Rosales"]
 AWKWARD = [
     [*ABOVE, "Moraceae", "Morus", "Morus alba"],
@@ -99,7 +101,10 @@ def answers(dialect, folder):
             return [f"{id}\t{'; '.join(paths[nodes[hit]])}" for id, hit in hits.items()]
 
 
-@pytest.mark.parametrize("scheme", RANKS)
+@pytest.mark.parametrize(
+    "scheme",
+    ["linnean", *(pytest.param(each, marks=pytest.mark.long) for each in ("tribes", "nine", "three"))],
+)
 def test_every_dialect_maps_back_to_the_same_taxa(made, tmp_path, scheme):
     ranks = RANKS[scheme]
     lineages = [(["Eukaryota", "Archaeplastida", *names])[9 - len(ranks) :] for names in AWKWARD]

@@ -5,6 +5,8 @@ import pytest
 import taxbench
 from taxbench import TaxbenchError
 
+pytestmark = pytest.mark.usefixtures("empty_registry")
+
 
 def private():
     return dict(taxbench.sql("SELECT benchmark, private_truth FROM benchmarks").to_numpy())

@@ -11,6 +11,8 @@ from taxbench import TaxbenchError
 from taxbench.ingest.references import read_library
 from taxbench.sequences.primers import parse_primers
 
+pytestmark = pytest.mark.usefixtures("empty_registry")
+
 
 @pytest.fixture
 def add(made):

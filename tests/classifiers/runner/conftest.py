@@ -37,10 +37,8 @@ def write_library(file, copies, tag):
     return file, file.with_suffix(".tsv")
 
 
-@pytest.fixture(scope="session")
-def small_registry(tmp_path_factory):
+def make_small_registry(folder):
     """`given` has 8 queries in two read sets, and `folded` 24 in three folds."""
-    folder = tmp_path_factory.mktemp("runner")
     db = folder / "small.duckdb"
     reference, lineages = write_library(folder / "reference.fasta", 6, "r")
     queries, truth = write_library(folder / "queries.fasta", 2, "q")
@@ -55,7 +53,11 @@ def small_registry(tmp_path_factory):
     taxbench.split_benchmark(
         "folded", marker="ITS", library=reference, taxonomy=lineages, design="kfold", folds=3, db=db
     )
-    return db
+
+
+@pytest.fixture(scope="session")
+def small_registry(made_once):
+    return made_once("runner", make_small_registry) / "small.duckdb"
 
 
 @pytest.fixture

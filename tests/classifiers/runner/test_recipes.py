@@ -46,6 +46,7 @@ def test_tools_carry_homonyms_and_awkward_names(rows, name):
     assert rows("SELECT names_not_in_reference, version IS NULL FROM runs") == [(0, False)]
 
 
+@pytest.mark.long
 def test_rdp_is_spared_the_reads_that_crash_it(rows, cli, tmp_path):
     need("rdp")
     reads = rows("SELECT id, sequence FROM sequences WHERE benchmark = 'given' AND reads = 'full'")
@@ -92,9 +93,9 @@ def test_a_missing_tool_gets_its_install_command(rows, cli, monkeypatch):
 
 
 @pytest.mark.skipif(not shutil.which("vsearch"), reason="needs vsearch")
+@pytest.mark.long
 @pytest.mark.parametrize(
-    ("identity", "percent"),
-    [(90, 12.5), (95, 30.7), (97, 36.5), (99, 55.3), pytest.param(100, 90.0, marks=pytest.mark.long)],
+    ("identity", "percent"), [(90, 12.5), (95, 30.7), (97, 36.5), (99, 55.3), (100, 90.0)]
 )
 def test_sintax_agrees_with_vsearch_run_by_hand_on_taxxi(shared, identity, percent):
     stem = shared / "data" / "taxxi-16s-v4" / f"ten_16s_v4.{identity}"

@@ -67,13 +67,12 @@ def test_what_is_on_the_board_is_not_run_again(rows, tool):
     assert rows("SELECT DISTINCT cores FROM resources") == [(1,)]
 
 
-def test_withdrawn_runs_keep_a_note_of_their_version(rows, tool):
+def test_withdrawn_runs_keep_their_version(rows, tool):
     for version in ("1.0", "1.1", "1.2"):
         tool.write(version=["echo", f"tool {version}"])
         taxbench.run(tool.file, benchmark="given", reads="full")
         taxbench.withdraw(benchmark="given", classifier="mine", reason="Old.")
-    notes = [f'Old.\nMade with the version "{version}".' for version in ("1.0", "1.1")]
-    assert rows("SELECT log FROM run_history ORDER BY log") == [(log,) for log in ["Old.", *notes]]
+    assert rows("SELECT version FROM run_history ORDER BY 1") == [("1.0",), ("1.1",), ("1.2",)]
 
 
 def test_another_version_needs_another_name(rows, tool):
@@ -93,7 +92,7 @@ def test_another_version_needs_another_name(rows, tool):
         ("empty", "the file is empty"),
         ("rubbish", "cannot be read"),
         ("strangers", "not one of the queries"),
-        ("hang", "time limit of 2 s"),
+        pytest.param("hang", "time limit of 2 s", marks=pytest.mark.long),
     ],
 )
 def test_a_failed_fold_is_never_scored_and_resumes(rows, tool, cli, fault, said):
@@ -126,6 +125,7 @@ def test_a_failure_leaves_the_active_run_and_the_other_classifiers(rows, tool):
     assert rows(SPECIES.format("mine")) == rows(SPECIES.format("other")) == [("full", 8, 8)]
 
 
+@pytest.mark.long
 def test_killing_the_runner_stops_the_tool_and_loses_no_fold(rows, tool):
     tool.misbehave("hang", call=4)
     script = "import sys, taxbench; taxbench.run(sys.argv[1], benchmark='folded')"
