@@ -23,8 +23,9 @@ from .ingest.predictions.convert import convert as convert
 from .registry.check import check as check
 from .registry.migration import migrate as migrate
 from .registry.query import sql as sql
+from .reports.figures.export import figure as figure
+from .reports.figures.models import draw_models as draw_models
 from .reports.leaderboard import leaderboard as leaderboard
-from .reports.rule_figures import draw_models as draw_models
 from .reports.site import build_site as build_site
 from .reports.site import serve_site as serve_site
 from .runs.submit import submit as submit

@@ -1,20 +1,21 @@
 """The Choose page's figure: the fastest classifiers, each followed by the most accurate one."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from taxbench.analysis.answers import Answers, RunFacts
-from taxbench.analysis.costs import Cost, two_step_costs
+from taxbench.analysis.answers import Answers, RunFacts, load_answers, load_queries, load_runs
+from taxbench.analysis.costs import Cost, load_costs, two_step_costs
 from taxbench.analysis.thresholds import GenusSplit
 from taxbench.analysis.tradeoff import trade_off
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Axis, Chart, Series, count_axis, share_axis
-from taxbench.reports.figures.panels import Figure, Panel
+from taxbench.reports.figures.panels import Data, Figure, Panel
 from taxbench.reports.site.contents import SiteReadSet
 
 FIRST_STEPS = 3
+SEED = 0  # of the genera that the Choose page holds out
 RANKS = ("family", "genus", "species")
 TEXT = (
     "A fast classifier answers a query if it is sure of the lowest rank, and else passes it on to the most "
@@ -56,12 +57,28 @@ class Candidates:
 
 
 def figure(read_sets: Mapping[SiteReadSet, Candidates]) -> Figure | None:
-    views = {
-        read_set.label: panels
+    """With private truth there is none: a step along a line can be a single query."""
+    found = {
+        read_set: panels
         for read_set, steps in read_sets.items()
-        if (panels := _panels(read_set, steps))
+        if not read_set.benchmark.about.private_truth and (panels := _panels(read_set, steps))
     }
-    return Figure("Two steps", TEXT, views, choice="Reads") if views else None
+    views = {read_set.label: panels for read_set, panels in found.items()}
+    return (
+        Figure("Two steps", TEXT, views, "Reads", addresses=[each.view for each in found]) if found else None
+    )
+
+
+def figures(read_set: SiteReadSet) -> Iterator[Figure]:
+    """The figure of one read set, without the rest of the Choose page."""
+    connection, key = read_set.site.connection, read_set.lookup
+    runs, queries = load_runs(connection, key), load_queries(connection, key)
+    split = GenusSplit(queries, len(read_set.ranks) - 1, queries.held_out(SEED))
+    steps = Candidates(split, runs, load_costs(connection, key))
+    for answers in load_answers(connection, queries, runs):
+        steps.consider(answers)
+    if found := figure({read_set: steps}):
+        yield found
 
 
 def _panels(read_set: SiteReadSet, steps: Candidates) -> list[Panel]:
@@ -99,14 +116,33 @@ def _panels(read_set: SiteReadSet, steps: Candidates) -> list[Panel]:
             Series(read_set.site.classifiers[first.run.classifier].mark, line, marked=line[-1:])
             for first, line in zip(firsts, lines, strict=True)
         ]
-        y_axis = share_axis("Accuracy, as recommended", [level, *(y for line in lines for _, y in line)])
+        y_axis = share_axis("Accuracy on all queries (AR)", [level, *(y for line in lines for _, y in line)])
         ends = (
             f"{first.run.classifier} first: {wording.percent(line[-1][1])} at its strictest"
             for first, line in zip(firsts, lines, strict=True)
         )
         alt = f"Two-step accuracy at {rank}. {slow} alone: {wording.percent(level)}. {'; '.join(ends)}."
         chart = Chart(x_axis, y_axis, series, guide=[(x_axis.low, level), (x_axis.high, level)])
-        panels.append(Panel(rank.capitalize(), chart, alt, note * (not panels)))
+        named = {first.run.classifier: line for first, line in zip(firsts, lines, strict=True)}
+        values = Data(
+            ["First step, at its strictest", x_axis.label, "Accuracy"],
+            [
+                *(
+                    [name, f"{line[-1][0]:.1f}%", wording.percent(line[-1][1])]
+                    for name, line in named.items()
+                ),
+                [f"None: {slow} alone", "100.0%", wording.percent(level)],
+            ],
+        )
+        data = Data(
+            ["first_step", "second_step", "measure", "percent", "accuracy", "second_step_accuracy"],
+            [
+                (name, slow, x_axis.label, x, y, level)
+                for name, line in named.items()
+                for x, y in dict.fromkeys(map(tuple, line))
+            ],
+        )
+        panels.append(Panel(rank.capitalize(), chart, alt, values, data, "" if panels else note))
     return panels
 
 

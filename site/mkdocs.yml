@@ -42,6 +42,7 @@ extra:
     - assets/iframe-worker.js
 extra_css:
   - assets/site.css
+  - assets/figures.css
 extra_javascript:
   - assets/search.js
 

@@ -2,7 +2,7 @@
 CREATE VIEW confusions AS
 WITH counted AS (
     SELECT board.benchmark_id, benchmark, marker, alphabet, reads, classifier, setting, rank,
-        lowest.lineage[board.depth + 1] AS true_id,
+        lowest.lineage[board.depth + 1] AS clade_id,
         coalesce(called.name, calls.name) AS called_taxon,
         truth IN ('observed', 'novel_below') AS in_reference,
         count(*) AS queries
@@ -17,7 +17,7 @@ WITH counted AS (
     WHERE call = 'named' AND NOT correct AND truth <> 'unscored'
     GROUP BY ALL
 )
-SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, names[-1] AS true_taxon, called_taxon,
-    in_reference, queries, array_to_string(names, ';') AS lineage
+SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, taxon AS true_taxon, called_taxon,
+    in_reference, queries, lineage
 FROM counted
-JOIN store.lineages ON lineages.benchmark_id = counted.benchmark_id AND taxon_id = true_id;
+JOIN store.clades USING (benchmark_id, clade_id);

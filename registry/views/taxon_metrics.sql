@@ -1,13 +1,21 @@
 -- One row per run, setting, true taxon, and rank at or below that taxon's. Filter it: it is computed when asked.
 CREATE VIEW taxon_metrics AS
-WITH shared AS (
-    -- The names are grouped by too, so that a filter on them spares the other runs.
-    SELECT benchmark, alphabet, reads, classifier, taxon_rank, run_id, pattern_id, clade_depth, clade_id,
-        count(*) AS members
+WITH alike AS (
+    -- Queries are added up before they are spread over ranks. The names are grouped by too, so that a filter
+    -- on them spares the other runs.
+    SELECT benchmark, alphabet, reads, classifier, benchmark_id, run_id, pattern_id, taxon_id, count(*) AS members
     FROM store.run_names
     JOIN store.answers USING (run_id)
-    JOIN store.clade_members USING (benchmark_id, query_no)
-    JOIN (SELECT benchmark_id, depth AS clade_depth, name AS taxon_rank FROM store.ranks) USING (benchmark_id, clade_depth)
+    JOIN store.queries USING (benchmark_id, query_no)
+    GROUP BY ALL
+),
+shared AS (
+    SELECT benchmark, alphabet, reads, classifier, ranks.name AS taxon_rank, run_id, pattern_id,
+        ranks.depth AS clade_depth, lineage[ranks.depth + 1] AS clade_id, sum(members)::BIGINT AS members
+    FROM alike
+    JOIN store.taxa USING (benchmark_id, taxon_id)
+    JOIN store.ranks USING (benchmark_id)
+    WHERE ranks.depth <= taxa.depth
     GROUP BY ALL
 ),
 judged AS (
@@ -34,16 +42,11 @@ counted AS (
         sum(members * (truth = 'observed' AND is_correct)::INTEGER)::BIGINT AS known_correct
     FROM judged
     GROUP BY ALL
-),
-clades AS (
-    SELECT name AS benchmark, marker, taxon_id AS clade_id,
-        names[-1] AS taxon, names[-2] AS parent, array_to_string(names, ';') AS lineage
-    FROM store.lineages
-    JOIN store.benchmarks USING (benchmark_id)
 )
 SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, taxon_rank, taxon, parent, lineage,
     queries, observed, calls, named, correct, overclassified, underclassified, misclassified,
     correct / nullif(calls, 0) AS accuracy,
     named_correctly, known_queries, known_correct
 FROM counted
-JOIN clades USING (benchmark, clade_id);
+JOIN (SELECT name AS benchmark, benchmark_id, marker FROM store.benchmarks) USING (benchmark)
+JOIN store.clades USING (benchmark_id, clade_id);

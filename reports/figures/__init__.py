@@ -1,1 +1,1 @@
-"""Figures: what each shows, and how a chart becomes an SVG file."""
+"""Figures: what each shows, and how it is drawn for a page or for a paper."""

@@ -1,11 +1,8 @@
-"""What a figure shows, as plain values. Drawing it is left to svg.py."""
+"""What a figure shows, as plain values. plot.py lays it out."""
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from taxbench.reports.figures.marks import Mark
@@ -31,6 +28,7 @@ class Series(NamedTuple):
     line: bool = True
     marked: Sequence[Point] | None = None  # where its marker goes, if not on every point
     label: str = ""  # written beside its last marker, where there is room
+    radii: Sequence[float] = ()  # of its markers, if they differ
 
     @property
     def markers(self) -> Sequence[Point]:
@@ -38,10 +36,10 @@ class Series(NamedTuple):
 
 
 class Bars(NamedTuple):
-    """One layer of stacked bars, at x = 0, 1 and so on."""
+    """One layer of stacked bars, at 0, 1 and so on."""
 
     colour: str
-    heights: Sequence[float]
+    sizes: Sequence[float]
     labels: Sequence[str]
 
 
@@ -53,18 +51,18 @@ class Chart(NamedTuple):
     bars: Sequence[Bars] = ()
     width: int = WIDTH
     height: int = HEIGHT
+    horizontal: bool = False  # its bars lie along x
 
     def digest(self) -> str:
-        return hashlib.sha256(_drawing_code() + repr(self).encode()).hexdigest()[:20]
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:20]
 
 
-@cache
-def _drawing_code() -> bytes:
-    """Changes whenever the same chart could come out differently."""
-    code = b"".join(
-        Path(__file__).with_name(name).read_bytes() for name in ("svg.py", "marks.py", "labels.py")
-    )
-    return hashlib.sha256(code + version("matplotlib").encode()).digest()
+def share_bars(label: str, names: Sequence[str], shares: Mapping[str, Sequence[float]], width: int) -> Chart:
+    """A bar for each name, from the top down, divided into the shares of each colour."""
+    bars = [Bars(colour, each, [f"{share:.0%}" for share in each]) for colour, each in shares.items()]
+    y = Axis("", len(names) - 0.5, -0.5, list(enumerate(names)))
+    x = share_axis(label)._replace(low=0, high=1)
+    return Chart(x, y, bars=bars, width=width, height=54 + 22 * len(names), horizontal=True)
 
 
 def share_axis(label: str, values: Iterable[float | None] = (0, 1), least: int = 20) -> Axis:
@@ -75,16 +73,16 @@ def share_axis(label: str, values: Iterable[float | None] = (0, 1), least: int =
     steps = math.ceil(least / step)
     first = min(math.floor(min(known) / step), 100 // step - steps)
     last = max(math.ceil(max(known) / step), first + steps)
-    return _padded(label, [(n * step / 100, f"{n * step}%") for n in range(first, last + 1)])
+    return padded_axis(label, [(n * step / 100, f"{n * step}%") for n in range(first, last + 1)])
 
 
 def count_axis(label: str, highest: float) -> Axis:
     step = next(m * 10**e for e in range(20) for m in (1, 2, 5) if highest <= m * 10**e * 5)
     ticks = [n * step for n in range(max(math.ceil(highest / step), 1) + 1)]
-    return _padded(label, [(n, f"{n / 1000:g}k" if n and step >= 1000 else str(n)) for n in ticks])
+    return padded_axis(label, [(n, f"{n / 1000:g}k" if n and step >= 1000 else str(n)) for n in ticks])
 
 
-def _padded(label: str, ticks: list[tuple[float, str]]) -> Axis:
+def padded_axis(label: str, ticks: list[tuple[float, str]]) -> Axis:
     margin = (ticks[-1][0] - ticks[0][0]) * 0.04
     return Axis(label, ticks[0][0] - margin, ticks[-1][0] + margin, ticks)
 

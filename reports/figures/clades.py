@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from taxbench.registry.database import literal
+from taxbench.registry.quoting import literal
 from taxbench.reports.figures.panels import Figure
 from taxbench.reports.site.contents import Row, SiteBenchmark, SiteReadSet
 from taxbench.reports.site.table import Cell, HtmlTable, number

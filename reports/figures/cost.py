@@ -5,21 +5,26 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from taxbench.reports.figures.chart import Chart, Point, Series, memory_axis, share_axis, time_axis
-from taxbench.reports.figures.panels import Figure, Panel, by_rank
-from taxbench.reports.site.contents import Row, SiteReadSet
+from taxbench.reports.figures.panels import Data, Figure, Panel, by_rank
+from taxbench.reports.site.contents import SiteReadSet
 from taxbench.reports.site.costs import Machine, allocations
-from taxbench.reports.wording import listed
+from taxbench.reports.site.records import ResourceRow
+from taxbench.reports.wording import duration, listed, percent, size
 
-COSTS = {"wall_seconds": ("Time to classify", time_axis), "peak_rss_bytes": ("Peak memory", memory_axis)}
+COSTS = {
+    "wall_seconds": ("Time to classify", time_axis, duration),
+    "peak_rss_bytes": ("Peak memory", memory_axis, size),
+}
 
 
 def figures(read_set: SiteReadSet) -> Iterator[Figure]:
-    machines: dict[tuple, tuple[Machine, dict[str, Row]]] = {}
+    machines: dict[tuple, tuple[Machine, dict[str, ResourceRow]]] = {}
     for allocation, costs in allocations(read_set).items():
         machines.setdefault((allocation.hardware, allocation.gpu), (allocation, costs))
     for number, (allocation, costs) in enumerate(machines.values()):
         text = (
-            f"Accuracy on all queries, as recommended, against the cost of classifying them on {allocation}. "
+            f"Balanced accuracy, as recommended (AR), against the cost of classifying all queries on"
+            f" {allocation}. "
         )
         if allocation.hardware:
             text += (
@@ -28,9 +33,11 @@ def figures(read_set: SiteReadSet) -> Iterator[Figure]:
             )
         else:
             text += "These costs may come from different machines, so do not compare them."
-        title = "Accuracy against cost" + (number > 0) * (
-            ", with a GPU" if allocation.gpu else ", on another machine"
-        )
+        if estimated := [name for name, row in costs.items() if row.estimated]:
+            text += f" The costs of {listed(estimated)} are estimates."
+        title = "Accuracy against cost"
+        if number:
+            title += f", on {allocation}"
         yield by_rank(read_set, title, text, partial(_panels, read_set, costs, bool(allocation.hardware)))
 
 
@@ -45,29 +52,42 @@ def pareto_front(points: dict[str, tuple[float, float]]) -> list[str]:
     return front
 
 
-def _panels(read_set: SiteReadSet, costs: dict[str, Row], comparable: bool, rank: str) -> list[Panel]:
+def _panels(read_set: SiteReadSet, costs: dict[str, ResourceRow], comparable: bool, rank: str) -> list[Panel]:
     panels = []
-    for field, (label, axis) in COSTS.items():
+    for field, (label, axis, as_text) in COSTS.items():
         points = {
-            row.classifier: (cost, row.accuracy)
+            row.classifier: (cost, row.balanced_accuracy)
             for row in read_set.standings(rank)
-            if row.accuracy is not None and (cost := getattr(costs.get(row.classifier), field, None))
+            if row.balanced_accuracy is not None and (cost := getattr(costs.get(row.classifier), field, None))
         }
-        if points:
-            front = pareto_front(points) if comparable else []
-            chart = Chart(
-                axis(label, [cost for cost, _ in points.values()]),
-                share_axis(f"Accuracy at {rank}", (accuracy for _, accuracy in points.values())),
-                [
-                    Series(read_set.site.classifiers[name].mark, [at], False, label=name)
-                    for name, at in points.items()
-                ],
-                _stairs([points[name] for name in front]),
-                width=460,
-                height=340,
-            )
-            note = f"On the front, cheapest first: {listed(front)}." if front else ""
-            panels.append(Panel(label, chart, f"Accuracy at {rank} against {label.lower()}. {note}", note))
+        if not points:
+            continue
+        front = pareto_front(points) if comparable else []
+        chart = Chart(
+            axis(label, [cost for cost, _ in points.values()]),
+            share_axis(f"Balanced accuracy at {rank}", (accuracy for _, accuracy in points.values())),
+            [
+                Series(read_set.site.classifiers[name].mark, [at], False, label=name)
+                for name, at in points.items()
+            ],
+            _stairs([points[name] for name in front]),
+            width=460,
+            height=340,
+        )
+        values = Data(
+            ["Classifier", label, "Balanced accuracy"],
+            [[name, as_text(cost), percent(accuracy)] for name, (cost, accuracy) in points.items()],
+        )
+        data = Data(
+            ["classifier", "measure", "cost", "estimated", "balanced_accuracy"],
+            [
+                (name, field, cost, costs[name].estimated, accuracy)
+                for name, (cost, accuracy) in points.items()
+            ],
+        )
+        note = f"On the front, cheapest first: {listed(front)}." if front else ""
+        alt = f"Balanced accuracy at {rank} against {label.lower()}. {note}"
+        panels.append(Panel(label, chart, alt, values, data, note))
     return panels
 
 

@@ -1,52 +1,85 @@
 """What a higher threshold gains in accuracy and loses in answers."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from taxbench.reports.figures.chart import Chart, Series, share_axis
-from taxbench.reports.figures.panels import Figure, Panel, by_rank, drawn, few
+from taxbench.reports.figures.panels import Data, Figure, Panel, by_rank, drawn, few
 from taxbench.reports.site.contents import SiteReadSet
-from taxbench.reports.wording import FEW_QUERIES, QUERIES, percent
+from taxbench.reports.site.records import RunRow
+from taxbench.reports.wording import FEW_QUERIES, NONE, QUERIES, percent
 
-CURVES = f"""
-    SELECT rank, partition, classifier,
-        list((round(coverage, 3), round(accuracy, 3)) ORDER BY threshold) AS points
-    FROM coverage_curve
-    WHERE {{read_set}} AND partition IN {tuple(QUERIES)}
-        AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
-    GROUP BY ALL
-"""
+
+@dataclass(slots=True)
+class CoverageCurve(RunRow):
+    """Its points, each at the lowest threshold that gives it."""
+
+    source = f"""
+        SELECT benchmark, alphabet, reads, classifier, rank, partition,
+            list_sort(list([threshold, round(coverage, 5), round(accuracy, 5)])) AS points
+        FROM (
+            SELECT benchmark, alphabet, reads, classifier, rank, partition, coverage, accuracy,
+                min(threshold)::DOUBLE AS threshold
+            FROM coverage_curve
+            WHERE {{read_set}} AND partition IN {tuple(QUERIES)}
+                AND calls >= least({FEW_QUERIES}, queries / 10) AND calls > 0
+            GROUP BY ALL
+        )
+        GROUP BY ALL
+    """
+    rank: str
+    partition: str
+    points: list[list[float]]
 
 
 def figures(read_set: SiteReadSet) -> Iterator[Figure]:
+    text = (
+        "Each classifier may abstain (MP), so accuracy counts only the queries that it answers, and differs"
+        " from the accuracy as recommended (AR). Its marker is at its recommended threshold, if it has one."
+    )
+    if read_set.find(CoverageCurve):
+        text += (
+            " Raising the threshold moves it left along its line: fewer answers, and usually better ones."
+            " A classifier without scores is a single point. Lines stop where very few calls remain."
+        )
     yield by_rank(
         read_set,
         "Accuracy against coverage",
-        "Raising the threshold moves a classifier left along its line: fewer answers, and usually better"
-        " ones. Its marker is where it stands as recommended, with its threshold beside it if it has one. A"
-        " classifier without scores is a single point. Lines stop where very few calls remain.",
+        text,
         lambda rank: drawn(_panel(read_set, rank, partition) for partition in QUERIES),
     )
 
 
 def _panel(read_set: SiteReadSet, rank: str, partition: str) -> Panel:
-    curves = read_set.each(CURVES, rank=rank, partition=partition)
-    accuracy, coverage = (
-        read_set.metric(metric, "MP", partition, rank) for metric in ("accuracy", "coverage")
-    )
-    series, told = [], []
+    curves = read_set.each(CoverageCurve, rank=rank, partition=partition)
+    accuracy = read_set.metric("accuracy", "MP", partition, rank)
+    coverage = read_set.metric("coverage", "MP", partition, rank)
+    series, values = [], []
+    rows: list[tuple] = []
     for name, run in read_set.runs.items():
-        points = list(dict.fromkeys(curves[name].points)) if name in curves else []
-        used = []
-        if name in accuracy and accuracy[name].value is not None:
-            used = [(round(coverage[name].value, 3), round(accuracy[name].value, 3))]
-            told.append(f"{name} {percent(accuracy[name].value)} on {percent(coverage[name].value, 0)}")
+        points = curves[name].points if name in curves else []
+        rows += [(name, "line", *point) for point in points]
+        used, label = [], ""
+        if (
+            name in accuracy
+            and (right := accuracy[name].value) is not None
+            and (answered := coverage[name].value)
+        ):
+            used, label = [(answered, right)], f"{run.threshold:g}" if run.threshold else ""
+            rows.append((name, "marker", run.threshold, answered, right))
+            values.append([name, label or NONE, percent(answered), percent(right)])
         if points or used:
-            label = f"{run.threshold:g}" if run.threshold and used else ""
-            series.append(Series(read_set.site.classifiers[name].mark, points, marked=used, label=label))
-    values = (y for each in series for _, y in [*each.points, *each.markers])
-    chart = Chart(share_axis("Coverage: queries with a call"), share_axis("Accuracy", values), series)
-    alt = (
-        f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}. As recommended:"
-        f" {', '.join(told)}."
+            line = [(x, y) for _, x, y in points]
+            series.append(Series(read_set.site.classifiers[name].mark, line, marked=used, label=label))
+    shares = (y for each in series for _, y in [*each.points, *each.markers])
+    told = ", ".join(f"{name} {right} on {answered}" for name, _, answered, right in values)
+    return Panel(
+        QUERIES[partition],
+        Chart(
+            share_axis("Coverage: queries with a call"), share_axis("Accuracy of the calls", shares), series
+        ),
+        f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}. At the markers: {told}.",
+        Data(["At the marker", "Threshold", "Coverage", "Accuracy"], values),
+        Data(["classifier", "shown_as", "threshold", "coverage", "accuracy"], rows),
+        few({rank: [row.denominator for row in coverage.values()]}),
     )
-    return Panel(QUERIES[partition], chart, alt, few({rank: [row.denominator for row in coverage.values()]}))

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
-from taxbench.reports.figures.panels import Figure, across_ranks, drawn
+from taxbench.reports.figures.chart import share_bars
+from taxbench.reports.figures.marks import RIGHT, RIGHTLY_UNNAMED, UNNAMED, WRONG
+from taxbench.reports.figures.panels import Data, Figure, Panel, across_ranks, by_rank, drawn
 from taxbench.reports.site.contents import SiteReadSet
+from taxbench.reports.wording import ANSWERS, percent
 
 # Each error's partition, and what it is a share of.
 ERRORS = {
@@ -16,9 +19,17 @@ NAMES = {
     "recall": ("Recall", "Queries named rightly"),
     "f_measure": ("F-measure", "Harmonic mean of the two"),
 }
+ANSWER_COLOURS = (RIGHT, RIGHTLY_UNNAMED, UNNAMED, WRONG)
 
 
 def figures(read_set: SiteReadSet) -> Iterator[Figure]:
+    yield by_rank(
+        read_set,
+        "What becomes of the queries",
+        "All queries, with each classifier used as recommended (AR), in the leaderboard's order. A query is"
+        " rightly unnamed when it is novel and the classifier stops exactly where the reference does.",
+        lambda rank: [panel for panel in [_shares(read_set, rank)] if panel.data.rows],
+    )._replace(key=list(zip(ANSWER_COLOURS, ANSWERS.values(), strict=True)))
     errors = (
         across_ranks(read_set, metric.capitalize(), label, metric, "MP", partition)
         for metric, (partition, label) in ERRORS.items()
@@ -27,7 +38,8 @@ def figures(read_set: SiteReadSet) -> Iterator[Figure]:
         "Three ways to be wrong",
         "Lower is better. A classifier can give a known taxon the wrong name, give a novel taxon a name"
         " when none fits, or hold back a name that the reference has. Caution trades the second for the"
-        " third. Recommended thresholds are applied (MP).",
+        " third. Here “known” means that the reference has the taxon at that rank, and “novel” that this"
+        " is the first rank at which it does not. Recommended thresholds are applied (MP).",
         {"": drawn(errors)},
     )
     yield Figure(
@@ -35,4 +47,23 @@ def figures(read_set: SiteReadSet) -> Iterator[Figure]:
         "Higher is better. Only names count here, so a correct “novel” earns nothing. Recommended"
         " thresholds are applied (MP).",
         {"": drawn(across_ranks(read_set, *words, metric, "MP", "all") for metric, words in NAMES.items())},
+    )
+
+
+def _shares(read_set: SiteReadSet, rank: str) -> Panel:
+    rows = [row for row in read_set.standings(rank) if row.right_names is not None]
+    shares = {row.classifier: [getattr(row, each) for each in ANSWERS] for row in rows}
+    layers = {colour: [each[at] for each in shares.values()] for at, colour in enumerate(ANSWER_COLOURS)}
+    told = "; ".join(f"{row.classifier} {percent(row.right_names)}" for row in rows)
+    return Panel(
+        "",
+        share_bars(f"Queries, at {rank}", list(shares), layers, 460),
+        f"Right names at {rank}: {told}.",
+        Data(
+            ["Classifier", *ANSWERS.values()], [[name, *map(percent, each)] for name, each in shares.items()]
+        ),
+        Data(
+            ["classifier", "queries", *ANSWERS],
+            [(row.classifier, row.queries, *shares[row.classifier]) for row in rows],
+        ),
     )

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 # After Okabe and Ito's palette for colour blindness, with the shades that show on both white and dark grey.
 COLOURS = ("#1f83c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8c8c8c")
+INK, GRID = "#3c4450", "#e2e5ea"
+RIGHT, RIGHTLY_UNNAMED, UNNAMED, WRONG = "#0f8a80", "#93d0c9", "#f2c894", "#d9540f"  # as on a leaderboard
+BAR_ALPHA = 0.55
 USUAL_CATEGORIES = ("similarity", "composition", "probabilistic", "phylogenetic", "neural network")
 
 

@@ -2,33 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from taxbench.reports import wording
 from taxbench.reports.figures.chart import Chart, Point, Series, named_axis, time_axis
-from taxbench.reports.figures.panels import Figure, Panel, drawn
-from taxbench.reports.site.contents import Row, Site, SiteReadSet
+from taxbench.reports.figures.panels import Data, Figure, Panel, drawn
+from taxbench.reports.site.contents import Site, SiteReadSet
 from taxbench.reports.site.costs import Machine
+from taxbench.reports.site.records import ResourceRow
 from taxbench.reports.site.table import Cell, HtmlTable, number
 
 STAGES = {"classify": "Classifying", "train": "Training"}
+MEASURED = "classifier stage hardware cores gpu wall_seconds peak_rss_bytes model_bytes estimated".split()
 
 
 def figures(read_set: SiteReadSet) -> Iterator[Figure]:
     rows = [
         row
-        for row in read_set.benchmark.find("resources", alphabet=read_set.alphabet)
+        for row in read_set.benchmark.find(ResourceRow, alphabet=read_set.alphabet)
         if row.reads in (None, read_set.reads)
     ]
-    machines: dict[str, list[Row]] = defaultdict(list)
+    machines: dict[str, list[ResourceRow]] = defaultdict(list)
     for row in rows:
-        if row.hardware and row.cores and row.wall_seconds:
+        if row.hardware and row.cores and row.wall_seconds and not row.estimated:
             machines[row.hardware].append(row)
     views = {
         machine: drawn(
-            _panel(read_set.site, stage, [row for row in own if row.stage == stage]) for stage in STAGES
+            _panel(read_set.site, stage, [row for row in timed if row.stage == stage]) for stage in STAGES
         )
-        for machine, own in machines.items()
-        if len({Machine.of(row) for row in own}) > 1
+        for machine, timed in machines.items()
+        if len({Machine.of(row) for row in timed}) > 1
     }
     if views:
         text = (
@@ -46,19 +49,22 @@ def figures(read_set: SiteReadSet) -> Iterator[Figure]:
         for each in measured
     }
     if tables:
-        text = (
-            f"For all {wording.count(read_set.about.queries)} queries. Compare costs only within one table."
-        )
-        yield Figure("What was measured", text, tables, "On")
+        text = f"Classifying is of all {wording.count(read_set.about.queries)} queries."
+        text += " Compare costs only within one table."
+        if estimated := sorted({row.classifier for row in rows if row.estimated}):
+            text += f" The costs of {wording.listed(estimated)} are estimates."
+        data = Data(MEASURED, list(map(attrgetter(*MEASURED), rows)))
+        yield Figure("What was measured", text, tables, "On", table_data=data)
 
 
-def _panel(site: Site, stage: str, rows: list[Row]) -> Panel:
+def _panel(site: Site, stage: str, rows: list[ResourceRow]) -> Panel:
     steps = sorted({(row.gpu, row.cores) for row in rows})
     times: dict[tuple[str, bool], list[Point]] = defaultdict(list)  # No line joins CPU to GPU.
     for row in sorted(rows, key=lambda row: (row.classifier, row.cores)):
         times[row.classifier, row.gpu].append((steps.index((row.gpu, row.cores)), row.wall_seconds))
+    labels = [f"{cores} + GPU" if gpu else str(cores) for gpu, cores in steps]
     chart = Chart(
-        named_axis("Cores", [f"{cores} + GPU" if gpu else str(cores) for gpu, cores in steps]),
+        named_axis("Cores", labels),
         time_axis("Time", [row.wall_seconds for row in rows] or [1]),
         [Series(site.classifiers[name].mark, points) for (name, _), points in times.items()],
         width=460,
@@ -70,10 +76,22 @@ def _panel(site: Site, stage: str, rows: list[Row]) -> Panel:
         if gains
         else ""
     )
-    return Panel(STAGES[stage], chart, f"{STAGES[stage]} time of each classifier by cores and GPU.{best}")
+    seconds = {(row.classifier, row.gpu, row.cores): row.wall_seconds for row in rows}
+    values = [
+        [name, *(wording.duration(seconds.get((name, *step))) for step in steps)]
+        for name in sorted({row.classifier for row in rows})
+    ]
+    columns = ["classifier", "cores", "gpu", "wall_seconds", "speedup"]
+    return Panel(
+        STAGES[stage],
+        chart,
+        f"{STAGES[stage]} time of each classifier by cores and GPU.{best}",
+        Data(["Cores", *labels], values),
+        Data(columns, list(map(attrgetter(*columns), rows))),
+    )
 
 
-def _table(allocation: Machine, rows: list[Row]) -> HtmlTable:
+def _table(allocation: Machine, rows: list[ResourceRow]) -> HtmlTable:
     found = {(row.classifier, row.stage): row for row in rows if Machine.of(row) == allocation}
     fields = [("time", "wall_seconds", wording.duration), ("peak memory", "peak_rss_bytes", wording.size)]
     columns = [(stage, *field) for stage in STAGES for field in fields]

@@ -13,6 +13,7 @@ from taxbench.reports.pages import (
     leaderboards,
     library,
     methods,
+    my_taxon,
     sql,
 )
 from taxbench.reports.site.contents import Page, Site
@@ -23,6 +24,7 @@ Maker = Callable[[Site], Iterable[Page]]
 MAKERS: list[Maker] = [
     leaderboards.pages,
     choose.pages,
+    my_taxon.pages,
     figures.pages,
     benchmarks.pages,
     library.pages,

@@ -1,39 +1,89 @@
 """The health of each benchmark's reference library."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from taxbench.registry.quoting import literal
 from taxbench.reports.site.contents import Page, Site, SiteBenchmark
+from taxbench.reports.site.records import ViewRow
 from taxbench.reports.site.table import Cell, HtmlTable, number
+from taxbench.reports.wording import count
 
-SHOWN = 20
-EXAMPLES = f"""
-    FROM audit_findings
-    QUALIFY row_number() OVER (PARTITION BY benchmark, finding ORDER BY taxon, id, detail) <= {SHOWN}
+SHOWN = 100  # of each kind of finding; the CSV has them all
+
+# Records of a split library that no fold's reference has. Such a record with its name is a query's truth.
+HELD_OUT = """
+    SELECT id FROM store.refs
+    JOIN store.held_out USING (benchmark_id, ref_no)
+    WHERE benchmark_id = (SELECT benchmark_id FROM store.benchmarks WHERE name = {benchmark})
+    GROUP BY ref_no, id
+    HAVING count(*) = {folds}
 """
+
+
+@dataclass(slots=True)
+class AuditRank(ViewRow):
+    source = "audit_ranks"
+    benchmark: str
+    depth: int
+    rank: str
+    named_references: int
+    taxa: int
+    singletons: int
+    median_per_taxon: float | None
+    placeholders: int
+
+
+@dataclass(slots=True)
+class ChecklistCover(ViewRow):
+    source = "FROM audits WHERE checklist_species > 0"
+    benchmark: str
+    checklist_species: int
+    checklist_covered: int
+
+
+@dataclass(slots=True)
+class FindingCount(ViewRow):
+    source = "audit_summary"
+    benchmark: str
+    finding: str
+    flagged: int | None
+    meaning: str
+
+
+@dataclass(slots=True)
+class FindingRow(ViewRow):
+    finding: str
+    taxon: str | None
+    id: str | None
+    detail: str | None
 
 
 def pages(site: Site) -> Iterator[Page]:
     for benchmark in site.benchmarks:
+        found = _findings(benchmark)
+        by_kind = defaultdict(list)
+        for row in found:
+            by_kind[row.finding].append(row)
+        rows = [(row.finding, row.id, row.taxon, row.detail) for row in found]
+        file = f"{benchmark.folder}/{benchmark.slug}-library-findings.csv"
         context = {
             "ranks": _ranks(benchmark),
-            "audit": next(iter(benchmark.find("audits")), None),
+            "cover": next(iter(benchmark.find(ChecklistCover)), None),
             "findings": [
-                (row, _examples(benchmark, row.finding, row.flagged))
-                for row in benchmark.find("audit_summary")
+                (kind, _table(kind, by_kind[kind.finding])) for kind in benchmark.find(FindingCount)
             ],
+            "csv": site.csv(file, ["finding", "id", "taxon", "detail"], rows) if rows else "",
         }
-        title, summary = (
-            f"{benchmark.name}: library",
-            "An audit of the reference library: gaps, singletons, conflicts.",
-        )
         yield Page(
             f"{benchmark.folder}/library",
-            title,
+            f"{benchmark.name}: library",
             "library.html",
             context,
             benchmark,
             tab="Library",
-            summary=summary,
+            summary="An audit of the reference library: gaps, singletons, conflicts.",
         )
 
 
@@ -45,23 +95,31 @@ def _ranks(benchmark: SiteBenchmark) -> HtmlTable:
         "median_per_taxon": Cell("References per taxon", below="median"),
         "placeholders": Cell("Placeholders", below="for gaps in lineages"),
     }
-    found = sorted(benchmark.find("audit_ranks"), key=lambda row: row.depth)
-    rows = [[row.rank, *(number(getattr(row, field)) for field in columns)] for row in found]
+    rows = [
+        [row.rank, *(number(getattr(row, field)) for field in columns)] for row in benchmark.find(AuditRank)
+    ]
     return HtmlTable(["Rank", *columns.values()], rows, sortable=False)
 
 
-def _examples(benchmark: SiteBenchmark, finding: str, flagged: int | None) -> HtmlTable | None:
-    """In a split library the references are also the queries, so a record with its name gives truth away."""
-    found = benchmark.find(EXAMPLES, finding=finding)
-    note = f"The first {SHOWN}. The view audit_findings has them all." * ((flagged or 0) > SHOWN)
-    if not found or benchmark.about.private_truth:
-        return None
-    if benchmark.about.design == "given" or benchmark.site.publish_truth:
-        return HtmlTable(
-            ["Taxon", "Record", "Detail"],
-            [[row.taxon or "", row.id or "", row.detail or ""] for row in found],
-            note=note,
+def _findings(benchmark: SiteBenchmark) -> list[FindingRow]:
+    """The findings that may be published."""
+    if benchmark.about.private_truth:
+        return []
+    name = literal(benchmark.name)
+    query = f"FROM audit_findings WHERE benchmark = {name}"
+    if not benchmark.site.publish_truth:
+        query += (
+            f" AND (id IS NULL OR id NOT IN ({HELD_OUT.format(benchmark=name, folds=benchmark.about.folds)}))"
         )
+    return benchmark.site.select(FindingRow, query, "ORDER BY ALL")
+
+
+def _table(kind: FindingCount, found: list[FindingRow]) -> HtmlTable:
+    notes = [f"The first {SHOWN} of {count(len(found))}."] if len(found) > SHOWN else []
+    if withheld := (kind.flagged or 0) - len(found):
+        notes.append(f"Records that no fold has in its reference are not listed: {count(withheld)}.")
+    rows = [[row.id or "", row.taxon or "", row.detail or ""] for row in found[:SHOWN]]
+    first = 0 if any(row.id for row in found) else 1
     return HtmlTable(
-        ["Taxon"], [[taxon] for taxon in sorted({row.taxon for row in found if row.taxon})], note=note
+        ["Record", "Taxon", "Reason"][first:], [row[first:] for row in rows], note=" ".join(notes)
     )
