@@ -1,10 +1,9 @@
-"""The options that say how to read a prediction file: the command line's side of `ReadOptions`."""
+"""The options that say how to read a prediction file: the command line's side of `ReadSettings`."""
 
 import click
 
 from taxbench.cli import options
-
-METHODS = ["first-hit", "threshold", "lca", "top-hit", "top-hit-plus", "top-n", "top-n-plus"]
+from taxbench.ingest.settings import MAX_HITS, METHODS, NEAR_BEST
 
 prediction_options = options.together(
     click.option("--format", metavar="NAME", help="The file's format.  [default: found from its content]"),
@@ -15,7 +14,7 @@ prediction_options = options.together(
     click.option(
         "--reference-taxonomy",
         metavar="FILE",
-        help="The lineages of the classifier's references; for Kraken 2, its taxonomy folder.",
+        help="The lineages of the classifier's references; for taxids, its taxonomy folder.",
     ),
     click.option(
         "--method", type=click.Choice(METHODS), help="How search hits become calls.  [default: first-hit]"
@@ -30,13 +29,13 @@ prediction_options = options.together(
         "--max-hits",
         type=click.IntRange(1),
         metavar="N",
-        help="The hits of a query that vote.  [default: 10]",
+        help=f"The hits of a query that vote.  [default: {MAX_HITS}]",
     ),
     click.option(
         "--near-best",
         type=click.FloatRange(0, 100),
         metavar="PERCENT",
-        help="For lca: how far under the best score a hit still counts.  [default: 2]",
+        help=f"For lca: how far under the best score a hit still counts.  [default: {NEAR_BEST:g}]",
     ),
     click.option("--columns", metavar="LIST", help="The columns of search hits, as given to -outfmt."),
 )

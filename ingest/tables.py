@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -107,7 +108,7 @@ class Header:
     delimiter: str
     names: list[str]
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         return [column_key(name) for name in self.names]
 
@@ -119,7 +120,7 @@ class Table:
         self, source: Source, header: Header | None, *, quoted: bool = True, rows: Rows | None = None
     ) -> None:
         assert header, "a reader is given only files that fit it"
-        self.source, self.header, self.keys = source, header, header.keys
+        self.source, self.header, self.keys = source, header, list(header.keys)
         found = split_rows(source, header.delimiter, quoted=quoted) if rows is None else rows
         cause = f"the row has more than {MAX_COLUMNS:,} cells, which is the limit."
         found.refuse(found.widths > MAX_COLUMNS, cause, "Remove the columns that are not needed.")
@@ -193,24 +194,29 @@ class Table:
 
 def heads_ranks(keys: Sequence[str], ranks: Sequence[str] = ()) -> bool:
     """Whether a line is the header of a column per rank, and not a title or a row that mentions a rank."""
-    found = sum(_rank(key) in USUAL_RANKS or rank_name(key) in ranks for key in keys)
+    found = sum(_rank(key) in USUAL_RANKS or key in ranks for key in keys)
     return found >= 1 and (not keys[0] or any(key in ID_KEYS for key in keys) or found * 3 >= len(keys))
 
 
+@lru_cache(1 << 12)
 def _rank(key: str) -> str:
     return rank_name(key.removesuffix("_name"))
 
 
 def find_header(source: Source, fits: RowTest, delimiters: str = DELIMITERS) -> Header | None:
     """The first line, under any title, whose column keys fit. R's `write.table` parts them by blanks."""
-    for index, (number, line) in enumerate(source.head[:TITLE_LINES]):
+    if ("headers", delimiters) not in source.memo:
+        source.memo["headers", delimiters] = list(_possible_headers(source, delimiters))
+    return next((header for header in source.memo["headers", delimiters] if fits(header.keys)), None)
+
+
+def _possible_headers(source: Source, delimiters: str) -> Iterator[Header]:
+    for number, line in source.head[:TITLE_LINES]:
         for delimiter in sorted(filter(line.__contains__, delimiters), key=line.count, reverse=True):
-            if fits((header := Header(number, delimiter, head_cells(source, delimiter)[index])).keys):
-                return header
-    (number, line), (names, *below) = source.head[0], head_cells(source, " ")
-    if "\t" not in line and len(names) > 1 and all(len(row) - len(names) in (0, 1) for row in below[:1]):
-        return header if fits((header := Header(number, " ", names)).keys) else None
-    return None
+            yield Header(number, delimiter, _split_line(line, delimiter))
+    (number, line), (names, *below) = source.head[0], (_split_line(line, " ") for _, line in source.head[:2])
+    if "\t" not in line and len(names) > 1 and all(len(row) - len(names) in (0, 1) for row in below):
+        yield Header(number, " ", names)
 
 
 def table_batches(source: Source, header: Header, *, quoted: bool = True) -> Iterator[Table]:
@@ -224,19 +230,18 @@ def table_batches(source: Source, header: Header, *, quoted: bool = True) -> Ite
 
 
 def head_cells(source: Source, delimiter: str = "\t") -> list[list[str]]:
-    """The cells of the file's first lines, to tell its format by. A very long one lacks its middle."""
-
-    def split(line: str) -> list[str]:
-        line = line.strip(" ")
-        quoted = '"' in line and len(line) < csv.field_size_limit()
-        cells = (
-            next(csv.reader([line], delimiter=delimiter)) if quoted else line.split(delimiter, MAX_COLUMNS)
-        )
-        return [(cell if len(cell) < 1000 else cell[:500] + cell[-500:]).strip() for cell in cells]
-
+    """The cells of the file's first lines."""
     if ("cells", delimiter) not in source.memo:
-        source.memo["cells", delimiter] = [split(line) for _, line in source.head]
+        source.memo["cells", delimiter] = [_split_line(line, delimiter) for _, line in source.head]
     return source.memo["cells", delimiter]
+
+
+def _split_line(line: str, delimiter: str) -> list[str]:
+    """A line's cells, to tell a format by. A very long one loses its middle, so no pattern takes long."""
+    line = line.strip(" ")
+    quoted = '"' in line and len(line) < csv.field_size_limit()
+    cells = next(csv.reader([line], delimiter=delimiter)) if quoted else line.split(delimiter, MAX_COLUMNS)
+    return [(cell if len(cell) < 1000 else cell[:500] + cell[-500:]).strip() for cell in cells]
 
 
 def find_delimiter(source: Source, fits: RowTest) -> str | None:

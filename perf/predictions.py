@@ -1,15 +1,16 @@
-"""How fast each prediction reader is, on simulated results over 20,000 species.
+"""The time and memory of each prediction reader, on simulated results over 20,000 species.
 
-    python perf/predictions.py [--queries 100000 1000000] [--blast-rows 5000000] [--formats sintax rdp]
+    python perf/predictions.py [--queries 100000 1000000] [--formats sintax rdp] [--against CHECKOUT]
 
-Each figure is one `taxbench convert`, less the time to convert a file of 20 queries.
+Each figure is one whole `taxbench convert`. With `--against`, another checkout converts the same files.
 """
 
 import argparse
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from measure import Cost, taxbench
@@ -17,21 +18,27 @@ from measure import Cost, taxbench
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support import simulated_predictions as simulated  # noqa: E402
 
-from taxbench.cli.reading import METHODS  # noqa: E402
+from taxbench.ingest.settings import METHODS  # noqa: E402
 
 SPECIES = 20_000
+BLOCK = 50_000  # queries that are simulated; a larger file repeats them under other IDs
 HITS_PER_QUERY = 10
+START_UP_RUNS = 9
 
 
-def convert(file: Path, options: dict[str, str]) -> Cost:
+def convert(file: Path, options: dict[str, str], checkout: Path | None = None) -> Cost:
     flags = [part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", value)]
-    return taxbench("convert", file, *flags)
+    return taxbench("convert", file, *flags, checkout=checkout)
 
 
-def report(label: str, file: Path, options: dict[str, str], start_up: Cost, limit: float) -> None:
+def report(
+    label: str, file: Path, options: dict[str, str], against: Path | None, smaller: Cost | None
+) -> Cost:
     cost = convert(file, options)
-    wall, cpu = cost.wall - start_up.wall, cost.cpu - start_up.cpu
-    print(f"{label:32} {wall:7.2f} {cpu:7.2f} {wall / limit:9.2f} {cost.mebibytes:8.0f}", flush=True)
+    growth = f"  {cost.wall / smaller.wall:4.1f}x wall {cost.cpu / smaller.cpu:4.1f}x CPU" if smaller else ""
+    other = f"  against {convert(file, options, against)}" if against else ""
+    print(f"{label:30} {cost}{growth}{other}", flush=True)
+    return cost
 
 
 def main() -> None:
@@ -40,34 +47,48 @@ def main() -> None:
     parser.add_argument("--blast-rows", type=int, default=5_000_000)
     parser.add_argument("--formats", nargs="*", default=simulated.FORMATS)
     parser.add_argument("--methods", nargs="*", default=METHODS)
+    parser.add_argument("--against", type=Path, help="give --formats that it has")
     args = parser.parse_args()
     # Another process holds the simulated results, since a command inherits its parent's peak memory.
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as writer:
         folder = Path(scratch)
         simulated.write_reference(folder, SPECIES)
         tiny = simulated.write("sintax", folder, list(simulated.queries(20)))
-        start_up = min(convert(*tiny) for _ in range(3))
-        print(f"Start-up: {start_up.wall:.2f} s\n{'':32}  wall s   CPU s  of limit  peak MiB")
-        for count in args.queries:
-            for format in args.formats:
+        checkouts = list(dict.fromkeys([None, args.against]))
+        runs = [[convert(*tiny, each) for each in checkouts] for _ in range(START_UP_RUNS)]
+        print(f"{'20 queries':30}", "  against ".join(str(min(each)) for each in zip(*runs, strict=True)))
+        for format in args.formats:
+            cost = None
+            for count in args.queries:
                 file, options = writer.submit(write, format, folder, count).result()
-                report(f"{format}, {count:,} queries", file, options, start_up, 3 * count / 100_000)
+                cost = report(f"{format}, {count:,} queries", file, options, args.against, cost)
                 file.unlink()
         if args.blast_rows:
             with (file := folder / "hits.tsv").open("w") as out:
                 out.writelines(map(mixed_hits, simulated.queries(args.blast_rows // HITS_PER_QUERY)))
             for method in args.methods:
                 options = {"reference_taxonomy": str(folder / "reference.tsv"), "method": method}
-                report(f"{method}, {args.blast_rows:,} rows", file, options, start_up, 3e-6 * args.blast_rows)
+                report(f"{method}, {args.blast_rows:,} rows", file, options, args.against, None)
 
 
-@lru_cache(1)
-def results(count: int) -> list[simulated.Query]:
-    return list(simulated.queries(count, species=SPECIES))
+@cache
+def block(count: int) -> list[simulated.Query]:
+    """Queries with a mark in the ID and in the sequence, where each repeat puts its number."""
+    found = simulated.queries(count, species=SPECIES)
+    return [replace(query, id=f"Q~{query.id[1:]}", sequence="~~~" + query.sequence[3:]) for query in found]
 
 
 def write(format: str, folder: Path, count: int) -> tuple[Path, dict[str, str]]:
-    return simulated.write(format, folder, results(count))
+    file, options = simulated.write(format, folder, block(min(count, BLOCK)))
+    header = simulated.WRITERS.get(format, [""])[0]
+    for each in folder.glob("*.nameprob") if format == "protax" else [file]:
+        text = each.read_text().removeprefix(header)
+        with each.open("w") as out:
+            out.write(header)
+            for number in range(max(1, count // BLOCK)):
+                bases = f"{number:03}".translate(str.maketrans("0123456789", "ACGTRYKMSW"))
+                out.write(text.replace("~~~", bases).replace("~", f"{number}_"))
+    return file, options
 
 
 def mixed_hits(query: simulated.Query) -> str:

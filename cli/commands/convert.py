@@ -8,6 +8,7 @@ import click
 
 from taxbench.cli.options import cli
 from taxbench.cli.reading import prediction_options
+from taxbench.ingest.settings import ReadSettings
 
 
 @cli.command()
@@ -32,7 +33,7 @@ def convert(file: str, output: str, **options: Any) -> None:
     from taxbench.common.tables import write_table
     from taxbench.ingest.predictions.convert import convert_in_batches
 
-    tables = convert_in_batches(file, **options)
+    tables = convert_in_batches(file, ReadSettings(**options))
     if output == "tsv":
         for number, table in enumerate(tables):
             write_tsv(table, sys.stdout.buffer, header=number == 0)

@@ -40,8 +40,8 @@ from taxbench.ingest.predictions import (
 )
 from taxbench.ingest.predictions.common import ROUNDING_NOISE, Context, RawCalls, Reader
 from taxbench.ingest.predictions.normalise import Predictions, normalise
-from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.predictions.parts import read_in_parts
+from taxbench.ingest.settings import ReadSettings
 from taxbench.ingest.tables import WHOLE
 from taxbench.ingest.text.limits import MAX_NAME_LENGTH
 from taxbench.ingest.text.source import Source, TableLike, path_of
@@ -86,20 +86,25 @@ class NotSearchHits(InputError):
 
 
 def read_predictions(
-    file: TableLike, taxonomy: Taxonomy | None = None, options: ReadOptions | None = None
+    file: TableLike,
+    taxonomy: Taxonomy | None = None,
+    options: ReadSettings | None = None,
+    *,
+    exported: bool = False,
 ) -> Predictions:
     """Read a prediction file. With a taxonomy, the result has exactly its ranks."""
     source = Source(protax.first_level(path) if (path := path_of(file)) and path.is_dir() else file)
-    context = Context(options := options or ReadOptions(), taxonomy)
+    context = Context(options := options or ReadSettings(), taxonomy, exported=exported)
     chosen = _format(source, options)
     _refuse_open_end(source)
     # Another package's reader may need the whole file, and PROTAX reads several.
     in_parts = chosen in FORMATS and chosen is not protax.FORMAT
     raw = read_in_parts(chosen.read, source, context) if in_parts else chosen.read(source, context)
-    _refuse_non_names(raw, source)
+    if not exported:
+        _refuse_non_names(raw, source)
+        _fractions_to_percent(raw)
     for step in raw.whole_file:
         step(raw)
-    _fractions_to_percent(raw)
     written_by = _classifier(raw, source)
     predictions = normalise(raw, context, source.name)
     if taxonomy:
@@ -159,7 +164,7 @@ def _refuse_cut_name(predictions: Predictions, taxonomy: Taxonomy, source: Sourc
             source.refuse_cut_end(any(each.startswith(key) for each in known))
 
 
-def _format(source: Source, options: ReadOptions) -> Format[Reader]:
+def _format(source: Source, options: ReadSettings) -> Format[Reader]:
     if options.columns and not blast7.fits(source):
         return blast6.FORMAT  # Its content cannot show what columns of the user's choice mean.
     chosen = choose(with_plugins("predictions", FORMATS), source, options.format)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.common.errors import InputError
-from taxbench.ingest.predictions.options import ReadOptions, Scale
+from taxbench.ingest.settings import ReadSettings, Scale
 from taxbench.ingest.tables import WHOLE, parse_numbers
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import parse_ranks
@@ -22,10 +22,11 @@ ROUNDING_NOISE = 1e-3
 class Context:
     """What a reader may know beside its file. `taxonomy` is the benchmark's, if there is one."""
 
-    options: ReadOptions
+    options: ReadSettings
     taxonomy: Taxonomy | None = None
     checksums: list[str] = field(default_factory=list)  # of the other files that the calls depend on
     notes: list[str] = field(default_factory=list)  # about those files
+    exported: bool = False  # taxbench exported these calls, so their names and scores are final
 
     @property
     def ranks(self) -> list[str]:

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from taxbench.common.validation import from_keywords
 from taxbench.ingest.predictions import read_predictions
 from taxbench.ingest.predictions.common import SCORES
 from taxbench.ingest.predictions.normalise import Predictions, hold_novel
-from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.settings import ReadSettings
 from taxbench.ingest.text.source import TableLike
 
 BATCH_QUERIES = 50_000
@@ -20,12 +19,16 @@ BATCH_QUERIES = 50_000
 
 def convert(file: TableLike, **options: Any) -> pd.DataFrame:
     """Read a classifier's output, in any format, as the long table: a row per query and rank with a call."""
-    return pd.concat(convert_in_batches(file, **options), ignore_index=True)
+    # The command line has checked its options, and would start a tenth later with pydantic.
+    from taxbench.common.validation import from_keywords
+    from taxbench.ingest.predictions.options import ReadOptions
+
+    return pd.concat(convert_in_batches(file, from_keywords(ReadOptions, options)), ignore_index=True)
 
 
-def convert_in_batches(file: TableLike, **options: Any) -> Iterator[pd.DataFrame]:
+def convert_in_batches(file: TableLike, options: ReadSettings) -> Iterator[pd.DataFrame]:
     """Like `convert`, some thousand queries at a time."""
-    predictions = read_predictions(file, options=from_keywords(ReadOptions, options))
+    predictions = read_predictions(file, options=options)
     silent = ~(predictions.novel.any(axis=1) | predictions.names.notna().any(axis=1))
     summary = f"Read {len(predictions.ids):,} queries as {predictions.format}; {silent.sum():,} have no call."
     for message in (summary, *predictions.notes):

@@ -30,6 +30,7 @@ SYNONYMS = {
     "qstart": "q_start qlo",
     "qend": "q_end qhi",
 }
+MEANINGS = {key: name for name, keys in SYNONYMS.items() for key in keys.split()}
 STANDARD = [
     "query", "subject", "identity", "length", "mismatch", "gapopen", "qstart", "qend", "sstart", "send",
     "evalue", "bits",
@@ -47,11 +48,12 @@ class Layout:
 
 
 def column_names(written: Sequence[str]) -> list[str]:
-    meaning = {key: name for name, keys in SYNONYMS.items() for key in keys.split()}
-    return [meaning.get(key, key) for key in map(column_key, written)]
+    return [MEANINGS.get(key, key) for key in map(column_key, written)]
 
 
 def split_hit(line: str, delimiter: str) -> list[str]:
+    if delimiter == "\t" and '"' not in line:
+        return [cell.strip() for cell in line.split(delimiter)]
     return [cell.strip() for cell in _split(pa.array([line], pa.large_string()), delimiter)[0].as_py()]
 
 

@@ -60,7 +60,8 @@ def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     codes = np.where(novel, -1, grid(codes, -1))
     written = pd.CategoricalDtype(pd.Index(taxa, dtype="str"))
     names = {rank: pd.Categorical.from_codes(codes[:, i], dtype=written) for i, rank in enumerate(ranks)}
-    tidy = tidy_names(pd.DataFrame(names, index=range(len(ids))))
+    tidy = pd.DataFrame(names, index=range(len(ids)))
+    tidy = tidy.apply(_as_exported) if context.exported else tidy_names(tidy)
     percent = (raw.scale or context.options.scale) == "percent"
     scores = {
         score: grid(_checked(table, score, percent, raw.scale is None, file), np.nan)
@@ -70,6 +71,10 @@ def normalise(raw: RawCalls, context: Context, file: str) -> Predictions:
     return Predictions(
         file, ids, lines, tidy, novel, scores, cut=raw.cut, ranks_given=bool(context.ranks), notes=notes
     )
+
+
+def _as_exported(names: pd.Series) -> pd.Series:
+    return names.mask(names == "").cat.remove_unused_categories()
 
 
 def _codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
@@ -82,8 +87,11 @@ def _queries(raw: RawCalls, file: str) -> tuple[np.ndarray, pd.Index, np.ndarray
     written, lines = raw.table["query_id"], raw.table["line"].to_numpy()
     if (nameless := (written.isna() | (written == "")).to_numpy()).any():
         raise InputError(file, lines[nameless].min(), "the row has no query ID.", "Add it.")
-    query, ids = pd.factorize(written)
+    codes, distinct = _codes(written)
+    query, used = pd.factorize(codes)
     query = query.astype(np.int32)
+    # A million long IDs are not copied without need.
+    ids = distinct if np.array_equal(used, np.arange(len(distinct))) else distinct[used]
     first = np.full(len(ids), lines.max(initial=0))
     np.minimum.at(first, query, lines)
     if not raw.several_lines and (lines != first[query]).any():

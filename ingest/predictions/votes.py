@@ -9,7 +9,7 @@ import pandas as pd
 from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.predictions.identities import POLLEN_FLOORS, POLLEN_SPANS, for_ranks, identity_floors
 from taxbench.ingest.predictions.lineages import places
-from taxbench.ingest.predictions.options import ReadOptions
+from taxbench.ingest.settings import MAX_HITS, METHODS, NEAR_BEST, ReadSettings
 from taxbench.taxonomy.taxa import NONE, Taxonomy
 
 # What decides between the taxa that a query's hits name, in order.
@@ -19,9 +19,6 @@ VOTES = {
     "top-n": ("votes", "score"),
     "top-n-plus": ("votes", "score"),
 }
-METHODS = ("first-hit", "threshold", "lca", *VOTES)
-MAX_HITS = 10
-NEAR_BEST = 2.0
 MIN_COVERAGE = 80  # percent of the query, as in the novel-taxa study
 MIN_LENGTH, MAX_EVALUE = 100, 1e-10
 
@@ -75,7 +72,7 @@ def best_rows(group: np.ndarray, *merits: np.ndarray) -> np.ndarray:
 
 
 def decide(
-    hits: Hits, queries: int, taxonomy: Taxonomy, options: ReadOptions, notes: list[str]
+    hits: Hits, queries: int, taxonomy: Taxonomy, options: ReadSettings, notes: list[str]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
     """The taxon, identity and consensus for each query and rank, and whether the method withholds calls."""
     method, max_hits, near_best = _settings(options)
@@ -105,7 +102,7 @@ def decide(
     return taxon, identity, consensus.round(2), method in ("threshold", "lca", "top-n-plus")
 
 
-def _settings(options: ReadOptions) -> tuple[str, int, float]:
+def _settings(options: ReadSettings) -> tuple[str, int, float]:
     method = options.method or METHODS[0]
     max_hits, near_best = options.max_hits, options.near_best
     if method not in METHODS:
@@ -119,7 +116,7 @@ def _settings(options: ReadOptions) -> tuple[str, int, float]:
     return method, max_hits or MAX_HITS, NEAR_BEST if near_best is None else near_best
 
 
-def _filters(hits: Hits, taxonomy: Taxonomy, options: ReadOptions, notes: list[str]) -> list[np.ndarray]:
+def _filters(hits: Hits, taxonomy: Taxonomy, options: ReadSettings, notes: list[str]) -> list[np.ndarray]:
     """For each rank, the hits that TopNPlus lets vote."""
     sound = np.ones(len(hits.query), bool)
     if hits.length is not None:

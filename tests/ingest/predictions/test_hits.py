@@ -139,7 +139,7 @@ def test_bad_options(calls, known, options):
 
 
 def test_the_command_offers_every_method():
-    assert tuple(reading.METHODS) == votes.METHODS
+    assert set(reading.METHODS) == {"first-hit", "threshold", "lca", *votes.VOTES}
 
 
 @pytest.mark.parametrize("method", ["TopHit", "TopHitPlus", "TopN", "TopNPlus"])
