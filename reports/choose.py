@@ -16,7 +16,6 @@ from taxbench.reports.site.contents import Page, Site, SiteReadSet
 
 MAX_ERRORS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
 NOVEL_SHARES = (None, 0, 0.1, 0.25, 0.5, 0.75)
-SEED = 0
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -59,7 +58,7 @@ class _ReadSetChoices:
         self.runs = load_runs(connection, read_set.lookup)
         self.names = [run.classifier for run in self.runs]
         queries = load_queries(connection, read_set.lookup)
-        held_out = queries.held_out(SEED)
+        held_out = queries.held_out(choose_steps.SEED)
         self.splits = [GenusSplit(queries, depth, held_out) for depth in range(len(read_set.ranks))]
         self.curves: list[list[Curve]] = [[] for _ in self.splits]
         self.steps = choose_steps.Candidates(self.splits[-1], self.runs, self.costs)
@@ -89,7 +88,7 @@ class _ReadSetChoices:
 
     def _run(self, run: RunFacts) -> dict[str, Any]:
         """`file` is the start of its rules file, which the page ends with the threshold."""
-        file = RuleSet({}).made_for(self.read_set.lookup, run, seed=SEED).as_toml()
+        file = RuleSet({}).made_for(self.read_set.lookup, run, seed=choose_steps.SEED).as_toml()
         names = {"name": run.classifier, "option": shlex.quote(run.classifier)}
         return (
             names | {"score": run.score, "file": file} | _cost(self.costs[run.classifier], run.derived_from)

@@ -27,7 +27,7 @@ def _by_rank(joint: str) -> Any:
 
 def _finish(found: "Rules | Calibration", figure: str | None, save: str | None, overwrite: bool) -> None:
     if figure:
-        taxbench.draw_models(found, figure)
+        taxbench.draw_models(found, figure, overwrite=overwrite, inputs=found.rule_set.inputs)
     if save:
         found.save(save, overwrite=overwrite)
 
