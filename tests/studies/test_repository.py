@@ -77,7 +77,7 @@ def test_init_overwrites_nothing_and_takes_only_an_address(board, tmp_path, cli)
 def test_following_the_guide_shows_what_a_submission_does(board, checksum, cli, db):
     truth = write_benchmark(board / "benchmarks" / "b")
     (write_run(board / "submissions" / "old", truth, 1, "old").parent / "calls.tsv").write_text(
-        "id\tfamily\nq0\tF1\n"
+        "id\tfamily\tgenus\tspecies\nq0\t" + truth["q1"].replace(";", "\t") + "\n"
     )
     commit(board, "Start")
     guide = re.search(r"```toml\n(.*?)```", (board / "CONTRIBUTING.md").read_text(), re.DOTALL)[1]
