@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from taxbench.ingest.predictions.common import Context, RawCalls, Reader, categorical, refuse_repeats
 from taxbench.ingest.text.limits import MIB
 from taxbench.ingest.text.source import Source
+from taxbench.taxonomy.lineages import as_arrow
 
 PART_BYTES = 16 * MIB
 QUOTED_LINES = 100
@@ -19,21 +21,23 @@ def read_in_parts(read: Reader, source: Source, context: Context) -> RawCalls:
     A part may end amid a query's rows, so its last query is dropped, and opens the next part.
     """
     parts: list[RawCalls] = []
+    tables: list[pa.Table] = []
     start, line, size = 0, 1, PART_BYTES
     while start + size * 1.5 < source.size:
         line_starts = _line_starts(source, start, size)
         raw = read(source.part(range(start, line_starts[-1]), line), context)
         lines = raw.table["line"].to_numpy()
         if (whole := lines < lines.max(initial=0)).any():
-            parts.append(replace(raw, table=_compact(raw.table[whole])))
+            tables.append(_compact(raw.table[whole]))
+            parts.append(replace(raw, table=pd.DataFrame()))
             start, line, size = line_starts[lines.max() - line], lines.max(), PART_BYTES
         else:
             size *= 2
     last = read(source.part(range(start, source.size), line), context)
     if not parts:
         return last
-    parts.append(replace(last, table=_compact(last.table)))
-    return _joined(parts, source)
+    tables.append(_compact(last.table))
+    return _joined([*parts, last], _joined_table(tables), source)
 
 
 def _line_starts(source: Source, start: int, size: int) -> np.ndarray:
@@ -48,26 +52,44 @@ def _line_starts(source: Source, start: int, size: int) -> np.ndarray:
     return start + np.append(0, np.flatnonzero(np.frombuffer(text + more, np.uint8) == ord("\n")) + 1)
 
 
-def _compact(table: pd.DataFrame) -> pd.DataFrame:
-    text = table.select_dtypes(["object", "str"])
-    return table.assign(**{name: categorical(text[name]) for name in text})
-
-
-def _joined(parts: list[RawCalls], source: Source) -> RawCalls:
-    tables = [raw.table for raw in parts]
-    sizes = [len(table) for table in tables]
+def _compact(table: pd.DataFrame) -> pa.Table:
+    """The table in Arrow, with each distinct text once. Pandas keeps a second copy of every category."""
     columns = {}
-    for name in dict.fromkeys(name for table in tables for name in table):
-        columns[name] = _joined_column(
-            [table.pop(name) if name in table else None for table in tables], sizes
-        )
-    lines = columns["line"]
-    if "row" in columns:
-        columns["row"] = np.cumsum(np.diff(lines, prepend=lines[0]) != 0, dtype=np.int32)
+    for name, column in table.items():
+        if column.dtype.kind in "biuf":
+            columns[name] = pa.array(column.to_numpy())
+        else:
+            coded = column.array if isinstance(column.dtype, pd.CategoricalDtype) else categorical(column)
+            codes = pa.array(coded.codes, pa.int32(), mask=coded.codes < 0)
+            columns[name] = pa.DictionaryArray.from_arrays(codes, as_arrow(coded.categories.astype("str")))
+    return pa.table(columns)
+
+
+def _joined_table(tables: list[pa.Table]) -> pd.DataFrame:
+    """One table from the parts', which it uses up. A part that lacks a column has no values there."""
+    whole = pa.concat_tables(tables, promote_options="permissive")
+    tables.clear()
+    columns = {}
+    for name in whole.column_names:
+        column, whole = whole[name].combine_chunks(), whole.drop_columns(name)
+        pa.default_memory_pool().release_unused()
+        if pa.types.is_dictionary(column.type):
+            categories = pd.Index(column.dictionary, dtype="str")
+            columns[name] = pd.Categorical.from_codes(column.indices.fill_null(-1).to_numpy(), categories)
+        else:
+            column = column.fill_null(False) if pa.types.is_boolean(column.type) else column
+            columns[name] = column.to_numpy(zero_copy_only=False, writable=True)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _joined(parts: list[RawCalls], table: pd.DataFrame, source: Source) -> RawCalls:
+    lines = table["line"].to_numpy()
+    if "row" in table:
+        table["row"] = np.cumsum(np.diff(lines, prepend=lines[0]) != 0, dtype=np.int32)
     if not parts[0].several_lines:
-        _refuse_parted_queries(columns["query_id"], lines, source)
+        _refuse_parted_queries(table["query_id"].array, lines, source)
     return RawCalls(
-        pd.DataFrame(columns, copy=False),
+        table,
         scale=parts[0].scale,
         cut=any(raw.cut for raw in parts),
         notes=list(dict.fromkeys(note for raw in parts for note in raw.notes)),
@@ -75,23 +97,6 @@ def _joined(parts: list[RawCalls], source: Source) -> RawCalls:
         final_ranks=any(raw.final_ranks for raw in parts),
         whole_file=max((raw.whole_file for raw in parts), key=len),
     )
-
-
-def _joined_column(pieces: list[pd.Series | None], sizes: list[int]) -> np.ndarray | pd.Categorical:
-    """One column from each part's piece of it. A part that lacks the column has no values there."""
-    model = next(piece for piece in pieces if piece is not None)
-    absent = False if model.dtype == bool else None
-    filled = [
-        pd.Series(absent, range(size), model.dtype) if piece is None else piece
-        for piece, size in zip(pieces, sizes, strict=True)
-    ]
-    if not isinstance(model.dtype, pd.CategoricalDtype):
-        return np.concatenate(filled)
-    lists = [piece.cat.categories.astype("str") for piece in filled]
-    joined = categorical(lists[0].append(lists[1:]))
-    recodes = np.split(joined.codes, np.cumsum([len(each) for each in lists[:-1]]))
-    codes = [np.append(new, np.int8(-1))[piece.cat.codes] for new, piece in zip(recodes, filled, strict=True)]
-    return pd.Categorical.from_codes(np.concatenate(codes), dtype=joined.dtype, validate=False)
 
 
 def _refuse_parted_queries(ids: pd.Categorical, lines: np.ndarray, source: Source) -> None:
