@@ -4,12 +4,13 @@ import re
 
 from taxbench.taxonomy.ranks import KNOWN, MAIN, rank_name
 
-# A main rank may be cut to any length. The rest are RESCRIPt's, MetaPhlAn's and USEARCH's.
+# A main rank may be cut to any length, and another as far as it stays unique.
+# The rest are RESCRIPt's, MetaPhlAn's and USEARCH's.
 SHORT_LABELS = {rank[:length]: rank for rank in MAIN for length in range(1, len(rank))} | {
     "sk": "domain", "sgr": "supergroup", "ks": "subkingdom", "dv": "division", "dvs": "subdivision",
     "ps": "subphylum", "sc": "superclass", "cs": "subclass", "ci": "infraclass", "so": "superorder",
     "os": "suborder", "sf": "superfamily", "fs": "subfamily", "ss": "subspecies", "ssp": "subspecies",
-    "ssb": "subspecies", "st": "strain", "t": "strain",
+    "ssb": "subspecies", "tr": "tribe", "st": "strain", "t": "strain",
 }  # fmt: skip
 # Levels of NCBI's taxonomy that are not used as ranks.
 UNRANKED = [
@@ -17,16 +18,20 @@ UNRANKED = [
     "species_subgroup", "varietas", "forma", "isolate",
 ]  # fmt: skip
 WORDS = "|".join(sorted([*KNOWN, *UNRANKED, "superkingdom"], key=len, reverse=True)).replace("_", "[_ ]")
-LABEL = rf"(?:(?i:{WORDS}|{'|'.join(SHORT_LABELS)})|[a-z]{{1,2}}|sub)(?:__|:)|[a-z]{{3}}__"
-LABELS = re.compile(rf"(?:(?:{LABEL}|D_\d+__)\s*|[dkpcofgs]_(?=[A-Z]))+")
-FIRST_LABEL = re.compile(rf"({LABEL}|[dkpcofgs]_(?=[A-Z]))|((?i:{WORDS}))_")
+# MEGAN writes `[G] Morus`, and MMseqs2 `g_Morus`, or `-_rosids` for a node without a rank.
+LABEL = (
+    rf"(?:(?i:{WORDS}|{'|'.join(SHORT_LABELS)})|[a-z]{{1,2}}|sub)(?:__|:)|[a-z]{{3,12}}__"
+    r"|\[(?:SK|[DKPCOFGS])\] |-_"
+)
+ONE_LETTER = "[dkpcofgs]_(?=[A-Z])"
+LABELS = re.compile(rf"(?:(?:{LABEL}|[A-Za-z]_?\d+__|{ONE_LETTER})\s*)+")
+FIRST_LABEL = re.compile(rf"({LABEL}|{ONE_LETTER})|((?i:{WORDS})|[dkpcofgs])_")
 # What a lineage may open with, where it follows an ID in a FASTA header.
 LINEAGE_START = (
     rf"(?:(?i:{WORDS}|sk|[dkpcofg])__|D_0__|(?:{LABEL})[^,;|]*[,;] ?(?:{LABEL})"
-    r"|(?:(?i:root)|cellular[ _]organisms|Bacteria|Archaea|Eukaryota"
-    r"|Fungi|Animalia|Metazoa|Plantae|Viridiplantae)[;|])"
+    r'|"?(?:(?i:root)|cellular[ _]organisms|Bacteria|Archaea|Eukaryota|Fungi|Animalia|Metazoa|Plantae'
+    r'|Viridiplantae)"?[;|]|[A-Z][a-z]+(?:;[^;=\s]*){4})'
 )
-WITH_TAXID = re.compile(r"\D.*_\d+")
 
 
 def without_labels(name: str) -> str:
@@ -39,12 +44,13 @@ def split_label(text: str) -> tuple[str, str]:
     if not (found := FIRST_LABEL.match(text.lstrip('"'))):
         return "", text
     if found[1]:
-        return found[1].rstrip("_:").lower(), text
-    # One underscore also numbers taxa, as in `genus_12`. Only `genus_Vitis_3603` is sure to be a label.
-    name = text[found.end() :]
-    return found[2].lower(), name if WITH_TAXID.fullmatch(name) else text
+        return found[1].strip("_:[] ").lower(), text
+    # One underscore may belong to the name: it does in `genus_12`, but not in `genus_Vitis_3603` or `s_alba`.
+    name, after = text[found.end() :], r"\D.*_\d+" if found[2][1:] else r"\D{3}.*|"
+    return found[2].lower(), name if re.fullmatch(after, name) else text
 
 
 def labelled_rank(label: str) -> str:
     """The rank that a label stands for, or else the label itself."""
-    return SHORT_LABELS.get(label) or rank_name(label)
+    longer = [rank for rank in KNOWN if rank.startswith(label)]
+    return SHORT_LABELS.get(label) or (longer[0] if len(longer) == 1 else rank_name(label))

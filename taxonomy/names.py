@@ -39,7 +39,8 @@ def tidy_column(names: pd.Series, merged: Spellings | None = None) -> pd.Categor
     codes, distinct = pd.factorize(names)
     written = np.array(distinct, object)
     keys = np.array(list(map(name_key, written)), object)
-    recode, _ = pd.factorize(np.where(keys == "", None, keys))
+    keys[keys == ""] = None
+    recode, _ = pd.factorize(keys)
     is_first = recode > np.maximum.accumulate(np.append(-1, recode))[:-1]
     shown = list(map(shown_name, written[is_first]))
     if merged is not None:

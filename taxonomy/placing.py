@@ -32,14 +32,12 @@ def by_position(items: Items, given: Sequence[str], usual: Sequence[str] = ()) -
     return _as_ranks(depths, ranks)
 
 
-def depths_with_gaps(
-    path: Path, ranks: Sequence[str], seen: Mapping[str, Collection[int]] | None = None
-) -> list[int]:
+def depths_with_gaps(path: Path, ranks: Sequence[str], seen: Mapping[str, Collection[int]]) -> list[int]:
     """Each name's depth: where whole lineages have it, or where its ending puts it, if there is room."""
     depths: list[int] = []
     for index, name in enumerate(path):
         depth = depths[-1] + 1 if depths else 0
-        likely = seen.get(name, ()) if seen is not None else _sure_depths(name, ranks)
+        likely = seen.get(name) or _sure_depths(name, ranks)
         room = [each for each in likely if depth <= each <= len(ranks) - len(path) + index]
         depths.append(min(room, default=depth))
     return depths
@@ -85,9 +83,9 @@ def _move_down(items: Items, depths: np.ndarray, ranks: Sequence[str], *, checke
     if short.any():
         known = np.zeros((len(texts), len(ranks)), bool)
         known[codes[items.named & ~short], depths[items.named & ~short]] = True
-        for code in np.unique(codes[short & items.named & ~known.any(axis=1)[codes]]):
+        for code in np.unique(codes[short & items.named & ~known.max(axis=1)[codes]]):
             known[code, _sure_depths(texts[code], ranks)] = True
-        misplaced = short & known.any(axis=1)[codes] & ~known[codes, depths.clip(0, len(ranks) - 1)]
+        misplaced = short & known.max(axis=1)[codes] & ~known[codes, depths.clip(0, len(ranks) - 1)]
         chosen = items.in_lineages_of(misplaced)
         seen = {texts[code]: np.flatnonzero(known[code]).tolist() for code in np.unique(codes[chosen])}
         placed = cache(lambda path: depths_with_gaps(path, ranks, seen))
@@ -115,7 +113,7 @@ def by_taxonomy(items: Items, taxonomy: Taxonomy) -> pd.Categorical:
     """Most files start every lineage at one rank. A lineage that does not fit that is placed on its own."""
     known = np.vstack([known_depths(items.names.categories, taxonomy), np.zeros(len(taxonomy.ranks), bool)])
     codes = np.where(items.named, items.names.codes, np.int32(len(known) - 1))
-    is_known = known.any(axis=1)[codes]
+    is_known = known.max(axis=1)[codes]
     if items.named.any() and not is_known.any():
         name = items.names[items.named.argmax()]
         cause = f'the lineages have no rank names, and the taxonomy has none of their names ("{name}").'

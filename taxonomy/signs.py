@@ -46,7 +46,8 @@ HINTS = {
 HINT = re.compile("|".join(f"(?P<{rank}>{pattern})" for rank, pattern in HINTS.items()))
 SUPERGROUPS = {
     "tsar", "obazoa", "archaeplastida", "amoebozoa", "excavata", "haptista", "cryptista", "crums", "provora",
-    "opisthokonta", "alveolata", "stramenopiles", "rhizaria", "hacrobia", "apusozoa",
+    "opisthokonta", "alveolata", "stramenopiles", "rhizaria", "hacrobia", "apusozoa", "eukaryota x",
+    "bacteria x", "archaea x", "terrabacteria", "pannac",
 }  # fmt: skip
 SAMPLE = 3000
 

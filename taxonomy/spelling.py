@@ -23,9 +23,10 @@ NO_NAME = re.compile(
 )
 QUOTED = re.compile("[\"“]([^\"“”]*)[\"”]|['‘]([^'‘’]*)['’]")
 # An accession, a rank, or NCBI's mark on a homonym: `(AB016721)`, `(class)`, `(in: plants)`, `<plants>`.
+# UNITE's SINTAX edition adds the species hypothesis without brackets.
 REMARK = re.compile(
-    r"(?<=[^ _])(?:[ _]?[(\[](?:(?:[A-Z]{2}_)?[A-Z]{1,6}_?\d{5,}(?:\.\d+)?|in:[ _][^()]*"
-    r"|(?:super|sub)?(?:kingdom|phylum|class|order|family|genus))[)\]]|[ _]<[^<>]*>)$"
+    r"(?<=[^ _])(?:[ _]?[(\[](?:(?:[A-Z]{2}_)?[A-Z]{1,6}_?\d{5,}(?:[._]\d+)?|in:[ _][^()]*"
+    r"|(?:super|sub)?(?:domain|kingdom|phylum|class|order|family|genus))[)\]]?|[ _]<[^<>]*>|_SH\d+\.\d+FU)$"
 )
 # EUKARYOME's mark on a homonym, as in `Drosophila(Metazoa)`, or a subgenus inside a binomial.
 AFTER_GENUS = re.compile(r"^([A-Z][a-z]+)(?:\([A-Z][a-z]+\)|[ _]\([A-Z][a-z]+\)(?=[ _][a-z]))")

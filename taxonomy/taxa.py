@@ -53,7 +53,9 @@ class Taxonomy:
         for taxon, name in tagged_names(self.taxa).items():
             index[depths[taxon]][stored_key(name)] = [taxon]
         # A stored name may have quotes or a label, which are stripped from the names of calls.
-        for taxon, name in self.taxa["name"][self.taxa["name"].str.contains(r"""["'(<:]|__""")].items():
+        for taxon, name in self.taxa["name"][
+            self.taxa["name"].str.contains(r"""["'(<:\[]|__|^._|FU$""")
+        ].items():
             index[depths[taxon]].setdefault(name_key(name) or keys[taxon], index[depths[taxon]][keys[taxon]])
         return index
 

@@ -12,6 +12,7 @@ from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.text.ids import PROCESS_ID
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.items import Items
+from taxbench.taxonomy.signs import SAMPLE
 
 DOWNLOADED = rf"^{PROCESS_ID}\|[^|]*\|([\w-]+)(?:\|[^|]*)?$"  # ID, name, marker and perhaps an accession
 
@@ -20,14 +21,20 @@ def place(items: Items, request: Request) -> pd.DataFrame:
     """Lineages run from the kingdom to the subspecies. Those of later packages have a tribe."""
     paths = items.all_paths()
     width = Counter(map(len, paths)).most_common(1)[0][0]
-    ranks = [rank for rank in (*RANKS, "subspecies") if width > len(RANKS) or rank != "tribe"]
+    # The first name with a blank is the species.
+    firsts = Counter(next((at for at, name in enumerate(path) if " " in name), 0) for path in paths[:SAMPLE])
+    has_tribe = width > len(RANKS) or firsts[len(RANKS) - 1] > firsts[len(RANKS) - 2]
+    ranks = [rank for rank in (*RANKS, "subspecies") if has_tribe or rank != "tribe"]
+    species, rows = ranks.index("species"), []
     for row, path in enumerate(paths):
-        if len(path) < len(ranks):
+        if len(path) < species:
             cause = f"the lineage has {len(path)} names, but this format has {len(ranks)}."
             raise items.error(items.rows.searchsorted(row), cause, "Correct it, or remove the record.")
-    species = ranks.index("species")  # Its name may hold commas.
-    whole = [(*path[:species], ", ".join(path[species:-1]), path[-1]) for path in paths]
-    names = pd.DataFrame(whole, columns=ranks, dtype="str")
+        end = (
+            species + 1 + max(0, len(path) - max(width, len(ranks)))
+        )  # The name of a species may hold commas.
+        rows.append((*path[:species], ", ".join(path[species:end]), "".join(path[end:])))
+    names = pd.DataFrame(rows, columns=ranks, dtype="str")
     return names if "subspecies" in request.ranks else names.drop(columns="subspecies")
 
 

@@ -17,7 +17,10 @@ BATCH_LETTERS = 1 << 24
 
 
 def is_fasta(source: Source) -> bool:
-    return next((line for _, line in source.head if line[0] not in "#;"), "").startswith(">")
+    lines = [line for _, line in source.head if line[0] not in "#;"]
+    # A taxonomy table that was made from the headers may have kept their ">".
+    is_table = all("\t" in line for line in lines)
+    return bool(lines) and lines[0].startswith(">") and not is_table
 
 
 def read_fasta(source: Source, keep_gaps: bool = False) -> tuple[pd.DataFrame, str]:

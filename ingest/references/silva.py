@@ -1,5 +1,7 @@
 """SILVA's FASTA exports. Prokaryotes have six ranks in order; eukaryotes have any number of clades."""
 
+import re
+
 import pandas as pd
 
 from taxbench.ingest.references.headers import Dialect
@@ -20,26 +22,33 @@ def place(items: Items, request: Request) -> pd.DataFrame:
             f"{irregular:,} lineages, such as those of eukaryotes, keep only the names that show their rank. "
             "For all, give SILVA's tax_slv file as the taxonomy."
         )
-    return pd.DataFrame([_place(path, ranks) for path in paths], columns=list(ranks), dtype="str")
+    seen: dict[str, set[int]] = {}
+    for clades in {path[:-1] for path in paths if len(path) == len(ranks) and _is_regular(path, ranks)}:
+        for depth, name in enumerate(clades):
+            seen.setdefault(name, set()).add(depth)
+    return pd.DataFrame([_place(path, ranks, seen) for path in paths], columns=list(ranks), dtype="str")
 
 
-def _is_regular(path: Path, ranks: tuple[str, ...]) -> bool:
+def _is_regular(path: Path, ranks: Path) -> bool:
     return path[0] != "Eukaryota" and len(path) <= len(ranks)
 
 
-def _place(path: Path, ranks: tuple[str, ...]) -> dict[str, str]:
+def _place(path: Path, ranks: Path, seen: dict[str, set[int]]) -> dict[str, str]:
+    """`seen` has the depths of names in the lineages that skip no rank."""
     # An organism is never one capitalised word, so such a lineage has had its organism removed.
     clades, organism = (path, "") if path[-1].isalpha() and path[-1].istitle() else (path[:-1], path[-1])
+    if _is_regular(path, ranks) and len(clades) >= len(ranks) - 1:
+        return with_organism(dict(zip(ranks, clades, strict=False)), organism)
+    genus = {}
+    if organism.startswith(f"{clades[-1]} ") and not sign(clades[-1]):
+        genus = with_organism({"genus": clades[-1]}, organism)
     if not _is_regular(path, ranks):
-        names = {sign(name): name for name in clades if not name.endswith(("idae", "phyta"))}
-        if organism.startswith(f"{clades[-1]} ") and not sign(clades[-1]):
-            names["genus"] = clades[-1]
-    elif len(clades) < len(ranks) - 1:
-        depths = depths_with_gaps(clades, ranks[:-1])
-        names = {ranks[depth]: name for depth, name in zip(depths, clades, strict=True)}
-    else:
-        names = dict(zip(ranks, clades, strict=False))
-    return with_organism(names, organism)
+        return {sign(name): name for name in clades if not name.endswith(("idae", "phyta"))} | genus
+    # `Firmicutes bacterium` and `Chloroflexi sp.` do not make a genus of the name before them.
+    if len(clades) > 3 and re.fullmatch(r"\S+ (?!bacterium|archaeon)[a-z]+", genus.get("species", "")):
+        return _place((*clades[:-1], ""), ranks, seen) | genus
+    depths = depths_with_gaps(clades, ranks[:-1], seen)
+    return with_organism({ranks[depth]: name for depth, name in zip(depths, clades, strict=True)}, organism)
 
 
 DIALECT = Dialect(

@@ -53,6 +53,8 @@ DIALECTS = {
     "two letters": written(lambda rank: rank[:2] + "__", ";"),
     "words": written(lambda rank: rank + "__", ";"),
     "words and colons": written(lambda rank: rank.replace("domain", "superkingdom") + ":", ";", end=";"),
+    "megan": written(lambda rank: f"[{rank[0].upper()}] ", "; ", end=";"),
+    "mmseqs2": written(letter("_"), ";", start="-_cellular organisms;"),
     "sintax": written(letter(":"), ","),
     "amptk": written(letter(":"), ",", start="GS|99.1|AB000001;"),
     "unite": written(letter("__"), ";", end=";sh__SH0000001.10FU"),
