@@ -202,4 +202,4 @@ class LeaderboardRow(PlacedRow):
 
     @property
     def names_nothing(self) -> bool:
-        return not (self.right_names or self.wrong_names)
+        return self.no_place == "names nothing" or not (self.right_names or self.wrong_names)

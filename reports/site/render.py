@@ -64,5 +64,5 @@ def _source(site: Site, page: Page, initials: str) -> str:
         "search": {"exclude": not page.summary},
         "body": body,
     }
-    text = body if page.prose else f'<h1 id="title">{escape(page.title)}</h1><p>{escape(page.summary)}</p>'
+    text = body if page.prose else f'<h1>{escape(page.title)}</h1><p>{escape(page.summary)}</p>'
     return CONTROLS.sub("\ufffd", f"---\n{json.dumps(meta, ensure_ascii=False)}\n---\n<div>{text}</div>\n")

@@ -83,9 +83,37 @@ def write_trace(folder, seconds, megabytes):
 
 
 @pytest.fixture(scope="session")
-def board(tmp_path_factory):
+def board(made_once):
     """A site with awkward names everywhere, and simulated, leaked and cross-validated benchmarks."""
-    folder, chance = tmp_path_factory.mktemp("board"), random.Random(0)
+    folder = made_once("board", make_board)
+    www = folder / "www"
+    return SimpleNamespace(db=folder / "taxbench.duckdb", www=www, out=www / "sub/path", awkward=AWKWARD, benchmark=SCRIPT)
+
+
+def add_mixed(folder, db):
+    """Forty genera, each with one known query and two novel ones.
+
+    Bold always names the known species. Shy names it for half of the known queries, and else stops at genus.
+    """
+    genera = [f"F{number};G{number}" for number in range(40)]
+    known = {f"k{number}": f"{genus};G{number} alba" for number, genus in enumerate(genera)}
+    novel = {f"n{number}": f"{genus};G{number} nigra" for number, genus in enumerate(genera)}
+    novel |= {f"m{number}": f"{genus};G{number} rubra" for number, genus in enumerate(genera)}
+    taxbench.add_benchmark(
+        "mixed",
+        marker="ITS",
+        reference=write_lineages(folder / "known.tsv", {f"r{id}": each for id, each in known.items()}),
+        queries=write_lineages(folder / "mixed.tsv", known | novel),
+        db=db,
+    )
+    bold = {id: known[f"k{id[1:]}"] for id in known | novel}
+    shy = {id: genera[int(id[1:])] for id in bold} | dict(list(known.items())[:20])
+    for name, calls in [("Bold", bold), ("Shy", shy)]:
+        taxbench.submit(write_lineages(folder / "calls.tsv", calls), benchmark="mixed", classifier=name, db=db)
+
+
+def make_board(folder):
+    chance = random.Random(0)
     db, records = folder / "taxbench.duckdb", library(chance)
     queries = {id: each for id, each in records.items() if id.endswith("1")}
     reference = {
@@ -129,7 +157,5 @@ def board(tmp_path_factory):
         )
         submit(name, "Best", 0.9, records, {id: each for id, each in records.items() if id in ids})
 
+    add_mixed(folder, db)
     taxbench.build_site(out=folder / "www" / "sub" / "path", db=db)
-    return SimpleNamespace(
-        db=db, www=folder / "www", out=folder / "www/sub/path", awkward=AWKWARD, benchmark=SCRIPT
-    )

@@ -16,28 +16,28 @@ from support.lineage_files import add, submit
 import taxbench
 
 COMMAND = [Path(sys.executable).with_name("taxbench"), "site"]
+# DuckDB gives each file a random identifier, and the list has that file's checksum.
+VARYING = ("summary.duckdb", ".taxbench-site.json")
 LINEAGES = {"q1": "F1;Morus;Morus alba", "q2": "F2;Ficus;Ficus carica"}
 
 
 def contents(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.name not in VARYING}
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
+def make_site(folder):
     add(folder, LINEAGES.values(), LINEAGES, db=(db := folder / "taxbench.duckdb"))
     submit(folder, LINEAGES, db=db)
     taxbench.build_site(folder / "site", db)
-    return folder
 
 
 @pytest.fixture
-def out(built, tmp_path):
+def out(made_once, tmp_path):
     """The site of a registry with one run. Both are this test's own copies."""
-    return shutil.copytree(built, tmp_path, dirs_exist_ok=True) / "site"
+    return shutil.copytree(made_once("one-run-site", make_site), tmp_path, dirs_exist_ok=True) / "site"
 
 
+@pytest.mark.long
 def test_the_same_registry_gives_the_same_bytes(board, tmp_path):
     elsewhere = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
     subprocess.run(
@@ -47,6 +47,7 @@ def test_the_same_registry_gives_the_same_bytes(board, tmp_path):
     assert [path for path in first.keys() | again.keys() if first.get(path) != again.get(path)] == []
 
 
+@pytest.mark.long
 def test_a_rebuild_equals_a_first_build(out, tmp_path):
     add(tmp_path, LINEAGES.values(), LINEAGES, name="other")
     taxbench.submit(tmp_path / "calls.tsv", benchmark="other", classifier="d")
