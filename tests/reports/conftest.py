@@ -87,7 +87,9 @@ def board(made_once):
     """A site with awkward names everywhere, and simulated, leaked and cross-validated benchmarks."""
     folder = made_once("board", make_board)
     www = folder / "www"
-    return SimpleNamespace(db=folder / "taxbench.duckdb", www=www, out=www / "sub/path", awkward=AWKWARD, benchmark=SCRIPT)
+    return SimpleNamespace(
+        db=folder / "taxbench.duckdb", www=www, out=www / "sub/path", awkward=AWKWARD, benchmark=SCRIPT
+    )
 
 
 def add_mixed(folder, db):
@@ -109,7 +111,9 @@ def add_mixed(folder, db):
     bold = {id: known[f"k{id[1:]}"] for id in known | novel}
     shy = {id: genera[int(id[1:])] for id in bold} | dict(list(known.items())[:20])
     for name, calls in [("Bold", bold), ("Shy", shy)]:
-        taxbench.submit(write_lineages(folder / "calls.tsv", calls), benchmark="mixed", classifier=name, db=db)
+        taxbench.submit(
+            write_lineages(folder / "calls.tsv", calls), benchmark="mixed", classifier=name, db=db
+        )
 
 
 def make_board(folder):

@@ -47,7 +47,9 @@ def visit(browser, addresses):
     page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
     page.on(
         "request",
-        lambda request: request.url.startswith((*addresses.values(), "data:", "blob:")) or faults.append(request.url),
+        lambda request: (
+            request.url.startswith((*addresses.values(), "data:", "blob:")) or faults.append(request.url)
+        ),
     )
 
     def visit(path, source="disk"):
@@ -203,7 +205,9 @@ def test_another_novel_share_shows_and_downloads_what_the_command_gives(visit, b
     for label, share in [("100%", 1), (re.compile("as here"), "own"), ("0%", 0)]:
         page.get_by_role("button", name=label, exact=True).click()
         expected = taxbench.leaderboard(benchmark="mixed", novel_share=share, db=board.db)
-        expect(page.locator(".tb-score > b")).to_have_text([f"{each:.1%}" for each in expected.balanced_accuracy])
+        expect(page.locator(".tb-score > b")).to_have_text(
+            [f"{each:.1%}" for each in expected.balanced_accuracy]
+        )
         assert names(page) == list(expected.classifier)
         with page.expect_download() as download:
             page.get_by_role("link", name="Download CSV").click()

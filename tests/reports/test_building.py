@@ -22,7 +22,11 @@ LINEAGES = {"q1": "F1;Morus;Morus alba", "q2": "F2;Ficus;Ficus carica"}
 
 
 def contents(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.name not in VARYING}
+    return {
+        file.relative_to(folder): file.read_bytes()
+        for file in folder.rglob("*")
+        if file.is_file() and file.name not in VARYING
+    }
 
 
 def make_site(folder):

@@ -63,7 +63,8 @@ def test_search(firefox, board, query, title):
 
 
 @pytest.mark.parametrize(
-    "address, suffix, scores", [("", "", {"Shy": 0.75, "Bold": 0.5}), ("#novel=0", "_novel-0", {"Bold": 1, "Shy": 0.5})]
+    "address, suffix, scores",
+    [("", "", {"Shy": 0.75, "Bold": 0.5}), ("#novel=0", "_novel-0", {"Bold": 1, "Shy": 0.5})],
 )
 def test_a_leaderboard_downloads(firefox, board, downloads, address, suffix, scores):
     firefox.navigate((board.out / MIXED).as_uri() + address)

@@ -15,9 +15,9 @@ from support.lineage_files import add, submit
 import taxbench
 from taxbench.common.tables import write_table
 from taxbench.registry.database import reading
+from taxbench.registry.transaction import transaction
 from taxbench.reports.site.caveats import across
 from taxbench.reports.site.contents import Site
-from taxbench.registry.transaction import transaction
 
 SIMULATED = "benchmarks/script-window-hacked-1-script"
 
@@ -41,7 +41,10 @@ def check_links(out):
             path, anchor = urldefrag(html.unescape(address))
             target = (page.parent / unquote(path)).resolve() if path else page
             assert target.is_file() and target.is_relative_to(out), (page, address)
-            assert not anchor or "=" in anchor or f'id="{anchor}"' in target.read_text("utf-8"), (page, address)
+            assert not anchor or "=" in anchor or f'id="{anchor}"' in target.read_text("utf-8"), (
+                page,
+                address,
+            )
         assert all(re.search(r' alt="[^"]{20}', tag) for tag in re.findall("<img[^>]*>", source)), page
         assert not re.search(r"\b(None|nan|Undefined)\b", text(page)), page
 
@@ -95,12 +98,18 @@ def test_the_sql_behind_a_leaderboard_gives_its_csv_on_the_summary_database(boar
     sql = re.search(r'"tb-sql"><code>(.*?)</code>', page.read_text("utf-8"), re.S)[1]
     with duckdb.connect(board.out / "downloads/summary.duckdb", read_only=True) as summary:
         result = summary.execute(html.unescape(re.sub("</?span[^>]*>", "", sql)))
-        write_table([each[0] for each in result.description], result.fetchall(), "csv", expected := StringIO())
+        write_table(
+            [each[0] for each in result.description], result.fetchall(), "csv", expected := StringIO()
+        )
     file = page.with_name(f"script-window-hacked-1-script_full-nt_{name}.csv")
     table = pd.read_csv(file)
     pd.testing.assert_frame_equal(table, pd.read_csv(StringIO(expected.getvalue())))
     assert "'=1+1" in set(table.classifier)
-    assert table.set_index("classifier").wall_seconds.dropna().to_dict() == {"Best": 500, "Quick": 9, "Plain": 2}
+    assert table.set_index("classifier").wall_seconds.dropna().to_dict() == {
+        "Best": 500,
+        "Quick": 9,
+        "Plain": 2,
+    }
 
 
 def test_the_summary_views_give_what_the_registry_gives(board):
@@ -138,10 +147,7 @@ def test_a_single_run_without_confidences(tmp_path):
     submit(tmp_path, CALLS)
     home = taxbench.build_site(tmp_path / "site", publish_truth=True)
     check_links(home.parent)
-    assert (
-        "c is the only classifier so far. At species it has 66.7% accuracy (of only 3)"
-        in text(home)
-    )
+    assert "c is the only classifier so far. At species it has 66.7% accuracy (of only 3)" in text(home)
     assert "Humulus lupulusnot in the reference Ficus carica 1" in text(home.parent / "classifiers/c.html")
     assert "q3,F3;Humulus;Humulus lupulus,family" in (home.parent / "downloads/truth.csv").read_text()
     overlap = taxbench.sql("SELECT * EXCLUDE (benchmark, rank) FROM overlap WHERE rank = 'genus'")
@@ -204,7 +210,9 @@ def test_abundances_and_a_rank_that_no_query_reaches(tmp_path):
 def test_a_leaderboard_worked_on_paper(board):
     # Shy: 20 of 40 known and all 80 novel queries are right. Bold: all 40 known, and no novel one.
     page = board.out / "benchmarks/mixed/full-nt/species-ar.html"
-    assert re.search(r"1 ?1 Shy 75.0% .* 16.7% 66.7% 16.7% 0.0% .* 2 ?2 Bold 50.0% .* 33.3% 0.0% 0.0% 66.7%", text(page))
+    assert re.search(
+        r"1 ?1 Shy 75.0% .* 16.7% 66.7% 16.7% 0.0% .* 2 ?2 Bold 50.0% .* 33.3% 0.0% 0.0% 66.7%", text(page)
+    )
     assert "tb-place" not in page.with_name("species-mp.html").read_text("utf-8")
     assert re.search("Bold .* Shy", text(page.with_name("species-mp.html")))
     home = text(board.out / "index.html")
@@ -237,10 +245,17 @@ def test_a_caveat_of_one_read_set_is_not_shown_as_anothers(board):
 
 
 def test_a_classifiers_page_shows_its_losses_on_each_read_set(tmp_path):
-    truth = {f"q{family}{number}": f"F{family};G{family};G{family} alba" for family in "ab" for number in range(30)}
+    truth = {
+        f"q{family}{number}": f"F{family};G{family};G{family} alba" for family in "ab" for number in range(30)
+    }
     add(tmp_path, set(truth.values()), truth)
     submit(tmp_path, truth, "all")
     submit(tmp_path, {id: each for id, each in truth.items() if id[1] == "a" or int(id[2:]) < 15}, "half")
     out = taxbench.build_site(tmp_path / "site").parent
-    assert re.search(r"On full reads, at species .* [FG]b\w+, 30 queries 50.0% 100.0%all", text(out / "classifiers/half.html"))
-    assert "In no clade of 30 queries or more is another classifier ahead" in text(out / "classifiers/all.html")
+    assert re.search(
+        r"On full reads, at species .* [FG]b\w+, 30 queries 50.0% 100.0%all",
+        text(out / "classifiers/half.html"),
+    )
+    assert "In no clade of 30 queries or more is another classifier ahead" in text(
+        out / "classifiers/all.html"
+    )
