@@ -5,6 +5,8 @@ from collections import defaultdict
 from taxbench.reports.site.contents import SiteReadSet
 from taxbench.reports.site.records import ResourceRow
 
+NOT_SUBMITTED = "Not submitted to this benchmark."
+
 
 def absences(read_set: SiteReadSet) -> dict[str, list[str]]:
     """The classifiers that have no run on it, by the reason."""
@@ -24,4 +26,4 @@ def absence(read_set: SiteReadSet, name: str) -> str:
         return "The registry has costs here, but no predictions."
     if any(name in other.runs for other in read_set.benchmark.read_sets):
         return "Submitted only for other reads of this benchmark."
-    return "Not submitted to this benchmark."
+    return NOT_SUBMITTED

@@ -13,6 +13,7 @@ from markupsafe import escape
 from taxbench.common.paths import PACKAGE
 from taxbench.reports import wording
 from taxbench.reports.figures.marks import SHAPES
+from taxbench.reports.site.absences import NOT_SUBMITTED
 from taxbench.reports.site.contents import Page, Site
 from taxbench.reports.site.routes import add_routes
 
@@ -32,7 +33,7 @@ def templates() -> Environment:
         auto_reload=False,
     )
     environment.filters |= wording.FILTERS | {"shell": shlex.quote}
-    environment.globals |= {"wording": wording, "shapes": SHAPES}
+    environment.globals |= {"wording": wording, "shapes": SHAPES, "not_submitted": NOT_SUBMITTED}
     return environment
 
 

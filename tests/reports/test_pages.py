@@ -218,7 +218,7 @@ def test_a_leaderboard_worked_on_paper(board):
     home = text(board.out / "index.html")
     assert "Shy leads at species, with 75.0% balanced accuracy" in home
     assert "It gets 16.7% of all queries wrong: 0.0% have a wrong name, and 16.7% are wrongly unnamed" in home
-    assert "Best, Quick, Elsewhere" in text(page) and "Not submitted to this benchmark" in text(page)
+    assert "15 of the site's classifiers were not submitted to this benchmark" in text(page)
 
 
 def test_a_rank_that_cannot_be_trusted_is_named_with_one_that_can(tmp_path):
