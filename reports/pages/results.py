@@ -3,34 +3,34 @@
 from typing import NamedTuple
 
 from taxbench.common.wording import counted
-from taxbench.registry.database import literal
-from taxbench.reports import wording
-from taxbench.reports.figures.clades import clade_rank, clades
-from taxbench.reports.figures.errors import ERRORS
+from taxbench.reports import taxa, wording
 from taxbench.reports.figures.scaling import STAGES
-from taxbench.reports.site.caveats import caveats
-from taxbench.reports.site.contents import Row, SiteBenchmark, SiteReadSet
+from taxbench.reports.leaderboard import places
+from taxbench.reports.site.absences import absence
+from taxbench.reports.site.caveats import Caveat, caveats
+from taxbench.reports.site.contents import SiteBenchmark, SiteReadSet
+from taxbench.reports.site.records import ActiveRun, FailedRun, FlagRow, LeaderboardRow, ResourceRow
 from taxbench.reports.site.table import Cell, HtmlTable, Line, number, share
-from taxbench.reports.wording import FEW_QUERIES, QUERIES, count, percent
+from taxbench.reports.wording import ANSWERS, QUERIES, count, percent
 
-SHOWN = 8
-CONFUSIONS = f"""
-    SELECT classifier, true_taxon, called_taxon, in_reference, queries FROM confusions
-    WHERE {{read_set}} AND setting = 'AR' AND rank = {{rank}}
-    QUALIFY row_number() OVER (
-        PARTITION BY classifier ORDER BY queries DESC, true_taxon, called_taxon, in_reference
-    ) <= {SHOWN}
-"""
+
+class ReadSetResults(NamedTuple):
+    read_set: SiteReadSet
+    by_rank: HtmlTable
+    losses: HtmlTable | None  # None where true taxa are private, or it has no rival
+    confusions: HtmlTable
+    provenance: dict[str, str]
+    caveats: list[Caveat]
 
 
 class Section(NamedTuple):
     benchmark: SiteBenchmark
-    read_sets: list[SiteReadSet]
-    results: list[HtmlTable]
-    weak_spots: list[HtmlTable]
+    overview: HtmlTable | None
+    results: list[ReadSetResults]
     resources: HtmlTable
-    failures: list[Row]
-    provenance: list[tuple[SiteReadSet, dict[str, str], list]]
+    flags: list[FlagRow]
+    failures: list[FailedRun]
+    absences: dict[str, list[str]]  # the read sets that it has no result on, by the reason
 
 
 def section(benchmark: SiteBenchmark, name: str) -> Section | None:
@@ -39,102 +39,106 @@ def section(benchmark: SiteBenchmark, name: str) -> Section | None:
         row for read_set in benchmark.read_sets for row in read_set.failures if row.classifier == name
     ]
     resources = _resources(benchmark, name)
-    if not (read_sets or failures or resources.rows):
+    if not (read_sets or failures or resources.rows or any(each.notes(name) for each in benchmark.read_sets)):
         return None
-    results = [_everywhere(read_sets, name), _by_rank(read_sets[0], name)] if read_sets else []
-    named = read_sets and not benchmark.about.private_truth
-    weak_spots = [_worst_clades(read_sets[0], name), _confusions(read_sets[0], name)] if named else []
-    provenance = [
-        (read_set, _provenance(read_set.runs[name]), caveats(read_set, name, forced=True))
-        for read_set in read_sets
-    ]
+    absences: dict[str, list[str]] = {}
+    for read_set in benchmark.scored_read_sets or benchmark.read_sets:
+        if name not in read_set.runs:
+            absences.setdefault(absence(read_set, name), []).append(read_set.label)
     return Section(
         benchmark,
-        read_sets,
-        results,
-        [each for each in weak_spots if each.rows],
+        _overview(read_sets, name) if read_sets else None,
+        [_results(read_set, name) for read_set in read_sets],
         resources,
+        benchmark.find(FlagRow, classifier=name),
         failures,
-        provenance,
+        absences,
     )
 
 
-def _everywhere(read_sets: list[SiteReadSet], name: str) -> HtmlTable:
-    def cell(read_set: SiteReadSet, rank: str) -> Cell:
-        row = read_set.each("leaderboard", rank=rank, setting="AR").get(name)
-        if row is None or row.accuracy is None:
-            return number(None)
-        place = f"place {row.place} of {len(read_set.runs)}"
-        return number(
-            row.accuracy, percent, below=place, link=read_set.leaderboard(rank), denominator=row.queries
-        )
+def _results(read_set: SiteReadSet, name: str) -> ReadSetResults:
+    comparable = len(read_set.runs) > 1 and not read_set.benchmark.about.private_truth
+    return ReadSetResults(
+        read_set,
+        _by_rank(read_set, name),
+        _losses(read_set, name) if comparable else None,
+        _confusions(read_set, name),
+        _provenance(read_set.runs[name]),
+        caveats(read_set, name, forced=True),
+    )
 
-    ranks = read_sets[0].ranks
+
+def _overview(read_sets: list[SiteReadSet], name: str) -> HtmlTable:
+    def cell(read_set: SiteReadSet, rank: str) -> Cell:
+        row = read_set.each(LeaderboardRow, rank=rank, setting="AR").get(name)
+        if row is None or row.balanced_accuracy is None:
+            return number(None)
+        place = f"place {places(row.place, row.worst_place)}" if row.place else row.no_place or ""
+        link = read_set.leaderboard(rank)
+        return number(row.balanced_accuracy, percent, below=place, link=link, denominator=row.queries)
+
+    ranks = [rank for rank in read_sets[0].benchmark.ranks if any(rank in each.ranks for each in read_sets)]
     rows: list[Line] = [
-        [Cell(read_set.label, badges=caveats(read_set, name)), *(cell(read_set, rank) for rank in ranks)]
-        for read_set in read_sets
+        [
+            Cell(each.label, below=counted(len(each.runs), "classifier"), badges=caveats(each, name)),
+            *(cell(each, rank) for rank in ranks),
+        ]
+        for each in read_sets
     ]
-    return HtmlTable(["Read set", *ranks], rows, "Accuracy on all queries, as recommended", sortable=False)
+    small = any(row.small_group for each in read_sets for row in each.find(LeaderboardRow, classifier=name))
+    note = "Where there are too few known or novel queries to weigh apart, all count alike." if small else ""
+    return HtmlTable(["Read set", *ranks], rows, "Balanced accuracy, as recommended", note, sortable=False)
 
 
 def _by_rank(read_set: SiteReadSet, name: str) -> HtmlTable:
-    columns = [(Cell(QUERIES[each], below="accuracy"), "accuracy", "AR", each) for each in list(QUERIES)[1:]]
-    columns += [(Cell(label, below=metric), metric, "MP", each) for metric, (each, label) in ERRORS.items()]
-    rows: list[Line] = [
-        [
-            rank,
-            *(
-                share(read_set.metric(metric, setting, each, rank).get(name))
-                for _, metric, setting, each in columns
-            ),
-        ]
-        for rank in read_set.ranks
+    groups = ("observed_everywhere", "novel_anywhere")
+
+    def line(rank: str) -> Line:
+        row = read_set.each(LeaderboardRow, rank=rank, setting="AR")[name]
+        accuracies = (share(read_set.metric("accuracy", "AR", each, rank).get(name)) for each in groups)
+        return [rank, *accuracies, *(number(getattr(row, column), percent) for column in ANSWERS)]
+
+    columns: Line = [
+        "Rank",
+        *(Cell(QUERIES[each], below="accuracy") for each in groups),
+        *(Cell(label.capitalize(), below="of all queries") for label in ANSWERS.values()),
     ]
-    return HtmlTable(
-        ["Rank", *(column[0] for column in columns)],
-        rows,
-        f"Right and wrong on {read_set.label}",
-        sortable=False,
-    )
+    title = f"Right and wrong on {read_set.label}"
+    return HtmlTable(columns, list(map(line, read_set.ranks)), title, sortable=False)
 
 
-def _worst_clades(read_set: SiteReadSet, name: str) -> HtmlTable:
-    rank = read_set.ranks[-1]
-    found = [row for row in clades(read_set, rank=rank, classifier=name) if row.correct < row.queries]
-    found = [row for row in found if row.queries >= FEW_QUERIES] or found
+def _losses(read_set: SiteReadSet, name: str) -> HtmlTable:
     rows: list[Line] = [
         [
-            Cell(row.taxon, below=row.parent or ""),
-            number(
-                row.accuracy,
-                percent,
-                below=f"{count(row.correct)} of {count(row.queries)}",
-                denominator=row.queries,
+            Cell(
+                loss.taxon,
+                below=f"{loss.rank}, {counted(loss.queries, 'query', 'queries')}",
+                address=loss.address,
             ),
-            number(row.observed / row.queries, percent),
+            number(loss.accuracy, percent),
+            number(loss.best_accuracy, percent, below=loss.best),
         ]
-        for row in sorted(found, key=lambda row: (row.accuracy, -row.queries))[:SHOWN]
+        for loss in taxa.losses(read_set, name)
     ]
-    columns = [clade_rank(read_set.benchmark).capitalize(), "Accuracy", f"Known at {rank}"]
-    return HtmlTable(columns, rows, f"Worst clades, at {rank}")
+    title = f"On {read_set.label}, at {read_set.ranks[-1]}"
+    return HtmlTable(["Clade", "Its accuracy", "Best other"], rows, title, sortable=False)
 
 
 def _confusions(read_set: SiteReadSet, name: str) -> HtmlTable:
-    rank = read_set.ranks[-1]
-    found = read_set.find(CONFUSIONS.replace("{rank}", literal(rank)), classifier=name)
     rows: list[Line] = [
         [
-            Cell(row.true_taxon, below="known" if row.in_reference else "novel"),
+            Cell(row.true_taxon, below="" if row.in_reference else "not in the reference"),
             row.called_taxon or "",
             number(row.queries),
         ]
-        for row in sorted(found, key=lambda row: -row.queries)
+        for row in taxa.confusions(read_set, name)
     ]
-    return HtmlTable([f"True {rank}", "Called", "Queries"], rows, "Commonest confusions")
+    columns = [f"True {read_set.ranks[-1]}", "Called", "Queries"]
+    return HtmlTable(columns, rows, f"Commonest confusions on {read_set.label}", sortable=False)
 
 
 def _resources(benchmark: SiteBenchmark, name: str) -> HtmlTable:
-    def order(row: Row) -> tuple:
+    def order(row: ResourceRow) -> tuple:
         return (
             row.alphabet != "nt",
             row.reads is not None,
@@ -144,7 +148,7 @@ def _resources(benchmark: SiteBenchmark, name: str) -> HtmlTable:
             row.cores or 0,
         )
 
-    found = sorted(benchmark.find("resources", classifier=name), key=order)
+    found = sorted(benchmark.find(ResourceRow, classifier=name), key=order)
     machines = list(dict.fromkeys(row.hardware or "an unrecorded machine" for row in found))
     rows: list[Line] = [
         [
@@ -156,9 +160,9 @@ def _resources(benchmark: SiteBenchmark, name: str) -> HtmlTable:
             ),
             Cell(
                 wording.allocation(row.cores, row.gpu),
-                below=(row.hardware or "an unrecorded machine") * (len(machines) > 1),
+                below=(row.hardware or "an unrecorded machine") if len(machines) > 1 else "",
             ),
-            number(row.wall_seconds, wording.duration, below="estimated" * row.estimated),
+            number(row.wall_seconds, wording.duration, below="estimated" if row.estimated else ""),
             number(row.speedup, lambda times: f"{times:.1f}×" if times else wording.NONE),
             number(row.cpu_percent, lambda use: f"{use:,.0f}%" if use else wording.NONE),
             number(row.peak_rss_bytes, wording.size),
@@ -172,9 +176,10 @@ def _resources(benchmark: SiteBenchmark, name: str) -> HtmlTable:
     )
 
 
-def _provenance(run: Row) -> dict[str, str]:
+def _provenance(run: ActiveRun) -> dict[str, str]:
     facts = {
         "Stored": f"{run.submitted_at:%Y-%m-%d}",
+        "Tool": " ".join(filter(None, [run.tool, run.version])),
         "File": run.file and f"{run.file}, read as {run.format}",
         "Queries in the file": count(run.queries_matched),
         "Names that the reference lacks": run.names_not_in_reference
@@ -186,4 +191,4 @@ def _provenance(run: Row) -> dict[str, str]:
         "File's SHA-256": run.file_checksum,
         "Benchmark's SHA-256": run.benchmark_checksum,
     }
-    return {label: fact for label, fact in facts.items() if fact}
+    return {label: str(fact) for label, fact in facts.items() if fact}

@@ -36,13 +36,14 @@ def build_site(
     with writing_folder(out, "site", overwrite=overwrite, keep_edits=False, inputs=inputs) as draft:
         with reading(db) as connection:
             site = Site(connection, title, publish_truth, Path(sql_engine) if sql_engine else None)
-            sources = render(site, [site.add(page) for make in MAKERS for page in make(site)])
+            pages = [site.add(page) for make in MAKERS for page in make(site)]
+            bodies = render(site, pages)
         with TemporaryDirectory(prefix="taxbench-") as scratch:
-            files = run_mkdocs(title, sources, Path(scratch)) | site.files
+            files = run_mkdocs(title, pages, bodies, Path(scratch)) | site.files
         files |= zip(site.charts, draw(list(site.charts.values())), strict=True)
         for path, content in files.items():
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_bytes(content.encode() if isinstance(content, str) else content)
     home = Path(out, "index.html")
-    log.info("The site has %d pages. Open %s", len(sources), home)
+    log.info("The site has %d pages. Open %s", len(pages), home)
     return home

@@ -1,7 +1,7 @@
 """What pages are made from: the registry's benchmarks, read sets and classifiers, and its views as rows."""
 
 import json
-from collections import defaultdict, namedtuple
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -9,7 +9,7 @@ from io import StringIO
 from itertools import starmap
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
 
@@ -37,7 +37,6 @@ from taxbench.reports.site.records import (
     ViewRow,
 )
 
-Row = Any  # a named tuple with a query's columns
 R = TypeVar("R", bound=ViewRow)
 OfRun = TypeVar("OfRun", bound=RunRow)
 BATCH = 25
@@ -89,11 +88,6 @@ class Site:
     def scored_read_sets(self) -> list["SiteReadSet"]:
         return [read_set for benchmark in self.benchmarks for read_set in benchmark.scored_read_sets]
 
-    def rows(self, sql: str) -> list[Row]:
-        result = self.connection.execute(sql)
-        row = namedtuple("row", [column[0] for column in result.description])  # type: ignore[misc]
-        return list(map(row._make, result.fetchall()))
-
     def select(self, kind: type[R], sql: str, order: str = "") -> list[R]:
         """A query's rows as records."""
         columns = ", ".join(f'"{each.name}"' for each in fields(kind))
@@ -101,21 +95,13 @@ class Site:
             starmap(kind, self.connection.execute(f"SELECT {columns} FROM ({sql}) {order}").fetchall())
         )
 
-    @overload
-    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]: ...
-    @overload
-    def find(self, kind: str, /, **where: object) -> list[Row]: ...
-    def find(self, kind: Any, source: str = "", /, **where: object) -> list:
+    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]:
         """The records that have these values, from their own source or another. Each is read only once."""
         key = (kind, source)
         if key not in self._sources:
-            source = kind if isinstance(kind, str) else source or kind.source
-            sql = f"FROM {source}" if source.isidentifier() else f"FROM ({source})"
-            self._sources[key] = (
-                self.rows(f"{sql} ORDER BY ALL")
-                if isinstance(kind, str)
-                else self.select(kind, sql, "ORDER BY ALL")
-            )
+            source = source or kind.source
+            sql = f"FROM {source}" if source.isidentifier() else source
+            self._sources[key] = self.select(kind, sql, "ORDER BY ALL")
         if not where:
             return self._sources[key]
         if (key, *where) not in self._indexes:
@@ -177,11 +163,7 @@ class SiteBenchmark:
     def page(self) -> str:
         return self.scored_read_sets[0].leaderboard() if self.scored_read_sets else f"{self.folder}/index"
 
-    @overload
-    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]: ...
-    @overload
-    def find(self, kind: str, /, **where: object) -> list[Row]: ...
-    def find(self, kind: Any, source: str = "", /, **where: object) -> list:
+    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]:
         return self.site.find(kind, source, benchmark=self.name, **where)
 
 
@@ -201,18 +183,12 @@ class SiteReadSet:
             {run.classifier: run for run in failed if run.classifier not in self.runs}.values()
         )
 
-    @overload
-    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]: ...
-    @overload
-    def find(self, kind: str, /, **where: object) -> list[Row]: ...
-    def find(self, kind: Any, source: str = "", /, **where: object) -> list:
+    def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]:
         """Its records. A costly query with `{read_set}` as a condition is run for it alone."""
-        sql = kind if isinstance(kind, str) else source or kind.source
+        sql = source or kind.source
         if "{read_set}" not in sql:
             return self.benchmark.find(kind, source, reads=self.reads, alphabet=self.alphabet, **where)
         queries = (sql.replace("{read_set}", batch, 1) for batch in self.batches)
-        if isinstance(kind, str):
-            return [row for query in queries for row in self.site.find(query, **where)]
         return [row for query in queries for row in self.site.find(kind, query, **where)]
 
     @cached_property
@@ -222,11 +198,7 @@ class SiteReadSet:
         batches = (", ".join(names[start : start + BATCH]) for start in range(0, len(names), BATCH))
         return [f"{self.lookup.where} AND classifier IN ({batch})" for batch in batches]
 
-    @overload
-    def each(self, kind: type[OfRun], source: str = "", /, **where: object) -> dict[str, OfRun]: ...
-    @overload
-    def each(self, kind: str, /, **where: object) -> dict[str, Row]: ...
-    def each(self, kind: Any, source: str = "", /, **where: object) -> dict:
+    def each(self, kind: type[OfRun], source: str = "", /, **where: object) -> dict[str, OfRun]:
         """The one such record of each classifier."""
         if (key := (kind, source, *where.items())) not in self._each:
             self._each[key] = {row.classifier: row for row in self.find(kind, source, **where)}

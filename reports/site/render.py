@@ -1,6 +1,5 @@
-"""Pages as the source files that MkDocs reads."""
+"""Pages as HTML, from their templates."""
 
-import json
 import re
 import shlex
 from collections.abc import Sequence
@@ -8,7 +7,6 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
-from markupsafe import escape
 
 from taxbench.common.paths import PACKAGE
 from taxbench.reports import wording
@@ -16,10 +14,10 @@ from taxbench.reports.figures.marks import SHAPES
 from taxbench.reports.site.absences import NOT_SUBMITTED
 from taxbench.reports.site.contents import Page, Site
 from taxbench.reports.site.routes import add_routes
+from taxbench.reports.site.search import add_taxa
 
 SITE = PACKAGE / "site"
 BLANK_LINES = re.compile(r"\n{2,}")
-CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")  # which YAML refuses
 
 
 @cache
@@ -43,27 +41,12 @@ def fragments(template: str, **context: object) -> Any:
 
 
 def render(site: Site, pages: Sequence[Page]) -> dict[str, str]:
-    """Each page's source by its path."""
+    """The HTML that goes inside Material's page, by path."""
     add_routes(site, pages)
-    initials = ""
-    return {page.path: _source(site, page, initials) for page in pages}
+    shared = {"site": site, "initials": add_taxa(site)}
+    return {page.path: _body(page, shared) for page in pages}
 
 
-def _source(site: Site, page: Page, initials: str) -> str:
-    """The HTML goes in the front matter, where Markdown cannot misread a name. The text is for search."""
-    context = {
-        "site": site,
-        "page": page,
-        "root": "../" * page.path.count("/"),
-        "initials": initials,
-    } | page.context
-    body = templates().get_template("frame.html").render(context)
-    body = BLANK_LINES.sub("\n", body)
-    meta = {
-        "title": escape(page.title),
-        "hide": ["navigation", "toc"],
-        "search": {"exclude": not page.summary},
-        "body": body,
-    }
-    text = body if page.prose else f'<h1>{escape(page.title)}</h1><p>{escape(page.summary)}</p>'
-    return CONTROLS.sub("\ufffd", f"---\n{json.dumps(meta, ensure_ascii=False)}\n---\n<div>{text}</div>\n")
+def _body(page: Page, shared: dict[str, object]) -> str:
+    context = shared | {"page": page, "root": "../" * page.path.count("/")} | page.context
+    return BLANK_LINES.sub("\n", templates().get_template("frame.html").render(context))
