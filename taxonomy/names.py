@@ -109,10 +109,9 @@ def _fillers(tidy: pd.DataFrame) -> np.ndarray:
         text = species[rows].astype("str")
         taxa = text.str.replace("^uncultured[ _]", "", regex=True)
         above = tidy.loc[rows].drop(columns="species").astype("str")
-        copied, bare = above.eq(taxa, axis=0).any(axis=1), text == taxa
-        if (bare & ~copied).any():  # Epithets have capitals here, so `Vulpes` under Vulpes is one too.
-            copied &= ~bare
-        fillers[rows] = copied | ~bare & taxa.isin([name for name in taxa.unique() if sign(name)])
+        copied = above.eq(taxa, axis=0).any(axis=1)
+        is_higher = taxa.isin([name for name in taxa.unique() if sign(name)])
+        fillers[rows] = np.where(text == taxa, copied & is_higher, copied | is_higher)
     return fillers
 
 

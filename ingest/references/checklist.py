@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from taxbench.common.errors import InputError
-from taxbench.common.paths import PathLike
 from taxbench.ingest.references.library import Library
 from taxbench.ingest.tables import Table, find_header, headerless_table
-from taxbench.ingest.text.source import Source
+from taxbench.ingest.text.source import Source, TableLike
 from taxbench.taxonomy.names import column_keys
 from taxbench.taxonomy.spelling import name_key, shown_name
 
@@ -48,7 +47,7 @@ class Checklist:
         return [name for key, name in self.species.items() if key not in present]
 
 
-def read_checklist(file: PathLike) -> Checklist:
+def read_checklist(file: TableLike) -> Checklist:
     names = _names(source := Source(file)).tolist()
     species = {_binomial(key): shown_name(name) for name in names if " " in (key := name_key(name))}
     if not species:

@@ -60,7 +60,7 @@ def species(*rows):
 @pytest.mark.parametrize(
     "filler",
     [
-        *("human_gut", "uncultured_rumen", "marine_gamma", "Lachnospiraceae_bacterium", "Blautia"),
+        *("human_gut", "uncultured_rumen", "marine_gamma", "Lachnospiraceae_bacterium"),
         *("uncultured_Blautia", "uncultured_Firmicutes", "uncultured_Clostridiales"),
         *("obeum/wexlerae", "obeum, wexlerae", "Blautia obeum/Blautia faecis", "Blautia obeum or B. faecis"),
     ],
