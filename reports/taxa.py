@@ -4,6 +4,9 @@ All are as recommended (AR). With private truth there are no clades.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -11,9 +14,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from taxbench.registry.quoting import literal
-from taxbench.reports.site.contents import SiteBenchmark, SiteReadSet
+from taxbench.reports.site.contents import Site, SiteBenchmark, SiteReadSet
 from taxbench.reports.wording import FEW_QUERIES
 
 PAGE = "my-taxon"
@@ -23,13 +28,42 @@ COUNTS = ["correct", "named", "named_correctly", "known_correct"]
 RESULTS = f"""
     SELECT lineage, taxon, taxon_rank, rank, classifier, queries, known_queries, {", ".join(COUNTS)}
     FROM taxon_metrics
-    WHERE {{read_set}} AND setting = 'AR' AND taxon_rank IN ({{ranks}})
+    WHERE {{runs}} AND setting = 'AR' AND taxon_rank IN ({{ranks}})
 """
-CONFUSIONS = """
+WRONG_NAMES = """
     SELECT rank, lineage, true_taxon, coalesce(called_taxon, '(a gap in its lineage)') AS called_taxon,
-        classifier, in_reference, queries
+        in_reference, queries, list_position([{classifiers}], classifier) - 1 AS classifier
     FROM confusions
-    WHERE {read_set} AND setting = 'AR'
+    WHERE {runs} AND setting = 'AR'
+"""
+OF_CLASSIFIERS = f"""
+    SELECT classifier, true_taxon, called_taxon, in_reference, queries FROM wrong_names
+    WHERE rank = ?
+    QUALIFY row_number() OVER (
+        PARTITION BY classifier ORDER BY queries DESC, lineage, called_taxon, in_reference
+    ) <= {SHOWN}
+    ORDER BY queries DESC, lineage, called_taxon, in_reference
+"""
+# A pair of a true and a wrong name counts for every clade above the true taxon. Each is listed in JSON as its
+# rank, both names, whether the reference has the true one, and the classifiers by number with their queries.
+OF_CLADES = f"""
+    WITH pairs AS MATERIALIZED (
+        SELECT rank, string_split(lineage, ';') AS names,
+            row_number() OVER (ORDER BY sum(queries) DESC, lineage, called_taxon, in_reference) AS number,
+            json_array(rank, true_taxon, called_taxon, in_reference, list_sort(list([classifier, queries])))
+                AS listed
+        FROM wrong_names
+        GROUP BY rank, lineage, true_taxon, called_taxon, in_reference
+    ),
+    commonest AS (
+        SELECT array_to_string(clade, ';') AS lineage, min(number, {SHOWN}) AS numbers
+        FROM (SELECT rank, number, names[:generate_subscripts(names, 1)] AS clade FROM pairs)
+        GROUP BY clade, rank
+    )
+    SELECT lineage, '[' || string_agg(listed, ',' ORDER BY number) || ']'
+    FROM (SELECT lineage, unnest(numbers) AS number FROM commonest)
+    JOIN pairs USING (number)
+    GROUP BY lineage
 """
 
 
@@ -104,7 +138,7 @@ def losses(read_set: SiteReadSet, classifier: str) -> list[Loss]:
 
 def confusions(read_set: SiteReadSet, classifier: str) -> list[Confusion]:
     """A classifier's commonest wrong names at the lowest rank."""
-    return clades(read_set).commonest_confusions.get(classifier, [])
+    return clades(read_set).confusions_of_classifiers.get(classifier, [])
 
 
 def clade_ranks(benchmark: SiteBenchmark) -> list[str]:
@@ -124,11 +158,12 @@ class Clades:
     `counts` has the COUNTS of each such row and classifier.
     """
 
-    def __init__(self, read_set: SiteReadSet) -> None:
+    def __init__(self, read_set: SiteReadSet, connection: DuckDBPyConnection) -> None:
         self.classifiers = list(read_set.runs)
         self.ranks, self._page = read_set.ranks, f"{read_set.folder}/{PAGE}.html"
+        batches = ["false"] if read_set.benchmark.about.private_truth else read_set.batches
         ranks = ", ".join(map(literal, clade_ranks(read_set.benchmark)))
-        results = _frame(read_set, RESULTS.replace("{ranks}", ranks))
+        results = _table(connection, [RESULTS.format(runs=each, ranks=ranks) for each in batches]).to_pandas()
         depths = pd.Index(read_set.benchmark.ranks).get_indexer(results["rank"])
         keys = pd.factorize(results["lineage"], sort=True)[0] * len(read_set.benchmark.ranks) + depths
         _, first, rows = np.unique(keys, return_index=True, return_inverse=True)
@@ -136,9 +171,15 @@ class Clades:
         self.scored = results[columns].iloc[first].reset_index(drop=True)
         self.counts = np.zeros((len(first), len(self.classifiers), len(COUNTS)), np.int32)
         self.counts[rows, pd.Index(self.classifiers).get_indexer(results["classifier"])] = results[COUNTS]
-        wrong = _frame(read_set, CONFUSIONS)
-        order = ["queries", "lineage", "called_taxon", "classifier", "in_reference"]
-        self.confusions = wrong.sort_values(order, ascending=[False, True, True, True, True])
+
+        names = ", ".join(map(literal, self.classifiers))
+        wrong = _table(connection, [WRONG_NAMES.format(runs=each, classifiers=names) for each in batches])
+        connection.register("wrong_names", wrong)
+        self.confusions_of_clades: dict[str, str] = dict(connection.execute(OF_CLADES).fetchall())
+        self.confusions_of_classifiers: dict[str, list[Confusion]] = defaultdict(list)
+        for number, *confusion in connection.execute(OF_CLASSIFIERS, [self.ranks[-1]]).fetchall():
+            self.confusions_of_classifiers[self.classifiers[number]].append(Confusion(*confusion))
+        connection.unregister("wrong_names")
 
     @cached_property
     def taxa(self) -> dict[str, Taxon]:
@@ -153,32 +194,37 @@ class Clades:
             found[lineage] = Taxon(name, rank, parent.name if parent else "", lineage, queries, address)
         return found
 
-    @cached_property
-    def commonest_confusions(self) -> dict[str, list[Confusion]]:
-        lowest = self.confusions[self.confusions["rank"] == self.ranks[-1]].groupby("classifier").head(SHOWN)
-        found = defaultdict(list)
-        for classifier, *confusion in lowest[["classifier", *Confusion._fields]].itertuples(index=False):
-            found[classifier].append(Confusion(*confusion))
-        return found
-
     def naming(self, rank: str) -> list[int]:
         """The classifiers, by number, that give any name at a rank. No other can be the best there."""
         named = self.counts[(self.scored["rank"] == rank).to_numpy(), :, COUNTS.index("named")]
         return np.flatnonzero(named.any(axis=0)).tolist()
 
 
-_found: WeakKeyDictionary[SiteReadSet, Clades] = WeakKeyDictionary()
+_found: WeakKeyDictionary[SiteReadSet, Future[Clades]] = WeakKeyDictionary()
 
 
 def clades(read_set: SiteReadSet) -> Clades:
     """A read set's clades, which are read only once."""
     if read_set not in _found:
-        _found[read_set] = Clades(read_set)
-    return _found[read_set]
+        (found := Future[Clades]()).set_result(Clades(read_set, read_set.site.connection))
+        _found[read_set] = found
+    return _found[read_set].result()
 
 
-def _frame(read_set: SiteReadSet, query: str) -> pd.DataFrame:
-    connection = read_set.site.connection
-    batches = ["false"] if read_set.benchmark.about.private_truth else read_set.batches
-    tables = (connection.sql(query.replace("{read_set}", each, 1)).to_arrow_table() for each in batches)
-    return pd.concat([table.to_pandas() for table in tables], ignore_index=True)
+@contextmanager
+def reading_ahead(site: Site) -> Iterator[None]:
+    """Read every read set's clades on another core, while the block makes the other pages."""
+    read_sets = [
+        each for each in site.scored_read_sets if each.ranks and each.batches
+    ]  # Both ask the registry.
+    with site.connection.cursor() as cursor, ThreadPoolExecutor(1) as pool:
+        _found.update({each: pool.submit(Clades, each, cursor) for each in read_sets})
+        try:
+            yield
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            cursor.interrupt()
+
+
+def _table(connection: DuckDBPyConnection, queries: list[str]) -> pa.Table:
+    return pa.concat_tables(connection.sql(each).to_arrow_table() for each in queries)

@@ -1,43 +1,15 @@
 """My taxon: a page for each read set, and its clades in small files that are loaded on demand."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from taxbench.reports import taxa
 from taxbench.reports.site import caveats
 from taxbench.reports.site.contents import Page, Site, SiteReadSet
-from taxbench.reports.taxa import Clades
+from taxbench.reports.taxa import Clades, Taxon
 
-FILE_SIZE = 60_000  # bytes, roughly
-CONFUSIONS = 6  # for each clade and rank
-
-# A pair of a true and a wrong name counts for every clade above the true taxon. Each is listed as its rank,
-# both names, whether the reference has the true one, and the classifiers by number with their queries.
-COMMONEST = f"""
-    WITH pairs AS (
-        SELECT rank, lineage, sum(queries) AS total, string_split(lineage, ';') AS names,
-            list_sort(list([classifier, queries])) AS makers,
-            json_array(rank, true_taxon, called_taxon, in_reference::INTEGER, makers)::VARCHAR AS listed
-        FROM wrong
-        GROUP BY rank, lineage, true_taxon, called_taxon, in_reference
-    ),
-    numbered AS MATERIALIZED (
-        SELECT *, row_number() OVER (ORDER BY total DESC, listed, lineage) AS number FROM pairs
-    ),
-    commonest AS (
-        SELECT clade, unnest(min(number, {CONFUSIONS})) AS number
-        FROM (SELECT rank, number, array_to_string(names[:depth], ';') AS clade
-            FROM (SELECT *, generate_subscripts(names, 1) AS depth FROM numbered))
-        GROUP BY clade, rank
-    )
-    SELECT clade, '[' || string_agg(listed, ',' ORDER BY number) || ']'
-    FROM commonest JOIN numbered USING (number)
-    GROUP BY clade
-"""
+FILE_SIZE = 25_000  # bytes, roughly
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -67,55 +39,43 @@ def pages(site: Site) -> Iterator[Page]:
 
 
 def _write(read_set: SiteReadSet, found: Clades) -> list[tuple[str, str]]:
-    """Add the clades to the site, siblings in one file. Give each file's first parent and its path.
+    """Add the clades to the site, and give each file's first lineage and its path.
 
-    clades: each one's parent's lineage, name, depth, number of scored ranks, and confusions as JSON.
-    counts: for each of them and each of its ranks, the queries, the known ones, and each classifier's COUNTS.
+    A file has what lies directly under some neighbouring lineages:
+    confusions: each lineage's, as JSON.
+    clades: each child's parent lineage, name, depth and number of scored ranks.
+    counts: for each child and each of its ranks, the queries, the known ones, and every classifier's COUNTS.
     """
-    counts = np.column_stack(
-        [found.scored[["queries", "known_queries"]], found.counts.reshape(len(found.counts), -1)]
-    )
+    sizes = found.scored[["queries", "known_queries"]]
+    counts = np.column_stack([sizes, found.counts.reshape(len(sizes), -1)])
     rows = found.scored.groupby("lineage").indices
-    confusions = _confusions(read_set, found)
-    parents = {lineage: taxa.parent_lineage(lineage, each.name) for lineage, each in found.taxa.items()}
+    confusions = found.confusions_of_clades
+    children: dict[str, list[Taxon]] = {lineage: [] for lineage in ["", *found.taxa]}
+    for each in found.taxa.values():
+        children[taxa.parent_lineage(each.lineage, each.name)].append(each)
+
     files: list[list[str]] = []
     size = FILE_SIZE
-    # In the order of JavaScript, which compares text by UTF-16 units.
-    for _, siblings in groupby(
-        sorted(parents, key=lambda each: parents[each].encode("utf-16-be")), parents.get
-    ):
-        if size >= FILE_SIZE:
+    for lineage in sorted(children, key=lambda text: text.encode("utf-16-be")):  # as JavaScript orders text
+        numbers = counts.shape[1] * sum(len(rows[each.lineage]) for each in children[lineage])
+        needed = len(lineage) * (1 + len(children[lineage])) + len(confusions.get(lineage, "")) + 2 * numbers
+        if (size := size + needed) > FILE_SIZE:
             files.append([])
-            size = 0
-        for lineage in siblings:
-            files[-1].append(lineage)
-            size += len(lineage) + len(confusions.get(lineage, "")) + 2 * len(rows[lineage]) * counts.shape[1]
+            size = needed
+        files[-1].append(lineage)
 
-    def content(lineages: list[str]) -> dict[str, list]:
-        clades = [
-            (
-                parents[each],
-                taxon.name,
-                found.ranks.index(taxon.rank),
-                len(rows[each]),
-                confusions.get(each, "[]"),
-            )
-            for each in lineages
-            if (taxon := found.taxa[each])
-        ]
+    def content(lineages: list[str]) -> dict[str, object]:
+        under = [(lineage, each) for lineage in lineages for each in children[lineage]]
         return {
-            "clades": clades,
-            "counts": counts[np.concatenate([rows[each] for each in lineages])].ravel().tolist(),
+            "confusions": [(each, confusions[each]) for each in lineages if each in confusions],
+            "clades": [
+                (lineage, each.name, found.ranks.index(each.rank), len(rows[each.lineage]))
+                for lineage, each in under
+            ],
+            "counts": counts[[row for _, each in under for row in rows[each.lineage]]].ravel().tolist(),
         }
 
     return [
-        (parents[lineages[0]], read_set.site.data(f"{read_set.folder}/taxa/{number}", content(lineages)))
+        (lineages[0], read_set.site.data(f"{read_set.folder}/taxa/{number}", content(lineages)))
         for number, lineages in enumerate(files)
     ]
-
-
-def _confusions(read_set: SiteReadSet, found: Clades) -> dict[str, str]:
-    """Each clade's commonest confusions, by lineage."""
-    numbers = pd.Index(found.classifiers).get_indexer(found.confusions["classifier"])
-    wrong = pa.table(found.confusions.assign(classifier=numbers))
-    return dict(read_set.site.connection.from_arrow(wrong).query("wrong", COMMONEST).fetchall())

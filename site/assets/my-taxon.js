@@ -3,7 +3,7 @@
   const part = (name) => document.getElementById(`taxon-${name}`);
   const { ranks, naming, files, name: fileStem } = JSON.parse(document.getElementById("taxon").dataset.index);
   const FEW = Number(document.getElementById("taxon").dataset.few);
-  const FIRST_CHILDREN = innerWidth < 700 ? 5 : 12;
+  const FIRST_CHILDREN = innerWidth < 700 ? 6 : 14;
   const classifiers = [...part("classifiers").content.children];
   const names = classifiers.map((each) => each.dataset.name);
   const shares = [...part("results").querySelectorAll(".tb-shares-key span")];
@@ -39,16 +39,18 @@
     section.querySelector("tbody").replaceChildren(...rows);
   }
 
+  const fileOf = (lineage) => taxbench.load(files.findLast(([first]) => first <= lineage)[1]);
+
   // The clades directly under a lineage. Each has its results from its own rank down.
   async function childrenOf(lineage) {
-    const { clades, counts } = await taxbench.load(files.findLast(([first]) => first <= lineage)[1]);
+    const { clades, counts } = await fileOf(lineage);
     const width = 2 + 4 * names.length;
     const found = [];
     let row = 0;
-    for (const [parent, name, depth, scoredRanks, confusions] of clades) {
+    for (const [parent, name, depth, scoredRanks] of clades) {
       if (parent === lineage) {
         const results = Array.from({ length: scoredRanks }, (_, at) => counts.slice((row + at) * width, (row + at + 1) * width));
-        found.push({ lineage: parent ? `${parent};${name}` : name, name, depth, results, confusions });
+        found.push({ lineage: parent ? `${parent};${name}` : name, name, depth, results });
       }
       row += scoredRanks;
     }
@@ -57,7 +59,7 @@
 
   // The clade, or else the nearest above it that this read set has.
   async function nearest(lineage) {
-    if (!lineage) return { lineage, name: "", depth: -1, confusions: "[]" };
+    if (!lineage) return { lineage, name: "", depth: -1 };
     const above = [...lineage.matchAll(/;|^/g)].map((each) => lineage.slice(0, each.index)).reverse();
     for (const parent of above) {
       const clade = (await childrenOf(parent)).find((each) => `${lineage};`.startsWith(`${each.lineage};`));
@@ -195,6 +197,7 @@
     const asked = choices.taxon ?? "";
     const clade = await nearest(asked);
     clade.children = await childrenOf(clade.lineage);
+    clade.confusions = new Map((await fileOf(clade.lineage)).confusions).get(clade.lineage) ?? "[]";
     if (choices !== latest) return;
     const depths = depthsOf(clade);
     const wanted = ranks.includes(choices.rank) ? ranks.indexOf(choices.rank) : ranks.length;
