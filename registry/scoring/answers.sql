@@ -15,7 +15,7 @@ bits AS (
         bit_or(1 << depth::INTEGER) FILTER (novel) AS novel,
         bit_or(1 << depth::INTEGER) FILTER (store.strength(score, confidence, identity, consensus) >= coalesce(threshold, 0)) AS passed,
         bit_or(1 << depth::INTEGER) FILTER (taxon_id = lineage[depth + 1]) AS matched,
-        min(store.step(score, confidence, identity, consensus)) AS weakest_step,
+        store.step(min(store.strength(score, confidence, identity, consensus))) AS weakest_step,
         count(*) AS calls
     FROM store.calls
     JOIN truth USING (run_id, query_no)

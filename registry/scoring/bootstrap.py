@@ -15,7 +15,6 @@ from threadpoolctl import threadpool_limits
 
 from taxbench.registry.bulk import append
 from taxbench.registry.scoring.units import Units, choose_units, effective_taxa
-from taxbench.registry.scoring.units import unit_depths as unit_depths
 
 SEED = 0
 RESAMPLES = 1000

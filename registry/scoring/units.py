@@ -50,23 +50,28 @@ def choose_units(connection: DuckDBPyConnection, read_set_id: int, ranks: Sequen
     queries = connection.sql(QUERIES.format(clades=clades, read_set_id=read_set_id)).fetchnumpy()
     units = {depth: Units(depth, pd.factorize(queries[f"clade_{depth}"])[0]) for depth in depths}
 
+    # Ranks that score the same queries share one choice.
+    choices: dict[tuple[int, int], tuple[Units, set[str]]] = {}
     for depth in range(len(ranks)):
-        coarse, fine = units[usual[depth]], units[lower[depth]]
         scored = queries["named_ranks"] > depth
-        groups = {
-            "observed_everywhere": scored & queries["known"],
-            "novel_anywhere": scored & ~queries["known"],
-        }
-        small = {name for name, group in groups.items() if _too_small(np.bincount(fine.of_query[group]))}
-        weighed = [scored, *(groups[name] for name in groups.keys() - small)]
-        few, more = (
-            min(effective_taxa(np.bincount(each.of_query[group])) for group in weighed)
-            for each in (coarse, fine)
-        )
-        chosen = fine if few < min(WANTED_TAXA, more) else coarse
+        if (key := (usual[depth], scored.sum())) not in choices:
+            choices[key] = _choose(units[usual[depth]], units[lower[depth]], scored, queries["known"])
+        chosen, small = choices[key]
         chosen.scored_depths.append(depth)
         chosen.too_small.update((depth, name) for name in small)
     return [each for each in units.values() if each.scored_depths]
+
+
+def _choose(coarse: Units, fine: Units, scored: np.ndarray, known: np.ndarray) -> tuple[Units, set[str]]:
+    """The units to resample for the scored queries, and the partitions that are too small to weigh."""
+    groups = {"observed_everywhere": scored & known, "novel_anywhere": scored & ~known}
+    small = {name for name, group in groups.items() if _too_small(np.bincount(fine.of_query[group]))}
+    weighed = [scored, *(groups[name] for name in groups.keys() - small)]
+    few, more = (
+        min(effective_taxa(np.bincount(units.of_query[group])) for group in weighed)
+        for units in (coarse, fine)
+    )
+    return fine if few < min(WANTED_TAXA, more) else coarse, small
 
 
 def effective_taxa(sizes: np.ndarray) -> np.ndarray:

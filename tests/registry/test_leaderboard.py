@@ -138,7 +138,8 @@ def test_compare_has_the_leaderboards_measure_and_stays_in_range(worked_db):
 
 def test_outcomes_have_the_rank_at_which_a_call_turns_novel(worked_db):
     query = """SELECT classifier, query_id, called_novel_rank, true_novel_rank FROM outcomes
-        WHERE setting = 'AR' AND rank = 'genus' AND query_id IN ('k0', 'n0') AND classifier IN ('silent', 'one answer')
+        WHERE setting = 'AR' AND rank = 'genus' AND query_id IN ('k0', 'n0')
+            AND classifier IN ('silent', 'one answer')
         ORDER BY ALL"""
     assert taxbench.sql(query, db=worked_db).fillna("").to_numpy().tolist() == [
         ["one answer", "k0", "", ""],
