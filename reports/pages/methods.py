@@ -8,6 +8,6 @@ from taxbench.reports.site.privacy import FEWEST_QUERIES
 
 
 def pages(site: Site) -> Iterator[Page]:
-    context = {"terms": terms(), "fewest_queries": FEWEST_QUERIES, "resamples": 1000}
+    context = {"terms": terms(), "fewest_queries": FEWEST_QUERIES}
     summary = "How classifiers are scored."
     yield Page("methods", "Methods", "methods.html", context, summary=summary, prose=True)
