@@ -39,7 +39,7 @@
       SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
       SET allowed_paths = ['result.csv']; SET enable_external_access = false; SET lock_configuration = true`);
     return async (sql) => {
-      await db.registerEmptyFileBuffer("result.csv");
+      await db.registerFileBuffer("result.csv", new Uint8Array());
       const text = `'${sql.replaceAll("'", "''")}'`;
       await db.runQuery(connection, `COPY (FROM query(${text})) TO 'result.csv' (FORCE_QUOTE *, USE_TMP_FILE false)`);
       return parse(new TextDecoder().decode(await db.copyFileToBuffer("result.csv")));
