@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pyarrow.parquet as parquet
 
+from taxbench.reports.glossary import worked_queries
 from taxbench.reports.site import summary
 from taxbench.reports.site.contents import Page, Site
 
@@ -26,7 +27,12 @@ def pages(site: Site) -> Iterator[Page]:
     if published := site.publish_truth and not all(each.about.private_truth for each in site.benchmarks):
         tables.append(("The true lineage of every query", _files(site, "truth", TRUTH)))
     site.files["downloads/summary.duckdb"] = summary.summary_file(site)
-    context = {"tables": tables, "published": published, "views": summary.summary_views(site)}
+    context = {
+        "tables": tables,
+        "published": published,
+        "views": summary.summary_views(site),
+        "example": worked_queries()[0],
+    }
     text = "Metrics as CSV and Parquet, and a DuckDB file for SQL."
     yield Page("downloads", "Downloads", "downloads.html", context, shows=site.benchmarks, summary=text)
 

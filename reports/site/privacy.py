@@ -7,38 +7,54 @@ benchmark therefore keeps only pooled counts: none by confidence, fold, group, w
 from duckdb import DuckDBPyConnection
 
 from taxbench.registry.definitions import public_views
+from taxbench.registry.mixes import BALANCED
 from taxbench.registry.quoting import identifier
 
 FEWEST_QUERIES = 5
 PRIVATE = "benchmark IN (SELECT name FROM store.benchmarks WHERE private_truth)"
 FEW = f"BETWEEN 1 AND {FEWEST_QUERIES - 1}"
 
-# The views that keep their rows, each with what is blanked in them. A view that is not listed keeps none.
-# A split's parameters would repeat it, and a checksum would confirm a guess at the truth.
-POOLED = {
-    **dict.fromkeys(("audit_ranks", "audit_summary", "audits", "benchmark_notes")),
-    **dict.fromkeys(("novelty_counts", "overlap", "resources", "run_flags")),
-    "benchmarks": "parameters = NULL, checksum = '' WHERE true",
-    "read_sets": "checksum = '' WHERE true",
-    "runs": "benchmark_checksum = '' WHERE true",
-    "run_history": "benchmark_checksum = '', log = NULL WHERE true",
-    "metrics": f"numerator = NULL, denominator = NULL, value = NULL WHERE denominator {FEW}",
-    "intervals": "numerator = NULL, denominator = NULL, value = NULL, low = NULL, high = NULL,"
-    f" standard_error = NULL, taxa = NULL WHERE denominator {FEW}",
-}
-# The columns of a leaderboard that would give away a blanked accuracy, by its partition.
-ON_LEADERBOARDS = {
-    "all": ("accuracy", "low", "high", "balanced_low", "balanced_high"),
-    "observed_everywhere": ("observed_accuracy",),
-    "novel_anywhere": ("novel_accuracy",),
-}
-BLANK_LEADERBOARD = """
-UPDATE temp.{table} SET {blanks},
-    balanced_accuracy = if(setting = 'MP' OR queries {few}, NULL, balanced_accuracy)
-WHERE (benchmark, alphabet, reads, classifier, setting, rank) IN (
-    SELECT (benchmark, alphabet, reads, classifier, setting, rank) FROM temp.intervals
-    WHERE metric = 'accuracy' AND partition = '{partition}' AND denominator IS NULL
+# The views that keep their rows, besides the leaderboards. A view that is not listed keeps none.
+POOLED = (
+    *("audit_ranks", "audit_summary", "audits", "benchmark_notes", "benchmarks", "intervals", "metrics"),
+    *("novelty_counts", "overlap", "read_sets", "resources", "run_flags", "run_history", "runs"),
 )
+# A split's parameters would repeat it. A checksum, or all the digits of an interval, would confirm a guess.
+BLANKING = f"""
+UPDATE temp.benchmarks SET parameters = NULL, checksum = '' WHERE {PRIVATE};
+UPDATE temp.read_sets SET checksum = '' WHERE {PRIVATE};
+UPDATE temp.runs SET benchmark_checksum = '' WHERE {PRIVATE};
+UPDATE temp.run_history SET benchmark_checksum = '', log = NULL WHERE {PRIVATE};
+UPDATE temp.metrics SET numerator = NULL, denominator = NULL, value = NULL
+WHERE {PRIVATE} AND denominator {FEW};
+UPDATE temp.intervals
+SET numerator = NULL, denominator = NULL, value = NULL, low = NULL, high = NULL, standard_error = NULL, taxa = NULL
+WHERE {PRIVATE} AND denominator {FEW};
+UPDATE temp.intervals
+SET low = floor(low * 1000) / 1000, high = ceil(high * 1000) / 1000, standard_error = round(standard_error, 3)
+WHERE {PRIVATE};
+
+-- The leaderboards take their accuracies from what is left.
+UPDATE temp.mixes
+SET accuracy = kept.accuracy, low = kept.low, high = kept.high,
+    observed_accuracy = kept.observed_accuracy, novel_accuracy = kept.novel_accuracy,
+    balanced_accuracy = if(setting = 'MP' OR queries {FEW}, NULL, balanced_accuracy),
+    balanced_low = if(queries {FEW}, NULL, floor(balanced_low * 1000) / 1000),
+    balanced_high = if(queries {FEW}, NULL, ceil(balanced_high * 1000) / 1000)
+FROM (
+    SELECT (benchmark, alphabet, reads, classifier, setting, rank) AS entry,
+        max(value) FILTER (partition = 'all') AS accuracy,
+        max(low) FILTER (partition = 'all') AS low,
+        max(high) FILTER (partition = 'all') AS high,
+        max(value) FILTER (partition = 'observed_everywhere') AS observed_accuracy,
+        max(value) FILTER (partition = 'novel_anywhere') AS novel_accuracy
+    FROM temp.intervals
+    WHERE {PRIVATE} AND metric = 'accuracy'
+    GROUP BY ALL
+) AS kept
+WHERE entry = (benchmark, alphabet, reads, classifier, setting, rank);
+CREATE OR REPLACE TEMP TABLE leaderboard AS
+SELECT * EXCLUDE (asked_share) FROM mixes WHERE asked_share = {BALANCED};
 """
 
 
@@ -55,16 +71,9 @@ def withhold_private_truth(connection: DuckDBPyConnection) -> None:
     # All are copied before any is covered, since views read each other.
     for view in POOLED:
         connection.execute(f"CREATE TEMP TABLE pooled_{view} AS FROM {schema}.{view}")
-    for view, blanking in POOLED.items():
+    for view in POOLED:
         connection.execute(f"ALTER TABLE temp.pooled_{view} RENAME TO {view}")
-        if blanking:
-            connection.execute(f"UPDATE temp.{view} SET {blanking} AND {PRIVATE}")
+    connection.execute(BLANKING)
     for view in set(public_views()) - {*POOLED, "leaderboard"}:
         if "benchmark" in connection.sql(f"FROM {schema}.{view}").columns:
             connection.execute(f"CREATE TEMP VIEW {view} AS FROM {schema}.{view} WHERE NOT {PRIVATE}")
-    for table in ("leaderboard", "mixes"):
-        for partition, columns in ON_LEADERBOARDS.items():
-            blanks = ", ".join(f"{column} = NULL" for column in columns)
-            connection.execute(
-                BLANK_LEADERBOARD.format(table=table, blanks=blanks, partition=partition, few=FEW)
-            )

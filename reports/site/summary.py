@@ -1,104 +1,113 @@
 """A copy of the registry with its results, and nothing about any single query or taxon."""
 
-import struct
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from taxbench.registry.database import OFFLINE, literal
-from taxbench.registry.definitions import create_schema
+from taxbench.registry.connection import OFFLINE
+from taxbench.registry.definitions import SCHEMA, create_derived_tables
+from taxbench.registry.quoting import literal
+from taxbench.registry.versions import VIEWS
+from taxbench.reports.leaderboard import NOVEL_SHARES
 from taxbench.reports.site.contents import Site
 
-# Only what is listed leaves the registry. The rest of `store` stays empty, and other views are dropped.
+OPEN_RUNS = """run_id IN (
+    SELECT run_id FROM store.board JOIN store.benchmarks USING (benchmark_id) WHERE NOT private_truth
+)"""
+# Only what is listed leaves the registry. The other tables of `store` stay empty.
 TABLES = {
-    **dict.fromkeys(
-        ("markers", "benchmarks", "ranks", "read_sets", "classifiers", "models", "tallies", "score_tallies"),
-        "*",
-    ),
-    "runs": "* REPLACE (NULL AS log)",  # A log or a command can hold paths and query IDs.
-    "traces": "* REPLACE ('' AS command)",
-}
-VIEWS = {
-    *(
-        "calibration",
-        "calibration_error",
-        "classifiers",
-        "coverage_curve",
-        "fold_metrics",
-        "group_metrics",
-        "metrics",
-    ),
-    *("novelty_counts", "reliability", "resources", "run_history", "runs", "weighted_metrics"),
+    "format": "FROM store.format",
+    "benchmarks": "SELECT * REPLACE (NULL AS parameters, '' AS checksum) FROM store.benchmarks",
+    "ranks": "FROM store.ranks",
+    "read_sets": "SELECT * REPLACE (NULL AS parameters, '' AS checksum) FROM store.read_sets",
+    "tallies": f"FROM store.tallies WHERE {OPEN_RUNS}",
+    "score_tallies": f"FROM store.score_tallies WHERE {OPEN_RUNS}",
 }
 # These read what is left out, so their rows are stored.
-FROZEN = ("benchmarks", "differences", "intervals", "leaderboard", "novelty_ranks", "overlap", "read_sets")
+FROZEN = {
+    view: f"FROM {view}"
+    for view in (
+        *(
+            "benchmarks",
+            "classifiers",
+            "differences",
+            "intervals",
+            "leaderboard",
+            "length_metrics",
+            "metrics",
+        ),
+        *("novelty_counts", "novelty_ranks", "overlap", "read_sets", "resources", "runs", "benchmark_notes"),
+    )
+} | {"run_history": "SELECT * REPLACE (NULL::VARCHAR AS log) FROM run_history"}  # A log can hold query IDs.
+# These have many rows, and are worked out from the tallies. Each comes after those that it reads.
+HELPERS = ("partitions", "metric_terms", "metric_parts", "confidence_steps")
+COMPUTED = (
+    *("calibration", "reliability", "calibration_error", "coverage_curve"),
+    *("fold_metrics", "group_metrics", "weighted_metrics"),
+)
 MOST_PAIRED = 50
+
+# The resamples are left out, so the leaderboards are stored at each share that the site offers.
+MIXES = """
+CREATE MACRO store.ordered(shares) AS TABLE
+FROM store.mixes
+WHERE asked_share IS NOT DISTINCT FROM shares[1]::DOUBLE;
+
+CREATE MACRO leaderboard_at(share) AS TABLE
+SELECT * EXCLUDE (asked_share) FROM store.ordered([CASE
+    WHEN share IS NULL OR share::DOUBLE IN ({shares}) THEN share
+    ELSE error('This summary has the novel shares {shares} and NULL. Others need the registry.')
+END]);
+"""
+COMMENTS = """
+SELECT view_name, views.comment, column_name, columns.comment
+FROM duckdb_views() AS views JOIN duckdb_columns() AS columns ON table_oid = view_oid
+WHERE views.database_name = current_database() AND views.schema_name = 'main' AND NOT views.internal
+"""
 
 
 def summary_views(site: Site) -> list[str]:
-    """`differences` has a row for every pair of runs, which on a large board is no summary."""
+    """The views that the summary has. On a large leaderboard, `differences` has too many pairs of runs."""
     large = any(len(read_set.runs) > MOST_PAIRED for read_set in site.scored_read_sets)
-    return sorted({*VIEWS, *FROZEN} - ({"differences"} if large else set()))
+    return sorted({*COMPUTED, *FROZEN} - ({"differences"} if large else set()))
 
 
 def summary_file(site: Site) -> bytes:
+    # Small blocks keep the file small.
+    config: dict = OFFLINE | {"storage_compatibility_version": "v1.4.0", "default_block_size": 16384}
     with TemporaryDirectory(prefix="taxbench-") as scratch:
-        _write(site.connection, summary_views(site), file := Path(scratch, "summary.duckdb"))
-        return _without_identifier(file.read_bytes())
+        with duckdb.connect(file := Path(scratch, "summary.duckdb"), config=config) as copy:
+            copy.begin()
+            _fill(site.connection, copy, summary_views(site))
+            _describe(site.connection, copy, summary_views(site))
+            copy.commit()
+        return file.read_bytes()
 
 
-def _without_identifier(file: bytes) -> bytes:
-    """DuckDB gives a file a random identifier, which would make builds differ. Its older files have zeros.
-
-    The header is 4,096 bytes: a checksum, then the words that it covers.
-    """
-    words = file[8:124] + bytes(16) + file[140:4096]
-    checksum = 5381
-    for (word,) in struct.iter_unpack("<Q", words):
-        checksum ^= word * 0xBF58476D1CE4E5B9 % 2**64
-    return struct.pack("<Q", checksum) + words + file[4096:]
-
-
-def _write(source: DuckDBPyConnection, kept: list[str], file: Path) -> None:
-    # Small blocks keep the file small, and one thread keeps its bytes the same.
-    config: dict = OFFLINE | {
-        "storage_compatibility_version": "v1.4.0",
-        "default_block_size": 16384,
-        "threads": 1,
+def _fill(source: DuckDBPyConnection, copy: DuckDBPyConnection, kept: list[str]) -> None:
+    copy.execute(SCHEMA.read_text("utf-8"))
+    create_derived_tables(copy)
+    transfers = {
+        **{f"INSERT INTO store.{table} BY NAME": query for table, query in TABLES.items()},
+        **{f"CREATE TABLE {view} AS": query for view, query in FROZEN.items() if view in kept},
+        "CREATE TABLE store.board AS": "FROM store.board",
+        "CREATE TABLE store.mixes AS": "FROM mixes",
     }
-    with duckdb.connect(file, config=config) as copy:
-        copy.begin()
-        create_schema(copy)
-        for table, columns in TABLES.items():
-            _transfer(
-                source, f"SELECT {columns} FROM store.{table}", copy, f"INSERT INTO store.{table} BY NAME"
-            )
-        views = copy.execute(
-            "SELECT view_name, comment FROM duckdb_views WHERE schema_name = 'main' ORDER BY 1"
-        )
-        for view, grain in views.fetchall():
-            if view not in kept:
-                copy.execute(f"DROP VIEW {view}")
-            elif view in FROZEN:
-                _freeze(source, copy, view, grain)
-        copy.commit()
-        copy.execute("CHECKPOINT")
+    for statement, query in transfers.items():
+        copy.register("arriving", source.sql(f"{query} ORDER BY ALL").to_arrow_table())
+        copy.execute(f"{statement} FROM arriving")
+        copy.unregister("arriving")
+    for view in (*(f"store/{helper}" for helper in HELPERS), *COMPUTED):
+        copy.execute((VIEWS / f"{view}.sql").read_text("utf-8"))
+    copy.execute(MIXES.format(shares=", ".join(str(share) for share in NOVEL_SHARES if share is not None)))
 
 
-def _freeze(source: DuckDBPyConnection, copy: DuckDBPyConnection, view: str, grain: str) -> None:
-    meanings = copy.execute(
-        "SELECT column_name, comment FROM duckdb_columns WHERE schema_name = 'main' AND table_name ="
-        f" '{view}'"
-    ).fetchall()
-    copy.execute(f"DROP VIEW {view}")
-    _transfer(source, f"FROM {view}", copy, f"CREATE TABLE {view} AS")
-    comments = [f'COMMENT ON COLUMN {view}."{column}" IS {literal(meaning)}' for column, meaning in meanings]
-    copy.execute(";".join([f"COMMENT ON TABLE {view} IS {literal(grain)}", *comments]))
-
-
-def _transfer(source: DuckDBPyConnection, query: str, copy: DuckDBPyConnection, statement: str) -> None:
-    copy.register("arriving", source.sql(f"{query} ORDER BY ALL").to_arrow_table())
-    copy.execute(f"{statement} FROM arriving")
-    copy.unregister("arriving")
+def _describe(source: DuckDBPyConnection, copy: DuckDBPyConnection, kept: list[str]) -> None:
+    statements = set()
+    for view, grain, column, meaning in source.execute(COMMENTS).fetchall():
+        if view in kept:
+            statements.add(f"COMMENT ON {'TABLE' if view in FROZEN else 'VIEW'} {view} IS {literal(grain)}")
+            statements.add(f'COMMENT ON COLUMN {view}."{column}" IS {literal(meaning)}')
+    copy.execute(";".join(sorted(statements)))
