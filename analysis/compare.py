@@ -28,8 +28,7 @@ DIFFERENCES = """
 WITH balanced AS (
     SELECT a.depth, 'mixed' AS partition, 'balanced_accuracy' AS metric, a.mix AS a, b.mix AS b,
         a.queries AS a_calls, b.queries AS b_calls, a.effective_taxa AS a_taxa, b.effective_taxa AS b_taxa,
-        store.pair_error(a.novel_weight, overall_error, known_error, novel_error, pair_covariance)
-            AS standard_error
+        store.pair_error(a.novel_weight, gap) AS standard_error
     FROM (FROM store.ordered([{share}]) WHERE run_id = {a} AND setting = {setting}) AS a
     JOIN (FROM store.ordered([{share}]) WHERE run_id = {b}) AS b USING (setting, rank)
     JOIN (FROM store.pairs WHERE a_id = least({a}, {b}) AND b_id = greatest({a}, {b})) USING (setting, rank)

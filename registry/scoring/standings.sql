@@ -25,14 +25,20 @@ accuracies AS (
     )
     GROUP BY ALL
 )
-SELECT run_id, setting, depth, unit_depth, overall, known, novel, known_queries,
+SELECT run_id, setting, depth, resampled_rank, overall, known, novel, known_queries,
     scored AS queries,
     named_right / nullif(scored, 0) AS right_names,
     (named - named_right) / nullif(scored, 0) AS wrong_names,
     unnamed_right / nullif(scored, 0) AS rightly_unnamed,
     (scored - named - unnamed_right) / nullif(scored, 0) AS wrongly_unnamed,
+    -- A token few names do not buy a place for a run that scores by its silence.
+    named = 0 OR (10 * named < known_queries AND named < unnamed_right) AS names_nothing,
     list_inner_product(known_deviations, novel_deviations) AS covariance
 FROM counts
 JOIN accuracies USING (run_id, setting, depth)
 JOIN (FROM store.resamples WHERE run_id BETWEEN $first AND $last) USING (run_id, setting, depth)
+JOIN (
+    SELECT run_id, depth AS unit_depth, name AS resampled_rank
+    FROM store.runs JOIN store.read_sets USING (read_set_id) JOIN store.ranks USING (benchmark_id)
+) USING (run_id, unit_depth)
 ORDER BY run_id, setting, depth;

@@ -78,13 +78,14 @@ CREATE TABLE store.standings (
     run_id INTEGER NOT NULL,
     setting VARCHAR NOT NULL,
     depth INTEGER NOT NULL,
-    unit_depth INTEGER NOT NULL,
+    resampled_rank VARCHAR NOT NULL,
     queries BIGINT NOT NULL,
     known_queries BIGINT NOT NULL,
     right_names DOUBLE,
     wrong_names DOUBLE,
     rightly_unnamed DOUBLE,
     wrongly_unnamed DOUBLE,
+    names_nothing BOOLEAN NOT NULL,
     -- Accuracy on all, known and novel queries, from store.estimates.
     overall STRUCT(
         value DOUBLE, low DOUBLE, high DOUBLE, denominator BIGINT, standard_error DOUBLE, effective_taxa DOUBLE, too_small BOOLEAN

@@ -3,9 +3,8 @@ CREATE VIEW differences AS
 WITH runs AS NOT MATERIALIZED (
     SELECT run_id, benchmark, marker, alphabet, reads, classifier, setting, rank, overall.value, deviations,
         store.margin(0.025, overall.effective_taxa) AS margin,
-        store.corrected_margin(count(*) OVER (PARTITION BY benchmark, alphabet, reads, setting, rank), overall.effective_taxa)
-            AS corrected_margin
-    FROM store.contenders
+        store.corrected_margin(entered, overall.effective_taxa) AS corrected_margin
+    FROM (SELECT *, count(*) OVER (PARTITION BY benchmark, alphabet, reads, setting, rank) AS entered FROM store.contenders)
 ),
 pairs AS (
     SELECT benchmark, a.marker, alphabet, reads, setting, rank, a.classifier, b.classifier AS other,

@@ -28,7 +28,8 @@ UPDATE temp.run_history SET benchmark_checksum = '', log = NULL WHERE {PRIVATE};
 UPDATE temp.metrics SET numerator = NULL, denominator = NULL, value = NULL
 WHERE {PRIVATE} AND denominator {FEW};
 UPDATE temp.intervals
-SET numerator = NULL, denominator = NULL, value = NULL, low = NULL, high = NULL, standard_error = NULL, taxa = NULL
+SET numerator = NULL, denominator = NULL, value = NULL, low = NULL, high = NULL,
+    standard_error = NULL, taxa = NULL
 WHERE {PRIVATE} AND denominator {FEW};
 UPDATE temp.intervals
 SET low = floor(low * 1000) / 1000, high = ceil(high * 1000) / 1000, standard_error = round(standard_error, 3)

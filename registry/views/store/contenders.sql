@@ -1,7 +1,7 @@
 -- One row per active run, setting and rank, with its resamples.
 CREATE VIEW store.contenders AS
 SELECT run_id, benchmark, marker, alphabet, reads, classifier, setting, rank,
-    overall, known, novel, covariance, deviations, known_deviations, novel_deviations
+    names_nothing, overall, known, novel, covariance, deviations, known_deviations, novel_deviations
 FROM store.board
 JOIN store.standings USING (run_id, depth)
 JOIN store.resamples USING (run_id, setting, depth);

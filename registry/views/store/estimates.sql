@@ -9,6 +9,6 @@ WITH shares AS (
     FROM store.spreads
 )
 SELECT * EXCLUDE (reach, unanimous),
-    if(value = 1, unanimous, store.bound(value, -reach)) AS low,
-    if(value = 0, 1 - unanimous, store.bound(value, reach)) AS high
+    CASE WHEN value = 1 THEN unanimous ELSE store.bound(value, -reach) END AS low,
+    CASE WHEN value = 0 THEN 1 - unanimous ELSE store.bound(value, reach) END AS high
 FROM shares;

@@ -33,7 +33,7 @@ SELECT run_id, pattern_id, setting, depth,
     depth < named_ranks AND (rights >> depth) & 1 = 1 AS correct,
     depth = 0 OR (rights >> greatest(depth - 1, 0)) & 1 = 1 AS correct_above,
     -- The highest scored rank that is called novel.
-    if(novel & ((1 << named_ranks) - 1) = 0, NULL, bit_count((novel & -novel) - 1)) AS novel_depth
+    CASE WHEN novel & ((1 << named_ranks) - 1) <> 0 THEN bit_count((novel & -novel) - 1) END AS novel_depth
 FROM judged
 JOIN store.runs USING (run_id)
 JOIN store.read_sets USING (read_set_id)
