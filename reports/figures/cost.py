@@ -86,8 +86,10 @@ def _panels(read_set: SiteReadSet, costs: dict[str, ResourceRow], comparable: bo
             ],
         )
         note = f"On the front, cheapest first: {listed(front)}." if front else ""
+        if any(row.small_group for row in read_set.standings(rank)):
+            note += " Too few queries are known or novel to balance, so this is the accuracy on all."
         alt = f"Balanced accuracy at {rank} against {label.lower()}. {note}"
-        panels.append(Panel(label, chart, alt, values, data, note))
+        panels.append(Panel(label, chart, alt, values, data, note.strip()))
     return panels
 
 

@@ -68,7 +68,7 @@ def _glm(part: Part, model: Glm) -> Drawing:
         lines = dict(_model_lines(part, model, score, span))
         held_out = _held_out(part.held_out.scores[score], part.held_out.right, span)
         reach = [span[0], span[-1], *(x for x, _ in held_out.points)]
-        ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(min(reach), max(reach))
+        ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(reach), max(reach))
         x = padded_axis(score, [(at, f"{at:g}") for at in ticks])
         chart = Chart(
             x, share_axis("Names that are right"), [held_out, *lines.values()], width=width, height=210

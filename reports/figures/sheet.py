@@ -6,7 +6,7 @@ from itertools import accumulate
 from taxbench.reports.figures import paper
 from taxbench.reports.figures.drawing import Drawing, Element, Label, box, flowed, line, paragraph, text_width
 from taxbench.reports.figures.marks import BAR_ALPHA, GRID, INK, RIGHT, Mark
-from taxbench.reports.figures.panels import Figure, Panel, marks_in, panels_in
+from taxbench.reports.figures.panels import Figure, Panel, View, marks_in, panels_in
 from taxbench.reports.site import caveats
 from taxbench.reports.site.contents import SiteReadSet
 from taxbench.reports.site.table import Cell, HtmlTable
@@ -35,7 +35,7 @@ def sheet(figure: Figure, label: str, read_set: SiteReadSet, caption: bool) -> l
 
     if caption:
         shown = [read_set.benchmark.name, *([] if figure.read_sets else [read_set.label]), label]
-        notes = " ".join(dict.fromkeys(each.note for each in view if each.note))
+        notes = " ".join(f"{_letter(at, view)}{each.note}" for at, each in enumerate(view) if each.note)
         parts.insert(0, paragraph(f"{figure.title}: {', '.join(filter(None, shown))}", width, 14, bold=True))
         parts.append(paragraph(f"{figure.text} {notes}", width, SMALL))
     return [*parts, paragraph(_warnings(read_sets), width, SMALL, bold=True)]
@@ -50,6 +50,10 @@ def _warnings(read_sets: Sequence[SiteReadSet]) -> str:
     return " ".join(found)
 
 
+def _letter(number: int, panels: View) -> str:
+    return f"({chr(ord('a') + number)}) " if len(panels) > 1 else ""
+
+
 def _panels(panels: Sequence[Panel]) -> Drawing:
     """Three to a row where they fill it, and else two. A single panel is a column wide."""
     width = paper.PAGE // (3 if len(panels) % 3 == 0 else 2)
@@ -58,8 +62,7 @@ def _panels(panels: Sequence[Panel]) -> Drawing:
         chart = panel.chart._replace(width=width)
         if not chart.horizontal:
             chart = chart._replace(height=min(width, 340))
-        letter = f"{chr(ord('a') + number)}) " if len(panels) > 1 else ""
-        drawings.append(paper.panel(letter + panel.title, chart))
+        drawings.append(paper.panel(_letter(number, panels) + panel.title, chart))
     return flowed(drawings, paper.PAGE)
 
 
