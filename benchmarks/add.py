@@ -14,7 +14,7 @@ import pyarrow as pa
 from taxbench.benchmarks.audit.spellings import spelling_findings
 from taxbench.benchmarks.private_truth import is_private, keep_truth_private
 from taxbench.benchmarks.read_sets import describe_exact_matches, store_read_set, store_reference_sequences
-from taxbench.benchmarks.stored import load_taxonomy, observed_taxa
+from taxbench.benchmarks.stored import known_taxa, load_taxonomy
 from taxbench.benchmarks.truth import Ambiguous, place_queries
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.labels import check_label
@@ -234,10 +234,10 @@ def store_queries(
     ).fetchall()
     query_nos = first + np.arange(len(rows))
     if not stored:
-        observed = observed_taxa(tx.sql, benchmark_id, taxonomy, rows["fold"].max())[
+        known = known_taxa(tx.sql, benchmark_id, taxonomy, rows["fold"].max())[
             rows[["fold"]].to_numpy(), lineages
         ]
-        rows = rows.assign(named_ranks=(lineages != NONE).sum(axis=1), observed_ranks=observed.sum(axis=1))
+        rows = rows.assign(named_ranks=(lineages != NONE).sum(axis=1), observed_ranks=known.sum(axis=1))
         tx.add(QuerySet(benchmark_id=benchmark_id, name=query_set, checksum=digest))
         _store_taxa(tx, benchmark_id, taxonomy, len(before.taxa))
         tx.insert(

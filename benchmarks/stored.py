@@ -18,7 +18,7 @@ class Target:
     read_set: ReadSetKey
     taxonomy: Taxonomy
     queries: pd.DataFrame  # alias, query_no, fold and sequence, by ID
-    observed: np.ndarray
+    observed: np.ndarray  # whether each fold's reference has each taxon
     checksum: str
 
 
@@ -31,8 +31,8 @@ def load_target(connection: DuckDBPyConnection, read_set: ReadSetKey) -> Target:
         " WHERE read_set_id = ? AND benchmark_id = ? AND query_sets.name = query_set ORDER BY query_no",
         [read_set.read_set_id, read_set.benchmark_id],
     ).set_index("id")
-    observed = observed_taxa(connection, read_set.benchmark_id, taxonomy, queries["fold"].max())
-    return Target(read_set, taxonomy, queries, observed, read_set_checksum(connection, read_set))
+    known = known_taxa(connection, read_set.benchmark_id, taxonomy, queries["fold"].max())
+    return Target(read_set, taxonomy, queries, known, read_set_checksum(connection, read_set))
 
 
 def read_set_checksum(connection: DuckDBPyConnection, read_set: ReadSetKey) -> str:
@@ -60,7 +60,7 @@ def load_taxonomy(connection: DuckDBPyConnection, benchmark_id: int) -> Taxonomy
     return Taxonomy(ranks, taxa, references.set_index("id")["taxon"])
 
 
-def observed_taxa(
+def known_taxa(
     connection: DuckDBPyConnection, benchmark_id: int, taxonomy: Taxonomy, folds: int
 ) -> np.ndarray:
     """Whether each fold's reference has each taxon, as [fold, taxon id]. No reference has NONE."""
@@ -68,12 +68,12 @@ def observed_taxa(
         connection, "SELECT fold, ref_no FROM store.held_out WHERE benchmark_id = ?", [benchmark_id]
     )
     lowest = taxonomy.references.to_numpy()
-    observed = np.zeros((folds + 1, len(taxonomy.lineages)), bool)
+    known = np.zeros((folds + 1, len(taxonomy.lineages)), bool)
     for fold in range(1, folds + 1):
         kept = np.delete(lowest, held_out.loc[held_out["fold"] == fold, "ref_no"])
-        observed[fold, taxonomy.lineages[pd.unique(kept)]] = True
-    observed[:, NONE] = False
-    return observed
+        known[fold, taxonomy.lineages[pd.unique(kept)]] = True
+    known[:, NONE] = False
+    return known
 
 
 def frame(connection: DuckDBPyConnection, query: str, parameters: list | None = None) -> pd.DataFrame:

@@ -87,14 +87,14 @@ def _targets(entry: manifest.PublicBenchmark) -> list[Target]:
     ids = pd.concat([each.records["id"] for each in libraries], ignore_index=True)
     names = pd.concat([each.names.astype("str") for each in libraries], ignore_index=True)
     taxonomy = taxonomy_of(ids[first := ~ids.duplicated()], tidy_names(names[first].reset_index(drop=True)))
-    observed = np.array([np.arange(len(taxonomy.lineages)) < len(taxonomy.taxa)] * 2)
+    known = np.array([np.arange(len(taxonomy.lineages)) < len(taxonomy.taxa)] * 2)
     targets = []
     for each in entry.read_sets:
         listed = [line for file in _files(entry, each.ids) for _, line in Source(file).lines()]
         queries = pd.DataFrame({"fold": 1, "sequence": None}, index=pd.Index(listed, dtype="str").unique())
         read_set = ReadSetKey(0, 0, entry.benchmark, each.reads, each.alphabet, entry.ranks)
         targets.append(
-            Target(read_set, taxonomy, queries.assign(query_no=range(len(queries))), observed, each.checksum)
+            Target(read_set, taxonomy, queries.assign(query_no=range(len(queries))), known, each.checksum)
         )
     return targets
 

@@ -27,11 +27,11 @@ from taxbench.registry.transaction import transaction
 
 SHOWN_LINES = 8
 SUMMARY = """
-SELECT classifier, reads, rank, place, accuracy, observed_accuracy, novel_accuracy
+SELECT classifier, reads, rank, place, balanced_accuracy, accuracy, observed_accuracy, novel_accuracy
 FROM leaderboard
 WHERE benchmark = ? AND alphabet = ? AND rank = ? AND setting = 'AR'
     AND list_contains(?, reads) AND list_contains(?, classifier)
-ORDER BY reads, place, accuracy DESC, classifier
+ORDER BY reads, position
 """
 
 log = logging.getLogger("taxbench")
