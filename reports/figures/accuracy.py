@@ -70,4 +70,4 @@ def _balanced(read_set: SiteReadSet, setting: str) -> Panel:
     panel = lines(read_set.site, "", "Balanced accuracy", steps, data)
     pooled = [rank for rank, found in rows.items() if found[0].small_group]
     note = f"At {listed(pooled)} too few queries are known or novel, so this is the accuracy on all."
-    return panel._replace(chart=panel.chart._replace(width=560, height=360), note=note if pooled else "")
+    return panel._replace(chart=panel.chart._replace(width=460, height=340), note=note if pooled else "")

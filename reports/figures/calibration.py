@@ -75,11 +75,10 @@ def _panel(read_set: SiteReadSet, rank: str, partition: str) -> Panel:
     ]
     axes = share_axis("Cumulative confidence"), share_axis("Cumulative correct")
     ends = [[name, *map(percent, line[-1])] for name, line in lines.items()]
-    told = ", ".join(f"{name} {confidence} against {accuracy}" for name, confidence, accuracy in ends)
     return Panel(
         QUERIES[partition],
         Chart(*axes, series, [(0, 0), (1, 1)]),
-        f"Calibration at {rank}, {QUERIES[partition].lower()}. Mean confidence against accuracy: {told}.",
+        f"Calibration at {rank}, {QUERIES[partition].lower()}.",
         Data(["At the line's end", "Mean confidence", "Accuracy"], ends),
         Data(
             ["classifier", "confidence_from", "cumulative_confidence", "cumulative_correct"],

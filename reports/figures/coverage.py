@@ -72,13 +72,12 @@ def _panel(read_set: SiteReadSet, rank: str, partition: str) -> Panel:
             line = [(x, y) for _, x, y in points]
             series.append(Series(read_set.site.classifiers[name].mark, line, marked=used, label=label))
     shares = (y for each in series for _, y in [*each.points, *each.markers])
-    told = ", ".join(f"{name} {right} on {answered}" for name, _, answered, right in values)
     return Panel(
         QUERIES[partition],
         Chart(
             share_axis("Coverage: queries with a call"), share_axis("Accuracy of the calls", shares), series
         ),
-        f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}. At the markers: {told}.",
+        f"Accuracy against coverage at {rank}, {QUERIES[partition].lower()}.",
         Data(["At the marker", "Threshold", "Coverage", "Accuracy"], values),
         Data(["classifier", "shown_as", "threshold", "coverage", "accuracy"], rows),
         few({rank: [row.denominator for row in coverage.values()]}),

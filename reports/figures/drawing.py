@@ -114,7 +114,9 @@ def paragraph(text: str, width: float, size: int = FONT_SIZE, bold: bool = False
 
 def line(points: Any, stroke: str, width: float = 1, dashed: bool = False) -> Shape:
     """A point that is not a number breaks the line."""
-    return Shape(Path(points), stroke, width, dashed=dashed)
+    path = Path(points)
+    path.should_simplify, path.simplify_threshold = len(points) > 30, 0.2  # of a pixel, along a curve
+    return Shape(path, stroke, width, dashed=dashed)
 
 
 def box(x: float, y: float, width: float, height: float, fill: str, alpha: float = 1) -> Shape:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from taxbench.reports.figures.chart import share_bars
+from taxbench.reports.figures.chart import WIDTH, share_bars
 from taxbench.reports.figures.marks import RIGHT, RIGHTLY_UNNAMED, UNNAMED, WRONG
 from taxbench.reports.figures.panels import Data, Figure, Panel, across_ranks, by_rank, drawn
 from taxbench.reports.site.contents import SiteReadSet
@@ -54,11 +54,10 @@ def _shares(read_set: SiteReadSet, rank: str) -> Panel:
     rows = [row for row in read_set.standings(rank) if row.right_names is not None]
     shares = {row.classifier: [getattr(row, each) for each in ANSWERS] for row in rows}
     layers = {colour: [each[at] for each in shares.values()] for at, colour in enumerate(ANSWER_COLOURS)}
-    told = "; ".join(f"{row.classifier} {percent(row.right_names)}" for row in rows)
     return Panel(
         "",
-        share_bars(f"Queries, at {rank}", list(shares), layers, 460),
-        f"Right names at {rank}: {told}.",
+        share_bars(f"Queries, at {rank}", list(shares), layers, WIDTH),
+        f"Right, wrong and missing names at {rank}, as a bar for each classifier.",
         Data(
             ["Classifier", *ANSWERS.values()], [[name, *map(percent, each)] for name, each in shares.items()]
         ),

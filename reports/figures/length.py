@@ -57,17 +57,13 @@ def _panel(benchmark: SiteBenchmark, rank: str, partition: str) -> Panel:
         share_axis(f"Accuracy at {rank}", (row.value for row in rows)),
         [Series(benchmark.site.classifiers[name].mark, points) for name, points in lines.items()],
     )
-    told = (
-        f"{name}: {', '.join(f'{percent(y)} at {count(x)}' for x, y in points)}"
-        for name, points in lines.items()
-    )
     headings = {row.reads: f"{row.reads}, {count(row.median_length)} bases" for row in rows}
     shares = {(row.classifier, row.reads): row.value for row in rows}
     values = [[name, *(percent(shares.get((name, reads))) for reads in headings)] for name in lines]
     return Panel(
         QUERIES[partition],
         chart,
-        f"Accuracy at {rank} by read length in bases. {'; '.join(told)}.",
+        f"Accuracy at {rank} by read length in bases.",
         Data(["Classifier", *headings.values()], values),
         Data(COLUMNS, list(map(attrgetter(*COLUMNS), rows))),
         few({rank: [row.denominator for row in rows]}),

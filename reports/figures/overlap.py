@@ -66,12 +66,11 @@ def _panel(title: str, colour: str, rows: list[OverlapRow], counts: list[tuple[i
         named_axis("", [row.rank for row in rows], 0.5),
         count_axis("Sequences", max(a + b for a, b, _ in counts)),
     )
-    told = (f"{row.rank} {count(a)} of {count(a + b)}" for row, (a, b, _) in zip(rows, counts, strict=True))
     values = Data(
         ["Rank", "Sequences of taxa in both", "Other sequences"],
         [[row.rank, count(a), count(b)] for row, (a, b, _) in zip(rows, counts, strict=True)],
     )
-    alt = f"{title}: sequences of shared taxa. {', '.join(told)}."
+    alt = f"{title}: sequences of shared taxa and of others, by rank."
     return Panel(title, Chart(x, y, bars=bars, width=460), alt, values, Data((), ()))
 
 
