@@ -69,7 +69,12 @@ def test_two_truths_with_the_same_totals_give_the_same_site(sites):
         return table.drop(columns=table.filter(regex="low$|high$|standard_error|submitted_at").columns)
 
     def blurred(file):
-        return re.sub(rb"figures/\w+\.\w+|\d+(\.\d+)?", b"", file.read_bytes())
+        has_intervals = re.fullmatch(r".*-(ar|fp|mp)|accuracy|advice|index|probe|single", file.stem)
+        return (
+            re.sub(rb"figures/\w+\.\w+|\d+(\.\d+)?", b"", file.read_bytes())
+            if has_intervals
+            else file.read_bytes()
+        )
 
     a, b = map(tables, sites)
     for name in a:
