@@ -114,7 +114,7 @@
     if (!first.correct) return `${size} No classifier gets any of them right.`;
     const best = mostAccurate(rows);
     const result = `${leaders(best)} ${best.length > 1 ? "are" : "is"} the most accurate here, at ${percent(first.correct, all)}.`;
-    const unnamed = first.outcomes[1] > first.outcomes[0] ? " Most of that is rightly giving no name: for names, compare the known queries." : "";
+    const unnamed = first.outcomes[1] > first.outcomes[0] ? " That is mostly for rightly leaving novel queries unnamed." : "";
     return `${size} ${result}${unnamed}`;
   }
 
