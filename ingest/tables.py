@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 import pandas as pd
@@ -262,7 +262,14 @@ def plain_rows(source: Source, fits: RowTest, *, quotes: bool = True) -> Rows:
         # R heads a single column with x.
         if column_key(cells[0]) in (("", "name", *ID_KEYS) if any(cells[1:]) else ("x",)):
             keep &= (rows.lines > number) | ((rows.lines < number) & (rows.column(1) != "").to_numpy())
+    keep &= rows.lines > title_end(source, delimiter)
     return rows.where(keep)
+
+
+def title_end(source: Source, delimiter: str) -> int:
+    """The last line of a title that opens the file, or 0. A title is words, and an ID alone is none."""
+    lines = takewhile(lambda each: delimiter not in each[1] and " " in each[1].strip(), source.head)
+    return max((number for number, _ in lines if number < source.head[-1][0]), default=0)
 
 
 def headerless_table(

@@ -42,7 +42,6 @@ from taxbench.ingest.predictions.common import ROUNDING_NOISE, Context, RawCalls
 from taxbench.ingest.predictions.normalise import Predictions, normalise
 from taxbench.ingest.predictions.parts import read_in_parts
 from taxbench.ingest.settings import ReadSettings
-from taxbench.ingest.tables import WHOLE
 from taxbench.ingest.text.limits import MAX_NAME_LENGTH
 from taxbench.ingest.text.source import Source, TableLike, path_of
 from taxbench.taxonomy.names import name_key
@@ -101,12 +100,14 @@ def read_predictions(
     in_parts = chosen in FORMATS and chosen is not protax.FORMAT
     raw = read_in_parts(chosen.read, source, context) if in_parts else chosen.read(source, context)
     if not exported:
-        _refuse_non_names(raw, source)
+        _refuse_long_names(raw, source)
         _fractions_to_percent(raw)
     for step in raw.whole_file:
         step(raw)
     written_by = _classifier(raw, source)
     predictions = normalise(raw, context, source.name)
+    if not exported:
+        _refuse_taxids(predictions, context)
     if taxonomy:
         _refuse_cut_name(predictions, taxonomy, source)
     elif not context.ranks:
@@ -117,17 +118,21 @@ def read_predictions(
     return replace(predictions, format=chosen.name, checksum=checksum, notes=notes, written_by=written_by)
 
 
-def _refuse_non_names(raw: RawCalls, source: Source) -> None:
-    """Refuse a name too long to be one, and a file that has only numbers where names should be."""
+def _refuse_long_names(raw: RawCalls, source: Source) -> None:
     taxa = raw.table.get("taxon", pd.Series(dtype="str"))
-    names = pd.Series(taxa.dropna().unique(), dtype="str")
-    if (bad := names.str.len() > MAX_NAME_LENGTH).any():
-        cause, advice = f"a name is longer than {MAX_NAME_LENGTH:,} characters, which is the limit.", WHOLE
-    elif (bad := names.str.fullmatch("[0-9]+")).any() and not any(map(name_key, names[~bad])):
-        cause, advice = "the file has taxids in place of names.", "Write it with the names of the taxa."
-    else:
+    if long := [name for name in taxa.dropna().unique().tolist() if len(name) > MAX_NAME_LENGTH]:
+        cause = f"a name is longer than {MAX_NAME_LENGTH:,} characters, which is the limit."
+        raise source.error(raw.table["line"].iloc[(taxa == long[0]).argmax()], cause, "Check the separators.")
+
+
+def _refuse_taxids(predictions: Predictions, context: Context) -> None:
+    """Refuse a file whose names are all numbers, unless the taxonomy has such names."""
+    names = [name for rank in predictions.names for name in predictions.names[rank].cat.categories[:100]]
+    if not names or not all(map(str.isdigit, names)):
         return
-    raise source.error(raw.table["line"].iloc[(taxa == names[bad.argmax()]).argmax()], cause, advice)
+    if not (context.guide and any(name in known for known in context.guide.by_key for name in names)):
+        cause = f'the file has numbers, such as "{names[0]}", in place of names.'
+        raise InputError(predictions.file, predictions.lines[0], cause, "Write it with names, not taxids.")
 
 
 def _fractions_to_percent(raw: RawCalls) -> None:

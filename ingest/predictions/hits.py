@@ -12,7 +12,7 @@ from taxbench.common.labels import column_key
 from taxbench.ingest.predictions.common import Context, RawCalls, categorical, refuse_scattered
 from taxbench.ingest.predictions.subjects import subject_taxa
 from taxbench.ingest.predictions.votes import Hits, decide
-from taxbench.ingest.tables import Rows, line_batches
+from taxbench.ingest.tables import Rows, line_batches, title_end
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.taxa import NONE
 
@@ -131,7 +131,7 @@ def _coverage(rows: Rows, columns: list[str]) -> dict[str, np.ndarray]:
 def _blocks(source: Source, layout: Layout) -> Iterator[Rows]:
     for lines, text in line_batches(source):
         is_hit = pc.match_substring_regex(text, r'^[\s,;"]*[^\s,;"#]').to_numpy(zero_copy_only=False)
-        is_hit &= lines > layout.header_line
+        is_hit &= lines > max(layout.header_line, title_end(source, layout.delimiter))
         yield Rows(source, lines[is_hit], _split(text.filter(is_hit), layout.delimiter))
 
 

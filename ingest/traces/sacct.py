@@ -89,7 +89,7 @@ def _table(source: Source) -> Table:
     found = header(source)
     assert found
     if found.delimiter != " ":
-        return Table(source, found, quoted=found.delimiter != "|")
+        return Table(source, found, quoted=found.delimiter != "|" or source.head[0][1].startswith('"'))
     # Without -P, a line of dashes under the header shows how wide each column is.
     lines = [each for each in source.lines() if each[0] >= found.line]
     if len(lines) < 3 or not (spans := [slice(*each.span()) for each in re.finditer("-+", lines.pop(1)[1])]):

@@ -1,6 +1,7 @@
 """Tools that assign by a common ancestor or a top hit, on rows in the layouts that their sources write."""
 
 import pytest
+from support import simulated_predictions as simulated
 
 from taxbench.ingest.predictions import read_predictions
 
@@ -150,3 +151,20 @@ def test_hits_with_identities_as_fractions(calls, taxonomy):
 def test_a_very_long_name_is_refused(refusal):
     assert "line 2: a name is longer than 5,000" in refusal(f"id,genus\na,{'A' * 300_000}\n")
     assert "not recognised" in refusal(f"a | {'1' * 300_000}x\n")
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["a | genus:Aus;90.0;\n", "a; ;g__Aus; 90;\n", "a | g__Aus; 90;\n", "a | 9 | genus | Aus | g_Aus\n"],
+)
+def test_a_title_above_rows_that_have_no_header(calls, row):
+    assert calls(f"Results of May\n\n{row}") == calls(row)
+    assert calls(row)["a"][0].startswith("genus Aus")
+
+
+def test_mmseqs2_taxids_are_looked_up(calls, tmp_path):
+    simulated.write_reference(tmp_path, 1)
+    found = calls(
+        "a | 4 | class | X\nb | 0 | no rank | unclassified\n", reference_taxonomy=tmp_path / "taxonomy"
+    )
+    assert found == {"a": ["kingdom Fungi", "phylum Bamycota", "class Bamycetes"]}

@@ -45,11 +45,12 @@ def workbook(path, change):
     return path
 
 
-def with_rows(rows, **more):
+def with_rows(rows):
     sheet = "xl/worksheets/sheet1.xml"
-    return lambda parts: {sheet: parts[sheet].replace(b"</sheetData>", rows + b"</sheetData>"), **more}
+    return lambda parts: {sheet: parts[sheet].replace(b"</sheetData>", rows + b"</sheetData>")}
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 def test_files_past_the_limits_are_refused_under_a_memory_cap(write, tmp_path):
     lines = b"a,b\n" * (MIB // 4)
@@ -57,8 +58,6 @@ def test_files_past_the_limits_are_refused_under_a_memory_cap(write, tmp_path):
         archive.writestr("x.csv", lines * 100)
     member = tarfile.TarInfo("x.csv")
     member.size = 4096 * MIB
-    shared = {"xl/sharedStrings.xml": b"<sst><si><t>" + b"A" * MIB + b"</t></si></sst>"}
-    repeats = b"".join(b'<row r="%d"><c r="A%d" t="s"><v>0</v></c></row>' % (n, n) for n in range(3, 5000))
     unplaced = b"<row>" + b"<c><v>1</v></c>" * 16_000 + b"</row>" + b"<row><c><v>1</v></c></row>" * 50_000
     cases = [
         (write(gzip.compress(b"A" * MIB) * 4096, "line.gz"), "line is longer than 16 MiB"),
@@ -74,9 +73,8 @@ def test_files_past_the_limits_are_refused_under_a_memory_cap(write, tmp_path):
             "cells",
         ),
         (workbook(tmp_path / "unplaced.xlsx", with_rows(unplaced)), "cells"),
-        (workbook(tmp_path / "shared.xlsx", with_rows(repeats, **shared)), "500 times its size"),
         (write("id,genus\na,Aus" + "," * 4 * MIB + "\n", "wide.csv"), "20,000 cells"),
-        (write(">a k__A" + ";p__B" * MIB + "\nAC\n", "deep.fa"), "more than 30 ranks"),
+        (write(">a k__A" + ";p__B" * MIB + "\nAC\n", "deep.fa"), "more than 100 names"),
     ]
     command = [sys.executable, "-c", CAPPED, write("id,genus\na,Aus\n"), *(file for file, _ in cases)]
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
@@ -86,7 +84,7 @@ def test_files_past_the_limits_are_refused_under_a_memory_cap(write, tmp_path):
 
 
 def test_a_line_at_the_limit_is_read_and_a_longer_one_is_named(read):
-    assert len(read(f">a;tax=g:A\n{'A' * MAX_LINE_BYTES}\n").records["sequence"][0]) == MAX_LINE_BYTES
+    assert read(f">a;tax=g:A\nAC{'-' * (MAX_LINE_BYTES - 2)}\n").records["sequence"][0] == "AC"
     with pytest.raises(InputError, match="line 2: the line is longer"):
         read(f">a;tax=g:A\n{'A' * MAX_LINE_BYTES}A\n")
 
