@@ -18,8 +18,8 @@ OPENING = """\
 # Formats
 
 Give taxbench each file as its tool wrote it. The format is found from the content; when two fit, the message
-names both and `--format` decides. Files may be compressed, and tables may be saved as CSV, `.xlsx` or Parquet.
-In Python, an open file or a DataFrame does as well, with its IDs in a column or in the index.
+names both and `--format` decides. Files may be compressed, and tables may be saved as CSV, `.xlsx` or
+Parquet. In Python, an open file or a DataFrame does as well, with its IDs in a column or in the index.
 Another package can [add a format](guides/add-a-format.md).
 
 ## Predictions
@@ -79,8 +79,8 @@ for a reference of animals and `its` for any other, and says so.
 - `its`: {_listed(PRESETS["its"])}
 
 The standard columns do not tell how much of the query a hit spans. For `threshold`, search with
-`-outfmt "6 std qcovhsp"` and give `--columns "std qcovhsp"`; `qcovs`, `qcov` or `qlen` will do too. Identities that
-all lie from 0 to 1 are read as fractions, here and in tables.
+`-outfmt "6 std qcovhsp"` and give `--columns "std qcovhsp"`; `qcovs`, `qcov` or `qlen` will do too.
+Identities that all lie from 0 to 1 are read as fractions, here and in tables.
 
 Each call keeps its `identity`, that of its taxon's first hit, and its `consensus`, the percentage of the kept
 hits that name the taxon. Neither is a probability, so hits have no confidence.
@@ -89,10 +89,10 @@ hits that name the taxon. Neither is a probability, so hits have no confidence.
 TRACES = """\
 ## Resource traces
 
-`submit --trace` reads these. A command that failed, was killed or is still running is no cost. Unless a later try
-of it finished, its whole stage (training or classifying) has no cost, since the other commands did only part of
-the work. A trace with nothing else is refused. If a tool reports failure after doing its work, as CREST4 4.3.7
-does, time it as `sh -c 'COMMAND; true'`.
+`submit --trace` reads these. A command that failed, was killed or is still running is no cost. Unless a
+later try of it finished, its whole stage (training or classifying) has no cost, since the other commands did
+only part of the work. A trace with nothing else is refused. If a tool reports failure after doing its work,
+as CREST4 4.3.7 does, time it as `sh -c 'COMMAND; true'`.
 """
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -268,8 +268,14 @@ def plain_rows(source: Source, fits: RowTest, *, quotes: bool = True) -> Rows:
 
 def title_end(source: Source, delimiter: str) -> int:
     """The last line of a title that opens the file, or 0. A title is words, and an ID alone is none."""
-    lines = takewhile(lambda each: delimiter not in each[1] and " " in each[1].strip(), source.head)
-    return max((number for number, _ in lines if number < source.head[-1][0]), default=0)
+    end = 0
+    for number, line in source.head[:-1]:
+        text = line.rstrip(delimiter + " ")
+        if delimiter in text or (text and " " not in text.strip()):
+            break
+        # With empty cells after it, this may be a query with no answer, unless an empty row follows.
+        end = end if text and delimiter in line else number
+    return end
 
 
 def headerless_table(
@@ -396,11 +402,14 @@ def are_numbers(cells: Sequence[str]) -> bool:
 
 def parse_numbers(text: pd.Series, lines: np.ndarray, source: Source, what: str) -> np.ndarray:
     """Floats, with NaN for none. A comma is a decimal mark, since no score needs a thousands separator."""
-    codes, distinct = pd.factorize(text.fillna(""))
-    cleaned = distinct.str.strip().str.replace(",", ".")
-    given = ~cleaned.str.lower().isin(NO_NUMBER)
-    if (bad := given & ~cleaned.str.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")).any():
+    # In Arrow, since pandas parses a pattern again on every call.
+    cells = pa.chunked_array(text.fillna("").astype("str")).combine_chunks().dictionary_encode()
+    codes = cells.indices.to_numpy()
+    cleaned = pc.replace_substring(pc.utf8_trim_whitespace(cells.dictionary), ",", ".")
+    given = pc.if_else(pc.is_in(pc.utf8_lower(cleaned), pa.array(NO_NUMBER)), None, cleaned)
+    valid = pc.match_substring_regex(given, r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$")
+    if (bad := ~valid.fill_null(True).to_numpy(zero_copy_only=False)).any():
         row = bad[codes].argmax()
         cause = f'the {what} "{text.iloc[row]}" is not a number.'
         raise source.error(lines[row], cause, "Correct it, or leave it empty.")
-    return pc.cast(pa.array(cleaned.where(given)), pa.float64()).to_numpy(zero_copy_only=False)[codes]
+    return pc.cast(given, pa.float64()).to_numpy(zero_copy_only=False)[codes]

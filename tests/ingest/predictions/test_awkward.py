@@ -56,7 +56,10 @@ def test_every_format_is_recognised_and_read_however_it_is_saved(calls, known, s
     if "confidence" in found.scores and format != "gappa":
         assert found.scores["confidence"][:, -1].tolist() == [query.percents[-1] / 100 for query in results]
     clean, data = calls(file, known), file.read_bytes()
-    for way, save in SAVED.items():
+    # Every format goes through one decoder, so three ways each cover all of them several times.
+    for way, save in random.Random(format).sample(list(SAVED.items()), 2) + [
+        ("unended", SAVED["no final newline"])
+    ]:
         file.write_bytes(save(data))
         assert calls(file, known, format=format) == clean, way
 
@@ -87,6 +90,7 @@ def test_a_repeat_is_refused_even_if_one_row_is_empty(refusal, taxonomy, text):
     assert 'line 3: query "a" also appears on line 1' in refusal(text, taxonomy("family,genus", "F;Aus"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("format", simulated.FORMATS)
 def test_a_mangled_file_is_read_rightly_or_refused_cleanly(calls, known, sample, format):
     """Whatever is done to some lines, nothing crashes and the queries on the others keep their calls."""

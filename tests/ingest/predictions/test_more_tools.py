@@ -159,6 +159,7 @@ def test_a_very_long_name_is_refused(refusal):
 )
 def test_a_title_above_rows_that_have_no_header(calls, row):
     assert calls(f"Results of May\n\n{row}") == calls(row)
+    assert calls(f"Results of May\t\n\t\n{row}" if "|" in row else f"Results of May;\n;\n{row}") == calls(row)
     assert calls(row)["a"][0].startswith("genus Aus")
 
 
