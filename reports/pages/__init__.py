@@ -20,19 +20,20 @@ from taxbench.reports.site.contents import Page, Site
 
 Maker = Callable[[Site], Iterable[Page]]
 
-# A benchmark's tabs are in this order.
+# A benchmark's tabs are in this order, after its first ones. Pages about clades come late, since those are
+# read meanwhile.
 MAKERS: list[Maker] = [
     leaderboards.pages,
     choose.pages,
-    my_taxon.pages,
     figures.pages,
     benchmarks.pages,
     library.pages,
-    home.pages,
-    benchmarks.index,
-    classifiers.pages,
     methods.pages,
     guides.pages,
     downloads.pages,
     sql.pages,
+    my_taxon.pages,
+    home.pages,
+    benchmarks.index,
+    classifiers.pages,
 ]

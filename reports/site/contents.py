@@ -40,6 +40,7 @@ from taxbench.reports.site.records import (
 R = TypeVar("R", bound=ViewRow)
 OfRun = TypeVar("OfRun", bound=RunRow)
 BATCH = 25
+FIRST_TABS = ("Leaderboard", "Choose", "My taxon")
 
 # By arrival, so that a new classifier changes no other's marker.
 CLASSIFIERS = """
@@ -114,7 +115,9 @@ class Site:
     def add(self, page: "Page") -> "Page":
         """List a page under its benchmark's tab, where later pages find it."""
         if page.benchmark and page.tab:
-            page.benchmark.tabs.setdefault(page.tab, {}).setdefault(page.read_set, page.path)
+            tabs = page.benchmark.tabs
+            tabs.setdefault(page.tab, {}).setdefault(page.read_set, page.path)
+            page.benchmark.tabs = {tab: tabs[tab] for tab in FIRST_TABS if tab in tabs} | tabs
         return page
 
     def figure(self, chart: Chart) -> str:
