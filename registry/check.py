@@ -10,6 +10,8 @@ from duckdb import DuckDBPyConnection
 from tqdm import tqdm
 
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
+from taxbench.common.wording import counted
 from taxbench.registry.database import reading
 from taxbench.registry.definitions import create_derived_tables, create_views, public_views, stored_tables
 from taxbench.registry.quoting import identifier
@@ -66,7 +68,7 @@ RUN_RULES = {
 
 
 @dataclass
-class Check:
+class Check(Printable):
     """True if the registry is consistent."""
 
     runs: int
@@ -78,7 +80,9 @@ class Check:
 
     def __str__(self) -> str:
         if self:
-            return f"Consistent: the counts agree with the {self.calls:,} calls of {self.runs:,} run(s)."
+            return (
+                f"Consistent: the counts agree with the {self.calls:,} calls of {counted(self.runs, 'run')}."
+            )
         advice = "To score all runs afresh, `taxbench export` the registry and import that into a new one."
         return "\n".join(
             ["the registry is not consistent:", *(f"  {each}" for each in self.problems), advice]

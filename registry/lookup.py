@@ -56,13 +56,13 @@ def find_read_set(
 ) -> ReadSetKey:
     """The first read set that has the given name and alphabet, `full` and nucleotides before others."""
     # Values are inlined here: passing parameters makes duckdb import pandas.
-    own = f"WHERE benchmark_id = {(benchmark_id := find_benchmark(connection, benchmark))}"
+    where = f"WHERE benchmark_id = {(benchmark_id := find_benchmark(connection, benchmark))}"
     ranks = [
         name
-        for (name,) in connection.execute(f"SELECT name FROM store.ranks {own} ORDER BY depth").fetchall()
+        for (name,) in connection.execute(f"SELECT name FROM store.ranks {where} ORDER BY depth").fetchall()
     ]
     read_sets = connection.execute(
-        f"SELECT read_set_id, reads, alphabet FROM store.read_sets {own}"
+        f"SELECT read_set_id, reads, alphabet FROM store.read_sets {where}"
         " ORDER BY alphabet DESC, reads <> 'full', 1"
     ).fetchall()
     for read_set_id, name, letters in read_sets:

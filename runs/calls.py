@@ -1,10 +1,11 @@
 """Predictions matched to a benchmark: IDs become queries, and names become taxa."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from taxbench.benchmarks.stored import Target
 from taxbench.common.errors import InputError
@@ -36,8 +37,13 @@ class Calls:
 
 
 def resolve_calls(
-    predictions: Predictions, target: Target, outside_taxonomy: bool = False, synonyms: Synonyms | None = None
+    predictions: Predictions,
+    target: Target,
+    outside_taxonomy: bool = False,
+    synonyms: Synonyms | None = None,
+    taxa: np.ndarray | None = None,
 ) -> Calls:
+    """Turn predictions into calls. `taxa` has the id that each name stands for, if that is known already."""
     predictions, renamed = rename(predictions, synonyms) if synonyms else (predictions, None)
     if not predictions.ranks_given:
         _refuse_shifted_ranks(predictions, target.taxonomy)
@@ -45,39 +51,34 @@ def resolve_calls(
     names = predictions.names.iloc[rows]
     novel = np.logical_or.accumulate(predictions.novel[rows], axis=1)
     named = names.notna().to_numpy() & ~novel
-    taxa = np.where(named, target.taxonomy.find(names), NONE)
+    taxa = np.where(named, target.taxonomy.find(names) if taxa is None else taxa[rows], NONE)
     scores = {score: values[rows] for score, values in predictions.scores.items()}
 
     unknown = named & ~target.observed[queries[["fold"]].to_numpy(), taxa]
     _fill_gaps(named, taxa, unknown, scores, target.taxonomy)
     if outside_taxonomy:
         novel |= unknown
-    return replace(
-        calls_from_grids(queries["query_no"].to_numpy(), names, named, novel, taxa, scores),
+    novel, scores = hold_novel(novel, scores)
+    taxa[novel] = NONE
+    query_nos = queries["query_no"].to_numpy()
+    table = _as_rows(query_nos, names, named | novel, novel, taxa, scores)
+    return Calls(
+        table,
+        calls_checksum(table),
+        query_nos,
         unknown_names=_names_of(names, unknown),
         unknown_calls=int(unknown.sum()),
+        stops_early=not (named | novel).all(),
         renamed=0 if renamed is None else int((renamed[rows] & named).sum()),
     )
 
 
-def calls_from_grids(
-    query_nos: np.ndarray,
-    names: pd.DataFrame,
-    named: np.ndarray,
-    novel: np.ndarray,
-    taxa: np.ndarray,
-    scores: dict[str, np.ndarray],
-) -> Calls:
-    """Calls from arrays that have a row per query and a column per rank."""
-    novel, scores = hold_novel(novel, scores)
-    taxa[novel] = NONE
-    table = _as_rows(query_nos, names, named | novel, novel, taxa, scores)
-    return Calls(table, calls_checksum(table), query_nos, stops_early=not (named | novel).all())
-
-
 def _match_queries(predictions: Predictions, target: Target) -> tuple[np.ndarray, pd.DataFrame]:
     """The queries that the file mentions, in order, and the file's row for each."""
-    found = find_ids(predictions.ids, target.queries.index)
+    exact = pc.index_in(
+        pa.array(predictions.ids), pa.array(target.queries.index)
+    )  # the usual case, and quick
+    found = find_ids(predictions.ids, target.queries.index) if exact.null_count else exact.to_numpy()
     if (missing := found < 0).any() and "alias" in target.queries:
         found[missing] = find_ids(predictions.ids[missing], pd.Index(target.queries["alias"]))
     pairs = pd.DataFrame({"row": np.arange(len(found)), "query": found})
@@ -102,11 +103,11 @@ def _match_sequences(predictions: Predictions, target: Target, rows: np.ndarray)
         {"query": np.arange(len(target.queries)), "sequence": target.queries["sequence"].array}
     )
     pairs = written.merge(reads.dropna().astype({"sequence": "str"}), on="sequence")
-    if len(strangers := np.setdiff1d(rows, pairs["row"])):
-        others = f", nor are {len(strangers) - 1:,} more" if len(strangers) > 1 else ""
-        cause = f'"{predictions.ids[strangers[0]][:80]}" is not a query of {target.read_set}{others}.'
+    if len(unmatched := np.setdiff1d(rows, pairs["row"])):
+        others = f", nor are {len(unmatched) - 1:,} more" if len(unmatched) > 1 else ""
+        cause = f'"{predictions.ids[unmatched[0]][:80]}" is not a query of {target.read_set}{others}.'
         advice = f'Its IDs look like "{target.queries.index[0]}". Check --benchmark and --reads.'
-        raise InputError(predictions.file, predictions.lines[strangers[0]], cause, advice)
+        raise InputError(predictions.file, predictions.lines[unmatched[0]], cause, advice)
     return pairs[["row", "query"]]
 
 

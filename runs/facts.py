@@ -1,5 +1,8 @@
 """What is declared of a classifier. A run keeps what was said when it came, whatever is said later."""
 
+from collections.abc import Sequence
+from itertools import product
+
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.labels import check_label
 from taxbench.registry.records import Classifier, ClassifierFacts, Run
@@ -9,28 +12,22 @@ IDENTITY = ("tool", "version")  # All of a name's active runs agree on these.
 OF_THE_RUN = (*IDENTITY, "outside_information", "description")
 
 
-def store_classifier(tx: Transaction, name: str, about: ClassifierFacts) -> Classifier:
+def store_classifier(tx: Transaction, name: str, about: ClassifierFacts) -> None:
     """Add a classifier, or add to what is now said of it. No run changes."""
-    check_label(name, "classifier")
-    for run in tx.find(Run, classifier=name, status="active") if about.tool or about.version else []:
-        for key in IDENTITY:
-            if (stored := getattr(run, key)) and getattr(about, key) not in (None, stored):
-                raise TaxbenchError(
-                    f'"{name}" has runs with the {key} "{stored}".\n'
-                    f"Give another {key} its own name with --classifier."
-                )
-    record = tx.session.get(Classifier, name)
-    record = record or Classifier(name=name, arrival=tx.next_id("classifiers", "arrival"))
-    return tx.add(record.sqlmodel_update(about.declared()))
+    if about.tool or about.version:
+        _refuse_other_identity(name, about, tx.find(Run, classifier=name))
+    tx.add(_classifier(tx, name).sqlmodel_update(about.declared()))
 
 
-def declare_facts(tx: Transaction, run: Run, about: ClassifierFacts, replacing: bool) -> None:
-    """Give a new run its facts. It takes none of its own from a run that was replaced or withdrawn."""
-    earlier = tx.find(Run, classifier=run.classifier)
+def declare_facts(
+    tx: Transaction, run: Run, about: ClassifierFacts, earlier: Sequence[Run], replacing: bool
+) -> None:
+    """Give a new run its facts. It takes none from an `earlier` run that was replaced or withdrawn."""
+    _refuse_other_identity(run.classifier, about, earlier)
+    record = _classifier(tx, run.classifier)
     if earlier and not any(each.status == "active" for each in earlier):
-        [record] = tx.find(Classifier, name=run.classifier)
         record.sqlmodel_update(dict.fromkeys(OF_THE_RUN if replacing else ClassifierFacts.model_fields))
-    run.sqlmodel_update(store_classifier(tx, run.classifier, about).declared())
+    run.sqlmodel_update(tx.add(record.sqlmodel_update(about.declared())).declared())
     if earlier:
         run.outside_information, run.description = about.outside_information, about.description
 
@@ -48,3 +45,22 @@ def amend_facts(tx: Transaction, run: Run, about: ClassifierFacts, replace: bool
         tx.add(run.sqlmodel_update(new))
         store_classifier(tx, run.classifier, about)
     return bool(new)
+
+
+def _classifier(tx: Transaction, name: str) -> Classifier:
+    check_label(name, "classifier")
+    stored = tx.session.get(Classifier, name)
+    return stored or Classifier(name=name, arrival=tx.next_id("classifiers", "arrival"))
+
+
+def _refuse_other_identity(name: str, about: ClassifierFacts, runs: Sequence[Run]) -> None:
+    for run, key in product(runs, IDENTITY):
+        if (
+            run.status == "active"
+            and (stored := getattr(run, key))
+            and getattr(about, key) not in (None, stored)
+        ):
+            raise TaxbenchError(
+                f'"{name}" has runs with the {key} "{stored}".\n'
+                f"Give another {key} its own name with --classifier."
+            )

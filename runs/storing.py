@@ -13,7 +13,6 @@ from taxbench.registry.transaction import Transaction
 from taxbench.runs.calls import Calls
 from taxbench.runs.costs import withdraw_traces
 from taxbench.runs.facts import amend_facts, declare_facts
-from taxbench.runs.reading import describe_run as describe_run
 
 SAME_RUN = {"file_checksum", "calls_checksum", "threshold", "parameters", "outside_taxonomy", "arrived_cut"}
 SAME_WORK = {"calls_checksum", "parameters"}
@@ -28,12 +27,16 @@ def store_run(
     parents: Sequence[int] = (),
 ) -> bool:
     """Store a described run and its calls, of which a failed one has none. False if nothing changed."""
-    old = active_run(tx, run.read_set_id, run.classifier) if run.status == "active" else None
+    earlier = tx.find(Run, classifier=run.classifier)
+    here = [each for each in earlier if each.read_set_id == run.read_set_id]
+    old = next((each for each in here if each.status == run.status == "active"), None)
     if old and alike(old, run, SAME_RUN):
         return amend_facts(tx, old, about, replace)
     if old:
         replace_run(tx, old, run, replace)
-    declare_facts(tx, run, about, replacing=old is not None)
+    declare_facts(tx, run, about, earlier, replacing=old is not None)
+    if run.status != "failed" and any(each.status == "failed" for each in here):
+        clear_failures(tx, run.read_set_id, run.classifier)
     add_run(tx, run, calls, parents)
     return True
 
@@ -48,8 +51,6 @@ def alike(one: Run, other: Run, keys: set[str]) -> bool:
 
 def add_run(tx: Transaction, run: Run, calls: Calls | None, parents: Sequence[int] = ()) -> None:
     """Add a run exactly as its record has it. Its classifier must be stored, and its place free."""
-    if run.status != "failed":
-        clear_failures(tx, run.read_set_id, run.classifier)
     run.run_id = tx.next_id("runs", "run_id")
     tx.add(run)
     tx.add_all([RunParent(run_id=run.run_id, step=n, parent_id=each) for n, each in enumerate(parents, 1)])

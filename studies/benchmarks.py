@@ -1,18 +1,14 @@
 """Importing a study's benchmarks."""
 
-from collections.abc import Sequence
-
-import pyarrow as pa
-
 from taxbench.benchmarks.add import add_benchmark, drop_benchmark
 from taxbench.benchmarks.private_truth import keep_truth_private
 from taxbench.benchmarks.query_sets import add_queries
 from taxbench.benchmarks.reads import add_reads
 from taxbench.common.errors import TaxbenchError
 from taxbench.registry.records import Benchmark
-from taxbench.registry.transaction import Transaction
 from taxbench.studies import manifest
-from taxbench.studies.exported_benchmark import store_exported
+from taxbench.studies.exported import store_exported
+from taxbench.studies.notes import store_notes
 from taxbench.studies.progress import Import
 
 ABOUT = set(manifest.AboutBenchmark.model_fields) - {"name", "marker"}
@@ -65,7 +61,7 @@ def _import(job: Import, entry: manifest.AboutBenchmark) -> None:
 def _store(job: Import, entry: manifest.AboutBenchmark) -> None:
     if isinstance(entry, manifest.ExportedBenchmark):
         store_exported(job.tx, entry)
-    elif isinstance(entry, manifest.Benchmark):
+    elif isinstance(entry, manifest.BenchmarkEntry):
         add_benchmark(**entry.model_dump(exclude={*ABOUT, "query_set", "read_set"}), db=job.tx.path)
         for queries in entry.query_set:
             add_queries(entry.name, **queries.model_dump(), db=job.tx.path)
@@ -83,13 +79,3 @@ def _describe(job: Import, entry: manifest.AboutBenchmark, is_new: bool) -> None
         keep_truth_private(job.tx, entry.name)
     if entry.note:
         store_notes(job.tx, record.benchmark_id, entry.note)
-
-
-def store_notes(tx: Transaction, benchmark_id: int, notes: Sequence[manifest.Note]) -> None:
-    """Store a benchmark's notes in place of those that it had."""
-    tx.sql.execute("DELETE FROM store.notes WHERE benchmark_id = ?", [benchmark_id])
-    rows = [
-        note.model_dump() | {"benchmark_id": benchmark_id, "note_no": number}
-        for number, note in enumerate(notes)
-    ]
-    tx.insert("notes", pa.Table.from_pylist(rows))

@@ -27,12 +27,11 @@ def needing_approval(before: Study, gone: list[manifest.Entry], come: list[manif
     for entry in come:
         kind, name = owner(entry)
         if (kind, name) in owners:
-            found += [f"Adds {_described(entry)}, under a name that is taken."] * (
-                _described(entry) not in old
-            )
+            if _described(entry) not in old:
+                found.append(f"Adds {_described(entry)}, under a name that is taken.")
         elif other := taken.get((kind, _looks(name))):
             found.append(f'The new {kind} "{name}" looks like "{other}".')
-        if isinstance(entry, manifest.Run) and entry.record:
+        if isinstance(entry, manifest.RunEntry) and entry.record:
             found.append(f"Takes on trust the date, counts and origin in the record of {_described(entry)}.")
     return list(dict.fromkeys(found))
 
@@ -53,7 +52,7 @@ def changed_controls(before: Path, after: Path) -> list[str]:
 def owner(entry: manifest.Entry) -> Owner:
     if isinstance(entry, manifest.Owned):
         return "classifier", entry.classifier
-    if isinstance(entry, manifest.Classifier):
+    if isinstance(entry, manifest.ClassifierEntry):
         return "classifier", entry.name
     return "benchmark", benchmark_of(entry) or ""
 
@@ -64,7 +63,7 @@ def benchmark_of(entry: manifest.Entry) -> str | None:
 
 def _described(entry: manifest.Entry) -> str:
     kind, name = owner(entry)
-    if isinstance(entry, manifest.Run):
+    if isinstance(entry, manifest.RunEntry):
         return f'the run of "{name}" on {entry.benchmark}' + (f" ({entry.reads})" if entry.reads else "")
     if isinstance(entry, manifest.Owned):
         return f'costs of "{name}" on {entry.benchmark}'
@@ -82,7 +81,8 @@ def _not_in(
     left, found = Counter(identity for identity, _ in others), []
     for identity, entry in entries:
         left[identity] -= 1
-        found += [entry] * (left[identity] < 0)
+        if left[identity] < 0:
+            found.append(entry)
     return found
 
 
@@ -92,5 +92,5 @@ def _looks(name: str) -> str:
 
 def _content(path: Path) -> list[tuple[str, str]]:
     files = [] if path.is_symlink() else sorted([path, *path.rglob("*")])
-    own = (each for each in files if is_within(path, each) and each.is_file())
-    return [(each.relative_to(path).as_posix(), content_checksum(each)) for each in own]
+    inside = (each for each in files if is_within(path, each) and each.is_file())
+    return [(each.relative_to(path).as_posix(), content_checksum(each)) for each in inside]

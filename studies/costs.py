@@ -107,7 +107,7 @@ def _of_runs(job: Import, runs: list[Imported]) -> list[Costs]:
                 costs.add(part, owner, read_set.reads, run.status != "active")
         found += [costs] if costs.traces else []
     stored = {id(entry) for entry, _, _ in runs}
-    for entry in job.study.of(manifest.Run):
+    for entry in job.study.of(manifest.RunEntry):
         for part in entry.trace if id(entry) not in stored else []:
             with job.study.checking(entry):
                 measurements(part)  # The run could not be stored, but its traces may have problems too.
@@ -119,14 +119,17 @@ def _without_runs(job: Import, skipped_benchmarks: set[str]) -> list[Costs]:
     derived = {run.classifier for run in job.tx.find(Run) if run.derived_from}
     read_sets: dict[tuple, tuple[int, str, str | None]] = {}
     for entry in job.study.entries:
-        if isinstance(entry, manifest.Trace | manifest.Model) and entry.benchmark not in skipped_benchmarks:
+        if (
+            isinstance(entry, manifest.TraceEntry | manifest.ModelEntry)
+            and entry.benchmark not in skipped_benchmarks
+        ):
             with job.study.checking(entry):
-                classifies = isinstance(entry, manifest.Trace) and entry.stage != "train"
+                classifies = isinstance(entry, manifest.TraceEntry) and entry.stage != "train"
                 key = (entry.benchmark, getattr(entry, "reads", None), entry.alphabet, classifies)
                 benchmark_id, alphabet, reads = read_sets[key] = read_sets.get(key) or _measured_on(job, *key)
                 owner = Allocation(benchmark_id=benchmark_id, classifier=entry.classifier, alphabet=alphabet)
                 costs = found.setdefault((entry._manifest, entry.benchmark, entry.classifier), Costs(entry))
-                if isinstance(entry, manifest.Trace):
+                if isinstance(entry, manifest.TraceEntry):
                     estimated = entry.classifier in derived if entry.estimated is None else entry.estimated
                     costs.add(entry, owner, reads, entry.withdrawn, estimated)
                 else:
@@ -196,7 +199,8 @@ def _not_among(traces: Sequence[Trace], stored: Sequence[Trace]) -> list[Trace]:
     left, new = Counter(figures(stored)), []
     for trace, key in zip(traces, figures(traces), strict=True):
         left[key] -= 1
-        new += [trace] if left[key] < 0 else []
+        if left[key] < 0:
+            new.append(trace)
     return new
 
 

@@ -5,33 +5,38 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import tomli_w
 from duckdb import DuckDBPyConnection
-from pyarrow import csv
 from pydantic import BaseModel
 from tqdm import tqdm
 from xopen import xopen
 
 from taxbench.benchmarks.stored import read_set_checksum
+from taxbench.common.frames import write_tsv
 from taxbench.common.outputs import new_folder
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.common.slugs import new_slug
+from taxbench.common.wording import counted
+from taxbench.ingest.predictions.common import SCORES
 from taxbench.registry.database import reading
 from taxbench.registry.lookup import find_read_set
 from taxbench.registry.records import ClassifierFacts
 from taxbench.studies import manifest
+from taxbench.studies.notes import Note
 
-Row = dict[str, Any]
+Keys = dict[str, Any]  # a table of a manifest, or the row that it is made from
 
 LINEAGES = """
 WITH members AS (
-    SELECT taxon_id AS lowest, unnest(lineage) AS taxon_id FROM store.taxa WHERE benchmark_id = $own
+    SELECT taxon_id AS lowest, unnest(lineage) AS taxon_id FROM store.taxa WHERE benchmark_id = $benchmark_id
 ),
 lineages AS (
     SELECT lowest AS taxon_id, {names},
         string_agg(depth, ',' ORDER BY depth) FILTER (placeholder) AS placeholders
     FROM members JOIN store.taxa USING (taxon_id)
-    WHERE benchmark_id = $own
+    WHERE benchmark_id = $benchmark_id
     GROUP BY lowest
 )
 """
@@ -46,17 +51,18 @@ LEFT JOIN (
 ) USING (benchmark_id, ref_no)
 LEFT JOIN (FROM store.ref_sequences WHERE alphabet = 'nt') AS nt USING (benchmark_id, ref_no)
 LEFT JOIN (FROM store.ref_sequences WHERE alphabet = 'aa') AS aa USING (benchmark_id, ref_no)
-WHERE benchmark_id = $own
+WHERE benchmark_id = $benchmark_id
 ORDER BY ref_no
 """
 QUERIES = """
 SELECT id, lineages.* EXCLUDE (taxon_id), fold, query_group, weight
 FROM store.queries LEFT JOIN lineages USING (taxon_id)
-WHERE benchmark_id = $own AND query_set = $name
+WHERE benchmark_id = $benchmark_id AND query_set = $name
 ORDER BY query_no
 """
 QUERY_SETS = """
-SELECT query_set AS name FROM store.queries WHERE benchmark_id = {own} GROUP BY 1 ORDER BY min(query_no)
+SELECT query_set AS name FROM store.queries WHERE benchmark_id = {benchmark_id}
+GROUP BY 1 ORDER BY min(query_no)
 """
 READS = """
 SELECT id, sequence, nearest_identity FROM store.reads JOIN store.queries USING (query_no)
@@ -65,27 +71,29 @@ ORDER BY query_no
 """
 CALLS = """
 SELECT queries.id AS query_id, ranks.name AS rank, if(novel, 'novel', 'named') AS call,
-    coalesce(taxa.name, calls.name) AS taxon, confidence, identity, consensus, calls.taxon_id
+    coalesce(taxa.name, calls.name) AS taxon, {scores}calls.taxon_id
 FROM store.calls
-JOIN (FROM store.queries WHERE benchmark_id = $own) AS queries USING (query_no)
-JOIN (FROM store.ranks WHERE benchmark_id = $own) AS ranks USING (depth)
-LEFT JOIN (FROM store.taxa WHERE benchmark_id = $own) AS taxa ON taxa.taxon_id = calls.taxon_id
+JOIN (FROM store.queries WHERE benchmark_id = $benchmark_id) AS queries USING (query_no)
+JOIN (FROM store.ranks WHERE benchmark_id = $benchmark_id) AS ranks USING (depth)
+LEFT JOIN (FROM store.taxa WHERE benchmark_id = $benchmark_id) AS taxa
+    ON taxa.taxon_id = calls.taxon_id
 WHERE run_id = $run_id
 ORDER BY query_no, calls.depth
 """
+SCORES_GIVEN = "SELECT count(confidence), count(identity), count(consensus) FROM store.calls WHERE run_id = ?"
 RUNS = """
 SELECT runs.*, run_id AS number, arrived_cut AS cut, benchmark_id, benchmark, reads, alphabet
 FROM store.runs JOIN store.run_names USING (run_id)
 ORDER BY run_id
 """
 COSTS = """
-SELECT own.*, name AS benchmark FROM store.{kind}s AS own JOIN store.benchmarks USING (benchmark_id)
+SELECT costs.*, name AS benchmark FROM store.{kind}s AS costs JOIN store.benchmarks USING (benchmark_id)
 ORDER BY {kind}_id
 """
 
 
 @dataclass
-class ExportReport:
+class ExportReport(Printable):
     folder: Path
     benchmarks: int
     runs: int
@@ -93,9 +101,8 @@ class ExportReport:
 
     def __str__(self) -> str:
         warnings = [f"It holds the private truth of {name}: do not publish it." for name in self.private]
-        return "\n".join(
-            [f"Wrote {self.benchmarks} benchmark(s) and {self.runs} run(s) to {self.folder}.", *warnings]
-        )
+        written = f"{counted(self.benchmarks, 'benchmark')} and {counted(self.runs, 'run')}"
+        return "\n".join([f"Wrote {written} to {self.folder}.", *warnings])
 
 
 def export_study(out: PathLike, *, db: PathLike | None = None) -> ExportReport:
@@ -110,8 +117,8 @@ def export_study(out: PathLike, *, db: PathLike | None = None) -> ExportReport:
     )
 
 
-def _export_benchmark(connection: DuckDBPyConnection, row: Row, folder: Path) -> None:
-    own, taken = row["benchmark_id"], set[str]()
+def _export_benchmark(connection: DuckDBPyConnection, row: Keys, folder: Path) -> None:
+    benchmark_id, taken = row["benchmark_id"], set[str]()
 
     def write(stem: str, query: str, parameters: list | dict) -> str:
         return _write_table(connection, query, parameters, folder, new_slug(stem, taken))
@@ -123,22 +130,29 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Row, folder: Path) ->
     )
     lineages = LINEAGES.format(names=", ".join(names))
     entry = _keys(row, manifest.ExportedBenchmark) | {"ranks": ranks}
-    entry["reference"] = write("reference", lineages + REFERENCE, {"own": own})
-    for audit in _rows(connection, f"FROM store.audits WHERE benchmark_id = {own}"):
+    entry["reference"] = write("reference", lineages + REFERENCE, {"benchmark_id": benchmark_id})
+    for audit in _rows(connection, f"FROM store.audits WHERE benchmark_id = {benchmark_id}"):
         file = write(
-            "findings", "SELECT finding, ref_no, detail FROM store.findings WHERE benchmark_id = ?", [own]
+            "findings",
+            "SELECT finding, ref_no, detail FROM store.findings WHERE benchmark_id = ?",
+            [benchmark_id],
         )
         entry["audit"] = _keys(audit | {"file": file}, manifest.ExportedAudit)
-    if notes := _rows(connection, f"FROM store.notes WHERE benchmark_id = {own} ORDER BY note_no"):
-        entry["note"] = [_keys(each, manifest.Note) for each in notes]
-    query_sets = QUERY_SETS.format(own=own)
+    if notes := _rows(connection, f"FROM store.notes WHERE benchmark_id = {benchmark_id} ORDER BY note_no"):
+        entry["note"] = [_keys(each, Note) for each in notes]
+    query_sets = QUERY_SETS.format(benchmark_id=benchmark_id)
     entry["query_set"] = [
-        each | {"file": write(f"truth {each['name']}", lineages + QUERIES, each | {"own": own})}
+        each
+        | {"file": write(f"truth {each['name']}", lineages + QUERIES, each | {"benchmark_id": benchmark_id})}
         for each in _rows(connection, query_sets)
     ]
-    entry["read_set"] = read_sets = list[Row]()
-    for each in _rows(connection, f"FROM store.read_sets WHERE benchmark_id = {own} ORDER BY read_set_id"):
-        each["file"] = write(f"reads {each['reads']} {each['alphabet']}", READS, [own, each["read_set_id"]])
+    entry["read_set"] = read_sets = list[Keys]()
+    for each in _rows(
+        connection, f"FROM store.read_sets WHERE benchmark_id = {benchmark_id} ORDER BY read_set_id"
+    ):
+        each["file"] = write(
+            f"reads {each['reads']} {each['alphabet']}", READS, [benchmark_id, each["read_set_id"]]
+        )
         read_set = find_read_set(connection, row["name"], each["reads"], each["alphabet"])
         each["benchmark_checksum"] = read_set_checksum(connection, read_set)
         read_sets.append(_keys(each, manifest.ExportedReads))
@@ -147,16 +161,16 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Row, folder: Path) ->
 
 def _export_classifiers(connection: DuckDBPyConnection, root: Path) -> int:
     """A folder for each classifier, with its runs and costs. Gives the number of runs."""
-    tables: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    tables: dict[str, dict[str, list[Keys]]] = defaultdict(lambda: defaultdict(list))
     folders, taken = {}, set[str]()
     for row in _rows(connection, "FROM store.classifiers ORDER BY name"):
         folders[row["name"]] = root / new_slug(row["name"], taken)
-        tables[row["name"]]["classifier"].append(_keys(row, manifest.Classifier))
+        tables[row["name"]]["classifier"].append(_keys(row, manifest.ClassifierEntry))
     files: dict[str, set[str]] = defaultdict(set)
     for row in (runs := tqdm(_rows(connection, RUNS), "Exporting", unit="run", disable=None)):
         name = row["classifier"]
         tables[name]["run"].append(_export_run(connection, row, folders[name], files[name]))
-    for kind, model in (("trace", manifest.Trace), ("model", manifest.Model)):
+    for kind, model in (("trace", manifest.TraceEntry), ("model", manifest.ModelEntry)):
         for row in _rows(connection, COSTS.format(kind=kind)):
             tables[row["classifier"]][kind].append(_keys(row, model))
     for name, folder in folders.items():
@@ -164,23 +178,31 @@ def _export_classifiers(connection: DuckDBPyConnection, root: Path) -> int:
     return len(runs)
 
 
-def _export_run(connection: DuckDBPyConnection, row: Row, folder: Path, taken: set[str]) -> Row:
+def _export_run(connection: DuckDBPyConnection, row: Keys, folder: Path, taken: set[str]) -> Keys:
     read_set = find_read_set(connection, row["benchmark"], row["reads"], row["alphabet"])
     now = {"file": None, "format": None, "benchmark_checksum": read_set_checksum(connection, read_set)}
     if row["status"] in ("active", "withdrawn"):
         name = new_slug(f"{read_set.benchmark[:36]} {read_set.reads[:18]} {read_set.alphabet}", taken)
+        [given] = connection.execute(SCORES_GIVEN, [row["run_id"]]).fetchall()
+        scores = "".join(f"{score}, " for score, calls in zip(SCORES, given, strict=True) if calls)
         now["file"] = _write_table(
-            connection, CALLS, {"own": read_set.benchmark_id, "run_id": row["run_id"]}, folder, name
+            connection,
+            CALLS.format(scores=scores),
+            {"benchmark_id": read_set.benchmark_id, "run_id": row["run_id"]},
+            folder,
+            name,
         )
-    record = _keys(row | {"declared": _keys(row, ClassifierFacts)}, manifest.Record)
-    return _keys(row | now | dict.fromkeys(ClassifierFacts.model_fields), manifest.Run) | {"record": record}
+    record = _keys(row | {"declared": _keys(row, ClassifierFacts)}, manifest.RunRecord)
+    return _keys(row | now | dict.fromkeys(ClassifierFacts.model_fields), manifest.RunEntry) | {
+        "record": record
+    }
 
 
-def _rows(connection: DuckDBPyConnection, query: str) -> list[Row]:
+def _rows(connection: DuckDBPyConnection, query: str) -> list[Keys]:
     return connection.sql(query).to_arrow_table().to_pylist()
 
 
-def _keys(row: Row, model: type[BaseModel]) -> Row:
+def _keys(row: Keys, model: type[BaseModel]) -> Keys:
     """The row's values that the model has a key for, less its defaults."""
     return {
         key: row[key]
@@ -192,19 +214,13 @@ def _keys(row: Row, model: type[BaseModel]) -> Row:
 def _write_table(
     connection: DuckDBPyConnection, query: str, parameters: list | dict, folder: Path, name: str
 ) -> str:
-    """Text is quoted, which tells an empty cell from a missing one."""
     folder.mkdir(parents=True, exist_ok=True)
-    batches = connection.sql(query, params=parameters).to_arrow_reader(1 << 17)
-    options = csv.WriteOptions(delimiter="\t", batch_size=1 << 15)
-    with (
-        xopen(file := folder / f"{name}.tsv.gz", "wb", compresslevel=2, threads=0) as stream,
-        csv.CSVWriter(stream, batches.schema, write_options=options) as writer,
-    ):
-        for batch in batches:
-            writer.write(batch)
+    table = connection.sql(query, params=parameters).to_arrow_table().to_pandas(types_mapper=pd.ArrowDtype)
+    with xopen(file := folder / f"{name}.tsv.gz", "wb", compresslevel=2, threads=0) as stream:
+        write_tsv(table, stream)
     return file.name
 
 
-def _write_manifest(file: Path, tables: dict[str, list[Row]]) -> None:
+def _write_manifest(file: Path, tables: dict[str, list[Keys]]) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(tomli_w.dumps(tables), "utf-8", newline="\n")

@@ -56,8 +56,8 @@ def store_study(
 
 
 def _import_classifiers(job: Import) -> None:
-    said: dict[tuple[str, str], manifest.Classifier] = {}
-    for entry in sorted(job.study.of(manifest.Classifier), key=lambda each: each.arrival or math.inf):
+    said: dict[tuple[str, str], manifest.ClassifierEntry] = {}
+    for entry in sorted(job.study.of(manifest.ClassifierEntry), key=lambda each: each.arrival or math.inf):
         with job.study.checking(entry):
             about = entry.declared()
             for key, value in about.items():
@@ -75,8 +75,8 @@ def _import_classifiers(job: Import) -> None:
                 _correct_runs(job, entry)
 
 
-def _correct_runs(job: Import, entry: manifest.Classifier) -> None:
+def _correct_runs(job: Import, entry: manifest.ClassifierEntry) -> None:
     """An entry speaks for the study's runs of its classifier. If there are none, it speaks for all."""
-    if not any(run.classifier == entry.name for run in job.study.of(manifest.Run)):
+    if not any(run.classifier == entry.name for run in job.study.of(manifest.RunEntry)):
         for run in job.tx.find(Run, classifier=entry.name, status="active"):
             amend_facts(job.tx, run, entry, job.replace)

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.validation import causes
+from taxbench.common.wording import counted
 from taxbench.ingest.text.source import Source
 from taxbench.ingest.text.toml import read_toml
 from taxbench.studies.files import is_within
@@ -35,8 +36,9 @@ class StudyError(TaxbenchError):
         self.problems = problems
 
     def __str__(self) -> str:
-        count = f"{len(self.problems)} problem{'s' * (len(self.problems) > 1)}"
-        hint = [OPTIONS_AS_KEYS] * any(re.search(r" --(?!replace|dry-run)\w", each) for each in self.problems)
+        count = counted(len(self.problems), "problem")
+        names_option = any(re.search(r" --(?!replace|dry-run)\w", each) for each in self.problems)
+        hint = [OPTIONS_AS_KEYS] if names_option else []
         return "\n\n".join([f"the study has {count}. Nothing was stored.", *self.problems, *hint])
 
 
@@ -55,8 +57,8 @@ class Study:
         try:
             yield
         except TaxbenchError as error:
-            own = isinstance(error, InputError) and str(error).startswith(entry.place)
-            self.problems.append(str(error) if own else f"{entry.place}: {error}")
+            is_placed = isinstance(error, InputError) and str(error).startswith(entry.place)
+            self.problems.append(str(error) if is_placed else f"{entry.place}: {error}")
 
 
 def load_study(paths: Sequence[Path]) -> Study:

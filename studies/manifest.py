@@ -22,6 +22,7 @@ from taxbench.common.labels import check_label
 from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.registry.records import ClassifierFacts
 from taxbench.studies.files import content_checksum, inside
+from taxbench.studies.notes import Note
 
 
 def _label(name: str) -> str:
@@ -56,11 +57,11 @@ Alphabet = Literal["nt", "aa"]
 Texts = str | list[str]
 
 
-class Part(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class Entry(Part):
+class Entry(Strict):
     """A top-level table, which knows where it was written."""
 
     _manifest: Path
@@ -79,7 +80,7 @@ class Entry(Part):
         return hashlib.sha256(f"{state}{text}".encode()).hexdigest()
 
 
-class Classifier(Entry, ClassifierFacts):  # type: ignore[misc]
+class ClassifierEntry(Entry, ClassifierFacts):  # type: ignore[misc]
     """What a classifier is. Another version or setting of a tool has another name."""
 
     name: Label
@@ -87,7 +88,7 @@ class Classifier(Entry, ClassifierFacts):  # type: ignore[misc]
     """New classifiers are listed in this order, before those that give none."""
 
 
-class Hardware(Part):
+class Hardware(Strict):
     cores: Positive | None = None
     gpu: bool = False
     hardware: str | None = None
@@ -126,7 +127,7 @@ class Owned(Entry):
     alphabet: Alphabet | None = None
 
 
-class Trace(RunTrace, Owned):
+class TraceEntry(RunTrace, Owned):
     """A trace that needs no run."""
 
     reads: str | None = None
@@ -135,21 +136,21 @@ class Trace(RunTrace, Owned):
     withdrawn: bool = False
 
 
-class Model(Hardware, Owned):
+class ModelEntry(Hardware, Owned):
     """The size of a trained model."""
 
     bytes: Bytes
     withdrawn: bool = False
 
 
-class Parent(Part, extra="ignore"):
+class Parent(Strict, extra="ignore"):
     benchmark: str
     reads: str
     alphabet: str
     classifier: str
 
 
-class Origin(Part, extra="ignore"):
+class Origin(Strict, extra="ignore"):
     parents: list[Parent] = []
 
 
@@ -163,7 +164,7 @@ def _with_parents(derived_from: str) -> str:
     return derived_from
 
 
-class Record(Part):
+class RunRecord(Strict):
     """How a run first arrived, as `taxbench export` writes it. It holds no score."""
 
     number: Positive
@@ -186,7 +187,7 @@ class Record(Part):
     calls_renamed: Count
 
 
-class Run(Owned, ReadOptions, ClassifierFacts):  # type: ignore[misc]
+class RunEntry(Owned, ReadOptions, ClassifierFacts):  # type: ignore[misc]
     """One classifier's calls on one read set. The keys are the options of `taxbench submit`."""
 
     reads: str | None = None
@@ -206,22 +207,13 @@ class Run(Owned, ReadOptions, ClassifierFacts):  # type: ignore[misc]
     ranks: Texts | None = None
     reference_taxonomy: File | None = None
     trace: list[RunTrace] = []
-    record: Record | None = None
+    record: RunRecord | None = None
 
     @model_validator(mode="after")
     def _file_fits_status(self) -> Self:
         if bool(self.file) != (self.status in ("active", "withdrawn")):
             raise ValueError(f"a run that is {self.status} {'has no' if self.file else 'needs a'} file")
         return self
-
-
-class Note(Part):
-    """Where a benchmark departs from its paper or, with a `classifier`, why that has no run."""
-
-    note: str
-    reads: str | None = None
-    alphabet: Alphabet | None = None
-    classifier: str | None = None
 
 
 class AboutBenchmark(Entry):
@@ -235,7 +227,7 @@ class AboutBenchmark(Entry):
     note: list[Note] = []
 
 
-class MoreReads(Part):
+class MoreReads(Strict):
     """Another version of the queries."""
 
     reads: Label
@@ -244,7 +236,7 @@ class MoreReads(Part):
     """A read set of the same queries, if they are not the benchmark's first."""
 
 
-class MoreQueries(Part):
+class MoreQueries(Strict):
     """Further labelled queries, scored apart as a read set of their own."""
 
     reads: Label
@@ -254,7 +246,7 @@ class MoreQueries(Part):
     ambiguous: Literal["homonym", "same"] | None = None
 
 
-class Benchmark(AboutBenchmark):
+class BenchmarkEntry(AboutBenchmark):
     """A reference and labelled queries. The keys are the options of `taxbench benchmark add`."""
 
     reference: File
@@ -271,12 +263,12 @@ class Benchmark(AboutBenchmark):
     read_set: list[MoreReads] = []
 
 
-class ExportedQueries(Part):
+class ExportedQueries(Strict):
     name: Label
     file: File
 
 
-class ExportedReads(Part):
+class ExportedReads(Strict):
     reads: Label
     alphabet: Alphabet
     query_set: str
@@ -285,7 +277,7 @@ class ExportedReads(Part):
     benchmark_checksum: str
 
 
-class ExportedAudit(Part):
+class ExportedAudit(Strict):
     file: File
     checklist_species: Count | None = None
     checklist_covered: Count | None = None
@@ -301,10 +293,10 @@ class ExportedBenchmark(AboutBenchmark):
     reference: File
     audit: ExportedAudit | None = None
     query_set: list[ExportedQueries]
-    read_set: list[ExportedReads]
+    read_set: Annotated[list[ExportedReads], Field(min_length=1)]
 
 
-class PublicReads(Part, extra="ignore"):
+class PublicReads(Strict, extra="ignore"):
     reads: Label
     alphabet: Alphabet
     checksum: str
@@ -320,17 +312,20 @@ class PublicBenchmark(Entry, extra="ignore"):
     read_sets: list[PublicReads]
 
 
-class Manifest(Part):
+class Manifest(Strict):
     """A TOML file of a taxbench study."""
 
-    benchmark: list[Benchmark] = []
+    benchmark: list[BenchmarkEntry] = []
     exported_benchmark: list[ExportedBenchmark] = []
-    classifier: list[Classifier] = []
-    run: list[Run] = []
-    trace: list[Trace] = []
-    model: list[Model] = []
+    classifier: list[ClassifierEntry] = []
+    run: list[RunEntry] = []
+    trace: list[TraceEntry] = []
+    model: list[ModelEntry] = []
 
 
 def json_schema() -> str:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Manifest.model_json_schema()}
     return json.dumps(schema, indent=2) + "\n"
+
+
+Run, Trace = RunEntry, TraceEntry

@@ -16,6 +16,7 @@ import pandas as pd
 from taxbench.benchmarks.stored import frame
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.common.tables import write_table
 from taxbench.registry.transaction import transaction
 from taxbench.studies import manifest
@@ -30,9 +31,10 @@ from taxbench.studies.importing import store_study
 from taxbench.studies.loading import Study, StudyError, load_study
 
 USUAL_BASES = ("upstream/main", "origin/main", "main", "master")
-BOARD = ["benchmark", "reads", "alphabet", "rank"]
+LEADERBOARD = ["benchmark", "reads", "alphabet", "rank"]
 STANDINGS = """
-SELECT benchmark, reads, alphabet, rank, classifier, place, accuracy, observed_accuracy, novel_accuracy
+SELECT benchmark, reads, alphabet, rank, classifier, position, place,
+    accuracy, observed_accuracy, novel_accuracy
 FROM leaderboard JOIN benchmarks USING (benchmark)
 WHERE setting = 'AR' AND rank = ranks[-1]
 """
@@ -42,7 +44,7 @@ SELECT benchmark, format('{} on {}: {}', classifier, concat_ws(', ', benchmark, 
 
 
 @dataclass
-class Preview:
+class Preview(Printable):
     """True if the change may be merged. As text it is Markdown."""
 
     base: str
@@ -52,7 +54,7 @@ class Preview:
     new: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     unscored: list[str] = field(default_factory=list)
-    standings: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the boards that change
+    standings: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the leaderboards that change
 
     def __bool__(self) -> bool:
         return not self.problems and (self.approved or not self.approvals)
@@ -69,13 +71,14 @@ class Preview:
             "To be scored against the private truth after the merge": self.unscored,
         }
         for title, items in lists.items():
-            parts += [f"## {title}", "\n".join(f"- {_text(each)}" for each in items)] * bool(items)
+            if items:
+                parts += [f"## {title}", "\n".join(f"- {_text(each)}" for each in items)]
         if self.standings.empty:
-            return "\n\n".join(parts + ["No place or score changes."] * (not self.unscored))
-        for (benchmark, reads, alphabet, rank), rows in self.standings.groupby(BOARD):
+            return "\n\n".join(parts if self.unscored else [*parts, "No place or score changes."])
+        for (benchmark, reads, alphabet, rank), rows in self.standings.groupby(LEADERBOARD):
             parts += [_text(f"## {benchmark} ({reads}, {alphabet}): {rank}, as recommended"), _table(rows)]
         return "\n\n".join(
-            [*parts, "A place is 1 plus the number of classifiers that are significantly better."]
+            [*parts, "A place is the best that the data allows. A run that names nothing has none."]
         )
 
 
@@ -104,7 +107,7 @@ def preview_board(folder: PathLike = ".", *, base: PathLike | None = None, repla
         preview.approvals = needing_approval(before, gone, come) + changed_controls(old, folder)
         preview.new = newcomers(before, come)
         for entry in come:
-            if isinstance(entry, manifest.Run) and entry.status == "active":
+            if isinstance(entry, manifest.RunEntry) and entry.status == "active":
                 entry.benchmark_checksum = entry.benchmark_checksum or ""  # which asks for it
         touched = {benchmark_of(entry) for entry in (*gone, *come)}
         before.entries = [entry for entry in before.entries if benchmark_of(entry) in touched]
@@ -134,37 +137,41 @@ def _score(study: Study, db: Path) -> Scored:
 def _moves(was: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     if was.empty and now.empty:
         return now
-    rows = now.merge(was, "outer", [*BOARD, "classifier"], suffixes=("", "_before"))
-    moved = (rows["place"] != rows["place_before"]) | (
-        rows["accuracy"].fillna(-1) != rows["accuracy_before"].fillna(-1)
-    )
-    changing = moved.groupby([rows[key] for key in BOARD]).transform("any")
+    rows = now.merge(was, "outer", [*LEADERBOARD, "classifier"], suffixes=("", "_before"))
+    shown = ["position", "place", "accuracy"]
+    before = rows[[f"{name}_before" for name in shown]].set_axis(shown, axis=1)
+    moved = (rows[shown].fillna(-1) != before.fillna(-1)).any(axis=1)
+    changing = moved.groupby([rows[key] for key in LEADERBOARD]).transform("any")
     rows = rows[changing.astype(bool)].sort_values(["accuracy", "classifier"], ascending=[False, True])
-    return rows.sort_values([*BOARD, "place"], ignore_index=True)
+    return rows.sort_values([*LEADERBOARD, "position"], ignore_index=True)
 
 
 def _table(rows: pd.DataFrame) -> str:
     def percent(share: float) -> str:
         return "" if pd.isna(share) else f"{share:.1%}"
 
+    def place(number: float) -> str:
+        return "" if pd.isna(number) else f"{number:.0f}"
+
     def change(row: Any) -> str:
-        if pd.isna(row.place_before):
+        if pd.isna(row.position_before):
             return "**new**"
-        if (row.place, percent(row.accuracy)) == (row.place_before, percent(row.accuracy_before)):
-            return ""
-        was = f"was {row.place_before:.0f} at {percent(row.accuracy_before)}"
-        return f"**leaves**, {was}" if pd.isna(row.place) else was
+        old = place(row.place_before), percent(row.accuracy_before)
+        was = f"was {old[0] or 'unplaced'} at {old[1]}"
+        if pd.isna(row.position):
+            return f"**leaves**, {was}"
+        return "" if (place(row.place), percent(row.accuracy)) == old else was
 
     cells = [
         [
-            "" if pd.isna(row.place) else f"{row.place:.0f}",
+            place(row.place),
             _text(row.classifier),
             *map(percent, (row.accuracy, row.observed_accuracy, row.novel_accuracy)),
             change(row),
         ]
         for row in rows.itertuples()
     ]
-    headers = ["Place", "Classifier", "Accuracy", "On observed", "On novel", "Change"]
+    headers = ["Place", "Classifier", "Accuracy", "On known", "On novel", "Change"]
     write_table(headers, cells, "markdown", text := StringIO())
     return text.getvalue().rstrip()
 

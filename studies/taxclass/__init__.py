@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -12,26 +12,30 @@ from tqdm import tqdm
 from taxbench.benchmarks.stored import Target, load_target
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
+from taxbench.common.printable import Printable
 from taxbench.registry.lookup import find_read_set
-from taxbench.registry.records import Benchmark, Run
+from taxbench.registry.records import Benchmark, Classifier, Run
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.runs.calls import Calls, resolve_calls
 from taxbench.runs.costs import store_model_sizes, store_traces
 from taxbench.runs.facts import store_classifier
 from taxbench.runs.reading import describe_run
 from taxbench.runs.storing import store_run
+from taxbench.studies.notes import Note, store_notes
 from taxbench.studies.taxclass.benchmarks import ALPHABETS, RANKS, store_study_benchmark
-from taxbench.studies.taxclass.classifiers import ENTRIES, Entry
+from taxbench.studies.taxclass.classifiers import ENTRIES, StudyClassifier
+from taxbench.studies.taxclass.notes import NOT_IN_FOLDER, study_notes
 from taxbench.studies.taxclass.predictions import read_study_predictions
 from taxbench.studies.taxclass.resources import READS, model_sizes, read_model_sizes, read_study_traces
+from taxbench.studies.threads import reading_thread
 
-READ_AHEAD = 4
+READ_AHEAD = 6
 
-Job = tuple[Path, Entry, Target]
+RunFile = tuple[Path, StudyClassifier, Target]
 
 
 @dataclass
-class StudyImport:
+class StudyImport(Printable):
     stored: int = 0
     unchanged: int = 0
     absent: list[str] = field(default_factory=list)
@@ -50,12 +54,14 @@ def import_taxclass(folder: PathLike, *, replace: bool = False, db: PathLike | N
     """Import the study's benchmarks, runs, traces and model sizes: whichever of them the folder has."""
     root = _root(Path(folder))
     report = StudyImport()
-    with transaction(db, create=True) as tx:
-        jobs = [job for marker in _markers(root) for job in _prepare(tx, root, marker, report, replace)]
-        for entry, (run, calls) in tqdm(_read_ahead(jobs), "Importing", len(jobs), unit="run", disable=None):
+    with transaction(db, create=True) as tx, reading_thread() as reader:
+        files = (each for marker in _markers(root) for each in _find_runs(tx, root, marker, report))
+        for entry, (run, calls) in tqdm(_read_ahead(files, reader), "Importing", unit="run", disable=None):
             new = store_run(tx, run, calls, entry.about, replace)
             report.stored += new
             report.unchanged += not new
+        for marker in _markers(root):  # after the runs, since one that is replaced takes its costs with it
+            _store_costs(tx, root, marker, replace)
     return report
 
 
@@ -76,56 +82,68 @@ def _root(folder: Path) -> Path:
     )
 
 
-def _prepare(tx: Transaction, root: Path, marker: str, report: StudyImport, replace: bool) -> Iterator[Job]:
-    """Store a marker's benchmark and costs, and list its prediction files."""
+def _find_runs(tx: Transaction, root: Path, marker: str, report: StudyImport) -> Iterator[RunFile]:
+    """Store a marker's benchmark with its notes, and list its prediction files."""
     benchmark = store_study_benchmark(tx, root / marker / "data", marker)
-    targets = {
-        (stem, alphabet): load_target(tx.sql, find_read_set(tx.sql, benchmark.name, READS[stem], alphabet))
-        for alphabet, stem in product(ALPHABETS[marker], reversed(READS))
-    }
-    results, sizes = root / marker / "results", read_model_sizes(root / "results" / "model_sizes.tsv")
-    withdrawn = _withdrawn(tx, benchmark)
-    models = []
-    for entry in (entry for entry in ENTRIES if marker in entry.markers and entry.name not in withdrawn):
-        alphabets = ALPHABETS[marker] if entry.amino_acids else ["nt"]
+    notes, entries = study_notes(marker), _entries(tx, benchmark)
+    stored = {each.name for each in tx.find(Classifier)}
+    for entry in (each for each in entries if each.name not in stored):
         store_classifier(tx, entry.name, entry.about)
+    for alphabet, stem in product(ALPHABETS[marker], reversed(READS)):
+        target = load_target(tx.sql, find_read_set(tx.sql, benchmark.name, READS[stem], alphabet))
+        for entry in (each for each in entries if alphabet == "nt" or each.amino_acids):
+            if path := _prediction_file(root / marker / "results" / entry.folder, entry, stem, alphabet):
+                yield path, entry, target
+            else:
+                report.absent.append(f"{entry.name} on {target.read_set}")
+                notes.append(
+                    Note(classifier=entry.name, reads=READS[stem], alphabet=alphabet, note=NOT_IN_FOLDER)
+                )
+    store_notes(tx, benchmark.benchmark_id, notes)
+
+
+def _store_costs(tx: Transaction, root: Path, marker: str, replace: bool) -> None:
+    [benchmark] = tx.find(Benchmark, name=f"taxclass-{marker}")
+    results, sizes = root / marker / "results", read_model_sizes(root / "results" / "model_sizes.tsv")
+    models = []
+    for entry in _entries(tx, benchmark):
+        alphabets = ALPHABETS[marker] if entry.amino_acids else ["nt"]
         store_traces(tx, read_study_traces(results, entry, benchmark.benchmark_id, alphabets), replace)
         models += model_sizes(sizes, marker, entry, benchmark.benchmark_id)
-        for (stem, alphabet), target in targets.items():
-            if alphabet in alphabets:
-                if path := _prediction_file(results / entry.folder, entry, stem, alphabet):
-                    yield path, entry, target
-                else:
-                    report.absent.append(f"{entry.name} on {target.read_set}")
     store_model_sizes(tx, models)
 
 
-def _withdrawn(tx: Transaction, benchmark: Benchmark) -> set[str]:
-    """Classifiers that the board's owner took off it, and that importing again must not bring back."""
+def _entries(tx: Transaction, benchmark: Benchmark) -> list[StudyClassifier]:
+    """The study's classifiers on a benchmark, less any that were withdrawn: importing must not undo that."""
     query = "SELECT classifier FROM store.run_names WHERE benchmark_id = ? AND status = 'withdrawn'"
-    return {name for (name,) in tx.sql.execute(query, [benchmark.benchmark_id]).fetchall()}
+    withdrawn = {name for (name,) in tx.sql.execute(query, [benchmark.benchmark_id]).fetchall()}
+    return [
+        each for each in ENTRIES if benchmark.marker.lower() in each.markers and each.name not in withdrawn
+    ]
 
 
-def _prediction_file(folder: Path, entry: Entry, reads: str, alphabet: str) -> Path | None:
+def _prediction_file(folder: Path, entry: StudyClassifier, reads: str, alphabet: str) -> Path | None:
     """The copy that the study scored, or else one made on other cores."""
     stem = entry.stem.format(reads=reads, alphabet=alphabet)
     copies = (folder / f"{stem}_{allocation}.tsv" for allocation in (entry.allocation, 40, 16, 4, 1))
     return next(filter(Path.exists, copies), None)
 
 
-def _read(path: Path, entry: Entry, target: Target) -> tuple[Run, Calls]:
+def _read(path: Path, entry: StudyClassifier, target: Target) -> tuple[Run, Calls]:
     predictions = read_study_predictions(path, entry, target.taxonomy)
     calls = resolve_calls(predictions, target, entry.outside_taxonomy)
     run = Run(classifier=entry.name, threshold=entry.threshold, outside_taxonomy=entry.outside_taxonomy)
     return describe_run(run, predictions, calls, target), calls
 
 
-def _read_ahead(jobs: list[Job]) -> Iterator[tuple[Entry, tuple[Run, Calls]]]:
+def _read_ahead(
+    files: Iterator[RunFile], reader: Executor
+) -> Iterator[tuple[StudyClassifier, tuple[Run, Calls]]]:
     """Read the next few files while the registry stores the last."""
-    pending: deque[tuple[Entry, Future]] = deque()
-    with ThreadPoolExecutor(1) as pool:
-        for job in jobs:
-            pending.append((job[1], pool.submit(_read, *job)))
-            while len(pending) > READ_AHEAD or (pending and job is jobs[-1]):
-                entry, future = pending.popleft()
-                yield entry, future.result()
+    pending: deque[tuple[StudyClassifier, Future]] = deque()
+    for path, entry, target in files:
+        pending.append((entry, reader.submit(_read, path, entry, target)))
+        if len(pending) > READ_AHEAD:
+            yield pending[0][0], pending.popleft()[1].result()
+    while pending:
+        yield pending[0][0], pending.popleft()[1].result()

@@ -6,7 +6,7 @@ from taxbench.registry.records import ClassifierFacts
 
 
 @dataclass(frozen=True)
-class Entry:
+class StudyClassifier:
     """`stem` is the prediction file's name up to its allocation, with `{reads}` and `{alphabet}` to fill."""
 
     name: str
@@ -39,35 +39,43 @@ def _blast(description: str) -> ClassifierFacts:
     return _about("BLAST", "similarity", "Camacho et al. 2009", "C++", description)
 
 
-def _protax(name: str, variant: str, outside: str | None) -> list[Entry]:
+def _protax(name: str, variant: str, outside: str | None) -> list[StudyClassifier]:
     description = "A regression on sequence similarities gives each taxon a probability, novel taxa included."
     about = _about("PROTAX", "probabilistic", "Somervuo et al. 2016", "Perl, R and C", description, True)
     about.outside_information = outside
     shared: dict = {"variant": variant, "outside_taxonomy": bool(outside)}
     return [
-        Entry(name, "protax-a", f"protax-a_{variant}_{{reads}}", about, ("coi",), allocation="1", **shared),
-        Entry(name, "protax", f"protax_{variant}_{{reads}}_{{alphabet}}", about, ("its",), **shared),
+        StudyClassifier(
+            name, "protax-a", f"protax-a_{variant}_{{reads}}", about, ("coi",), allocation="1", **shared
+        ),
+        StudyClassifier(
+            name, "protax", f"protax_{variant}_{{reads}}_{{alphabet}}", about, ("its",), **shared
+        ),
     ]
 
 
-def _epang(tree: str, description: str, outside: str | None = None, allocation: str = "40") -> Entry:
+def _epang(
+    tree: str, description: str, outside: str | None = None, allocation: str = "40"
+) -> StudyClassifier:
     description = f"Maximum-likelihood placement on a reference tree {description}, named by gappa."
     about = _about("EPA-ng", "phylogenetic", "Barbera et al. 2019", "C++", description, True)
     about.outside_information = outside
     folder = f"epang-{tree}tree"
-    return Entry(f"EPA-ng {tree}", folder, folder + READ_SET, about, ("coi",), True, allocation=allocation)
+    return StudyClassifier(
+        f"EPA-ng {tree}", folder, folder + READ_SET, about, ("coi",), True, allocation=allocation
+    )
 
 
-def _mycoai(network: str, description: str) -> Entry:
+def _mycoai(network: str, description: str) -> StudyClassifier:
     about = _about("MycoAI", "neural network", "Romeijn et al. 2024", "Python", description)
     folder = f"mycoai_{network.lower()}"
-    return Entry(f"MycoAI-{network}", folder, folder + READ_SET, about, allocation="gpu")
+    return StudyClassifier(f"MycoAI-{network}", folder, folder + READ_SET, about, allocation="gpu")
 
 
 READ_SET = "_{reads}_{alphabet}"
 
 ENTRIES = [
-    Entry(
+    StudyClassifier(
         "BLAST top hit",
         "blast",
         "blast_top_hit" + READ_SET,
@@ -75,14 +83,14 @@ ENTRIES = [
         amino_acids=True,
         real_confidences=False,
     ),
-    Entry(
+    StudyClassifier(
         "BLAST threshold",
         "blast",
         "blast_thresh" + READ_SET,
         _blast("The best alignment's lineage, down to the last rank whose identity threshold it meets."),
         real_confidences=False,
     ),
-    Entry(
+    StudyClassifier(
         "CREST4",
         "crest4",
         "crest4" + READ_SET,
@@ -95,7 +103,7 @@ ENTRIES = [
         ),
         amino_acids=True,
     ),
-    Entry(
+    StudyClassifier(
         "dnabarcoder",
         "dnabarcoder",
         "{reads}_{alphabet}",
@@ -107,7 +115,7 @@ ENTRIES = [
             "The best BLAST hit, with identity cut-offs learned for each clade.",
         ),
     ),
-    Entry(
+    StudyClassifier(
         "IDTAXA",
         "idtaxa",
         "idtaxa" + READ_SET,
@@ -121,7 +129,7 @@ ENTRIES = [
         amino_acids=True,
         threshold=0.6,
     ),
-    Entry(
+    StudyClassifier(
         "RDP-NBC",
         "rdp_nbc",
         "rdp_nbc_{reads}",
@@ -135,7 +143,7 @@ ENTRIES = [
         threshold=0.8,
         allocation="1",
     ),
-    Entry(
+    StudyClassifier(
         "SINTAX",
         "sintax",
         "sintax" + READ_SET,
@@ -148,7 +156,7 @@ ENTRIES = [
         ),
         threshold=0.8,
     ),
-    Entry(
+    StudyClassifier(
         "BayesANT",
         "bayesant",
         "bayesant" + READ_SET,

@@ -5,20 +5,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from taxbench.common.labels import column_key
 from taxbench.ingest.predictions import read_predictions
-from taxbench.ingest.predictions.common import Context, RawCalls
+from taxbench.ingest.predictions.common import Context, RawCalls, categorical
 from taxbench.ingest.predictions.normalise import Predictions, normalise
 from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.predictions.wide import stack
 from taxbench.ingest.tables import Rows, parse_numbers, split_rows
 from taxbench.ingest.text.source import Source
-from taxbench.studies.taxclass.classifiers import Entry
+from taxbench.studies.taxclass.classifiers import StudyClassifier
+from taxbench.taxonomy.spelling import name_key
 from taxbench.taxonomy.taxa import Taxonomy
 
 
-def read_study_predictions(path: Path, entry: Entry, taxonomy: Taxonomy) -> Predictions:
+def read_study_predictions(path: Path, entry: StudyClassifier, taxonomy: Taxonomy) -> Predictions:
     if entry.name == "BayesANT":
         return read_predictions(path, taxonomy, ReadOptions(format="bayesant", ranks=taxonomy.ranks))
     source = Source(path)
@@ -42,8 +45,23 @@ def read_study_predictions(path: Path, entry: Entry, taxonomy: Taxonomy) -> Pred
         table["novel"] |= table["taxon"] == "NA"
     if entry.name == "BLAST top hit":
         table = _with_identity(table, rows)
-    predictions = normalise(RawCalls(table), Context(ReadOptions(), taxonomy), source.name)
-    return replace(predictions, format="taxclass", checksum=source.checksum)
+    table["taxon"], is_tidy = _as_in_benchmark(table, taxonomy)
+    predictions = normalise(RawCalls(table), Context(ReadOptions(), taxonomy, exported=is_tidy), source.name)
+    return replace(predictions, format="taxclass", checksum=source.checksum, ranks_given=True)
+
+
+def _as_in_benchmark(table: pd.DataFrame, taxonomy: Taxonomy) -> tuple[pd.Categorical, bool]:
+    """The names, and whether they need no tidying: most files spell every one as the benchmark does."""
+    taxa = categorical(table["taxon"].mask(table["novel"]))
+    species = taxonomy.taxa["name"][taxonomy.taxa["depth"] == len(taxonomy.ranks) - 1]
+    # Only a species depends on its row, as an epithet or a repeated genus does.
+    called = taxa[table["rank"] == "species"].remove_unused_categories().categories
+    others = {*_not_among(taxa.categories, taxonomy.taxa["name"]), *_not_among(called, species)}
+    return (taxa, False) if any(map(name_key, others)) else (taxa.remove_categories(list(others)), True)
+
+
+def _not_among(names: pd.Index, known: pd.Series) -> list[str]:
+    return names[~np.asarray(pc.is_in(pa.array(names), pa.array(known)))].tolist()
 
 
 def _check_widths(rows: Rows, keys: list[str], width: int, ranks: int) -> None:
@@ -63,9 +81,10 @@ def _check_widths(rows: Rows, keys: list[str], width: int, ranks: int) -> None:
 
 def _with_identity(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
     """The hit's identity follows the species, after a semicolon. It holds for the whole lineage."""
-    species = table["taxon"].iloc[-len(rows) :]
+    written = table["taxon"].astype("str")
+    species = written.iloc[-len(rows) :]
     identity = parse_numbers(
         species.str.replace(r"^[^;]*;?", "", regex=True), rows.lines, rows.source, "identity"
     )
-    taxon = pd.concat([table["taxon"].iloc[: -len(rows)], species.str.replace(r";.*", "", regex=True)])
+    taxon = pd.concat([written.iloc[: -len(rows)], species.str.replace(r";.*", "", regex=True)])
     return table.assign(taxon=taxon, identity=np.tile(identity, len(table) // len(rows)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from taxbench.ingest.text.source import Source
 from taxbench.ingest.traces.measurement import clock_seconds
 from taxbench.registry.records import ModelSize, Trace
-from taxbench.studies.taxclass.classifiers import Entry
+from taxbench.studies.taxclass.classifiers import StudyClassifier
 
 HARDWARE = "2 × Intel Xeon Gold 6230; GPU: Nvidia V100"
 READS = {"testshort": "short", "test": "full"}
@@ -18,7 +18,9 @@ ROW = re.compile(r'"?(.*?)"?\t(\d+)%\t([\d:.]+)\t(\d+)')
 MODEL = re.compile(r"(\d+)\s+(\w+)/models/([^/]+)/train_(nt|aa)_(?:(\w+_tax)_)?(?:cnn_|bert_)?(\d+|gpu)\b.*")
 
 
-def read_study_traces(results: Path, entry: Entry, benchmark_id: int, alphabets: list[str]) -> list[Trace]:
+def read_study_traces(
+    results: Path, entry: StudyClassifier, benchmark_id: int, alphabets: list[str]
+) -> list[Trace]:
     traces = []
     for path in sorted((results / entry.folder).glob("*_time.tsv")):
         source = Source(path)
@@ -48,7 +50,7 @@ def read_study_traces(results: Path, entry: Entry, benchmark_id: int, alphabets:
     return traces
 
 
-def _steps(entry: Entry, position: int, command: str) -> Iterator[tuple[str, str]]:
+def _steps(entry: StudyClassifier, position: int, command: str) -> Iterator[tuple[str, str]]:
     """The step and alphabet that a command served."""
     if entry.folder in BY_ORDER:
         block, step = divmod(position, len(STEPS))
@@ -73,7 +75,7 @@ def read_model_sizes(path: Path) -> Counter[tuple[str, ...]]:
 
 
 def model_sizes(
-    sizes: Counter[tuple[str, ...]], marker: str, entry: Entry, benchmark_id: int
+    sizes: Counter[tuple[str, ...]], marker: str, entry: StudyClassifier, benchmark_id: int
 ) -> list[ModelSize]:
     return [
         ModelSize(
@@ -83,8 +85,8 @@ def model_sizes(
             bytes=size,
             **_allocation(allocation),
         )
-        for (own_marker, folder, alphabet, variant, allocation), size in sizes.items()
-        if (own_marker, folder, variant) == (marker, entry.folder, entry.variant)
+        for (sized_marker, folder, alphabet, variant, allocation), size in sizes.items()
+        if (sized_marker, folder, variant) == (marker, entry.folder, entry.variant)
     ]
 
 

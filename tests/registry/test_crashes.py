@@ -36,7 +36,7 @@ def start(target, *arguments):
 
 
 def state(db):
-    """What users see of each run, whether or not it is on the board."""
+    """What users see of each run, whether or not it is active."""
     if not db.exists():
         return None
     history = "(SELECT classifier, status, file_checksum FROM run_history)"
@@ -107,6 +107,7 @@ def assert_whole_or_absent(job, db, cli):
     return "whole" if found == job.after else "absent"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("point", range(POINTS))
 def test_kill_leaves_each_run_whole_or_absent(point, jobs, db, cli, record_property):
     job = jobs[KINDS[point % len(KINDS)]]
@@ -114,6 +115,7 @@ def test_kill_leaves_each_run_whole_or_absent(point, jobs, db, cli, record_prope
     record_property("outcome", assert_whole_or_absent(job, db, cli))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("point", range(max(8, POINTS // 3)))
 def test_ctrl_c_does_too_and_shows_no_traceback(point, jobs, db, cli, record_property):
     job = jobs[KINDS[point % len(KINDS)]]
@@ -123,6 +125,7 @@ def test_ctrl_c_does_too_and_shows_no_traceback(point, jobs, db, cli, record_pro
     record_property("outcome", assert_whole_or_absent(job, db, cli))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["replace", "first import"])
 @pytest.mark.parametrize("room", [1_000, 1_000_000])
 def test_a_full_disk_is_an_error_or_a_whole_run(kind, room, jobs, db, cli):
@@ -135,6 +138,7 @@ def test_a_full_disk_is_an_error_or_a_whole_run(kind, room, jobs, db, cli):
     assert assert_whole_or_absent(jobs[kind], db, cli) == ("absent" if process.exitcode else "whole")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("first", [False, True], ids=["submits", "first imports"])
 def test_eight_at_once_all_land(first, truth, study, db, tmp_path):
     commands = []

@@ -1,20 +1,20 @@
 import gzip
+import lzma
 import shutil
+import tarfile
 
 import duckdb
 import pytest
+from support.lineage_files import add, submit
+from support.pin import FORMATS
 from support.simulated_study import views
 
 import taxbench
 from taxbench.registry.scoring import DERIVED_TABLES
 
-NOT_EXPORTED = {
-    *DERIVED_TABLES,
-    "imports",
-    "samples",
-    "sample_counts",
-    "expected_taxa",
-}  # Nothing fills the last three.
+UNFILLED = {"samples", "sample_counts", "expected_taxa"}
+UNFILLED = {"samples", "sample_counts", "expected_taxa"}
+NOT_EXPORTED = {*DERIVED_TABLES, *UNFILLED, "imports"}
 
 
 @pytest.fixture(scope="module")
@@ -84,12 +84,49 @@ def test_edited_tables_are_refused(exported, tmp_path):
         lambda rows: [r.replace("carica", "x") for r in rows],
     )
     edit("classifiers/first/folds-full-nt.tsv.gz", lambda rows: [*rows, rows[1]])
-    edit(
-        "classifiers/second/folds-full-nt.tsv.gz", lambda rows: [rows[0], rows[1].rpartition("\t")[0] + "\t9"]
-    )
+    edit("classifiers/second/folds-full-nt.tsv.gz", lambda rows: [rows[0], rows[1] + "999"])
     edit("classifiers/second/folds-extra-nt.tsv.gz", lambda rows: [rows[0], rows[1].replace("\t0.", "\t7.")])
     edit("classifiers/gone/folds-short-nt.tsv.gz", lambda rows: ["other\tcolumns", "1\t2"])
     with pytest.raises(taxbench.TaxbenchError) as refusal:
         taxbench.import_study(copy)
-    for cause in ("checksum", "two calls", "another taxon", "not from 0 to 1", "not an exported table"):
+    for cause in ("checksum", "one call at each rank", "taxon_id is not", "not from 0 to 1", "has no column"):
         assert cause in str(refusal.value)
+
+
+def test_an_export_of_format_1_gives_what_its_registry_does(tmp_path, db):
+    """Both files are of one simulated registry, and were made by the release that had format 1."""
+    (old := tmp_path / "old.duckdb").write_bytes(lzma.decompress((FORMATS / "1.duckdb.xz").read_bytes()))
+    with tarfile.open(FORMATS / "1-export.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    taxbench.import_study(tmp_path / "export")
+    report = taxbench.import_study(tmp_path / "export", db=old)
+    assert (report.stored, report.changes) == (0, [])
+    imported, migrated = views(db), views(old)
+    assert [name for name in migrated if imported[name] != migrated[name]] == ["classifiers"]
+    in_any_order = ["(SELECT * EXCLUDE (arrival) FROM classifiers)"]
+    assert views(db, in_any_order) == views(old, in_any_order)
+
+
+def test_a_homonym_that_filled_a_gap_comes_back_as_the_same_taxon(tmp_path, db):
+    add(tmp_path, ["F1;Morus;Morus alba", "F2;Morus;Morus bassanus"], {"q": "F2;Morus;Morus bassanus"})
+    submit(tmp_path, {"q": "F1;;Morus bassanus"})
+    taxbench.import_study(
+        taxbench.export_study(tmp_path / "out").folder, db=(copy := tmp_path / "copy.duckdb")
+    )
+    right = "SELECT rank FROM outcomes WHERE setting = 'MP' AND correct ORDER BY 1"
+    assert taxbench.sql(right, db=copy)["rank"].tolist() == ["genus", "species"]
+
+
+def test_an_exported_benchmark_can_be_made_private_unless_it_has_folds(exported, tmp_path):
+    def import_as_private(name):
+        folder = shutil.copytree(exported / "benchmarks" / name, tmp_path / name)
+        text = (folder / "benchmark.toml").read_text("utf-8")
+        text = text.replace("[[exported_benchmark]]", "[[exported_benchmark]]\nprivate_truth = true")
+        (folder / "benchmark.toml").write_text(text, "utf-8")
+        taxbench.import_study(folder)
+
+    with pytest.raises(taxbench.TaxbenchError, match="cannot be private"):
+        import_as_private("folds")
+    import_as_private("script-alert-1-script")
+    taxbench.import_study(exported / "benchmarks" / "script-alert-1-script")
+    assert taxbench.sql("SELECT private_truth FROM benchmarks")["private_truth"].tolist() == [True]

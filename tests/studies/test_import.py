@@ -36,8 +36,8 @@ def problems(path, **options):
 def test_the_published_schema_is_current_and_has_every_option():
     published = Path(__file__).parents[2] / "docs" / "manifest.schema.json"
     assert published.read_text("utf-8") == manifest.json_schema(), "Run: python tests/support/pin.py --schema"
-    assert ReadOptions.model_fields.keys() <= manifest.Run.model_fields.keys()
-    assert ClassifierFacts.model_fields.keys() == manifest.Classifier.model_fields.keys() - {
+    assert ReadOptions.model_fields.keys() <= manifest.RunEntry.model_fields.keys()
+    assert ClassifierFacts.model_fields.keys() == manifest.ClassifierEntry.model_fields.keys() - {
         "name",
         "arrival",
     }

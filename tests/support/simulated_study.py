@@ -8,8 +8,7 @@ from support.lineage_files import RANKS, write_lineages, write_table
 
 import taxbench
 from taxbench.registry.transaction import transaction
-from taxbench.studies.benchmarks import store_notes
-from taxbench.studies.manifest import Note
+from taxbench.studies.notes import Note, store_notes
 
 AWKWARD = [
     "<script>alert(1)</script>",

@@ -7,9 +7,8 @@ import taxbench
 
 
 @pytest.fixture(scope="session")
-def rich_db(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("rich")
-    return fill_registry(folder, folder / "rich.duckdb")
+def rich_db(made_once):
+    return made_once("rich", lambda folder: fill_registry(folder, folder / "rich.duckdb")) / "rich.duckdb"
 
 
 @pytest.fixture(scope="session")
