@@ -8,9 +8,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from taxbench.common.paths import PathLike, registry_path
-from taxbench.registry.connection import OFFLINE as OFFLINE
 from taxbench.registry.connection import connect_to_read, interruptible
-from taxbench.registry.quoting import literal as literal
 from taxbench.registry.versions import is_summary, present_versions, stored_versions
 
 # The registry that this thread has a transaction on.
