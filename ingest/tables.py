@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -269,12 +269,13 @@ def plain_rows(source: Source, fits: RowTest, *, quotes: bool = True) -> Rows:
 def title_end(source: Source, delimiter: str) -> int:
     """The last line of a title that opens the file, or 0. A title is words, and an ID alone is none."""
     end = 0
-    for number, line in source.head[:-1]:
+    for (number, line), (following, _) in pairwise(source.head):
         text = line.rstrip(delimiter + " ")
         if delimiter in text or (text and " " not in text.strip()):
             break
         # With empty cells after it, this may be a query with no answer, unless an empty row follows.
-        end = end if text and delimiter in line else number
+        if not text or delimiter not in line or following > number + 1:
+            end = number
     return end
 
 

@@ -56,7 +56,7 @@ def test_every_format_is_recognised_and_read_however_it_is_saved(calls, known, s
     if "confidence" in found.scores and format != "gappa":
         assert found.scores["confidence"][:, -1].tolist() == [query.percents[-1] / 100 for query in results]
     clean, data = calls(file, known), file.read_bytes()
-    # Every format goes through one decoder, so three ways each cover all of them several times.
+    # Every format goes through one decoder, so a few ways for each cover them all.
     for way, save in random.Random(format).sample(list(SAVED.items()), 2) + [
         ("unended", SAVED["no final newline"])
     ]:
@@ -115,6 +115,7 @@ def test_a_mangled_file_is_read_rightly_or_refused_cleanly(calls, known, sample,
             assert len(changed) <= 1, new
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "format", sorted(set(ROW_A_QUERY) - {"lineage", "amptk", "basta", "crest4", "protaxa", "protax"})
 )
