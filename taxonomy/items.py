@@ -10,7 +10,7 @@ import pandas as pd
 from taxbench.common.errors import InputError
 from taxbench.taxonomy.names import column_keys, tidy_names
 from taxbench.taxonomy.signs import Path
-from taxbench.taxonomy.spelling import is_root, name_key
+from taxbench.taxonomy.spelling import ROOTS, name_key
 from taxbench.taxonomy.taxa import Taxonomy
 
 MAX_NAMES = 100  # in one lineage. NCBI's longest have about forty.
@@ -31,15 +31,21 @@ class Items:
     notes: list[str] = field(default_factory=list)
 
     @cached_property
+    def keys(self) -> np.ndarray:
+        """The key of each distinct text, which is empty for no name."""
+        return np.array(list(map(name_key, self.names.categories.tolist())), object)
+
+    @property
     def is_name(self) -> np.ndarray:
-        """Whether each distinct text is a name."""
-        return np.array([bool(name_key(name)) for name in self.names.categories.tolist()])
+        return self.keys != ""
 
     @cached_property
     def positions(self) -> np.ndarray:
         """Each item's place in its lineage, from 0, with -1 for the root nodes that open it."""
         index = np.arange(len(self.rows), dtype=np.int32)
-        inner = ~np.array([is_root(name) for name in self.names.categories.tolist()])[self.names.codes]
+        # CREST4 opens with `meta`. With a capital, that is a genus of spiders.
+        is_root = pd.Index(self.keys, object).isin(ROOTS) | (self.names.categories == "meta")
+        inner = ~is_root[self.names.codes]
         first = np.full(self.rows[-1] + 1, len(index), np.int32)
         np.minimum.at(first, self.rows[inner], index[inner])
         positions = (index - first[self.rows]).clip(-1)
@@ -74,7 +80,7 @@ class Items:
         codes, distinct = pd.factorize(pd.Index(names, dtype="str"))
         if not distinct.equals(self.names.categories):
             self.names = pd.Categorical.from_codes(codes[self.names.codes], distinct)
-            del self.is_name
+            del self.keys
 
     def error(self, item: int | np.integer, cause: str, advice: str) -> InputError:
         return InputError(self.file, self.lines[item], cause, advice)

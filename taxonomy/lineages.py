@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from taxbench.taxonomy.items import Items
 from taxbench.taxonomy.labels import LABEL, labelled_rank, split_label
 from taxbench.taxonomy.ranks import KNOWN, in_order
-from taxbench.taxonomy.signs import sign
+from taxbench.taxonomy.signs import SAMPLE, sign
 
 # AMPtk writes its method, score and hit before the lineage.
 OPENING = r"^tax=|^[A-Z]{2,3}\|[0-9.]+\|[^;]*;|^(?:BOLD:)?[\w.|-]+;([dk]:[^;]*;?)$"
@@ -32,7 +32,7 @@ def split_names(texts: pd.Series, separator: str) -> tuple[np.ndarray, pd.Series
 
 def split_lineages(texts: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """As `split_names`, at semicolons. A lineage that has none is split at its bars or commas."""
-    if texts.str.contains(r"^tax=|^[^;]*(?:\||;[dk]:)").any():
+    if texts.str.contains(r"^(?:tax=|[A-Z]{2,3}\|[0-9]|[^;]*;[dk]:)").any():
         texts = texts.str.replace(OPENING, r"\1", regex=True)
     texts = texts.str.removesuffix(";")
     parted = texts.str.contains(";", regex=False)
@@ -40,7 +40,8 @@ def split_lineages(texts: pd.Series) -> tuple[np.ndarray, pd.Series]:
         return split_names(texts, ";")
     if not parted.any() and texts.str.contains(rf"^[a-z]:|,\s*(?:{LABEL})").any():
         return split_lettered(texts)
-    others = texts.str.replace(LABELLED_COMMA, r";\1", regex=True).str.replace("|", ";", regex=False)
+    others = texts.str.replace(LABELLED_COMMA, r";\1", regex=True) if parted.any() else texts
+    others = others.str.replace("|", ";", regex=False)
     if parted.any() or others.str.contains(";", regex=False).any():
         return split_names(texts.where(parted, others), ";")
     # The comma before an author's year is part of the name.
@@ -69,11 +70,14 @@ def by_labels(items: Items, given: Sequence[str] = (), *, strict: bool = True) -
     A label that is no rank is passed over, unless the ranks `given` rename it. A name without a label is
     refused if `strict`, and else gives None.
     """
-    written, names = zip(*map(split_label, items.names.categories.tolist()), strict=True)
+    texts = items.names.categories.tolist()
+    if items.novel.any() or not any(split_label(text)[0] for text in texts[:SAMPLE]):
+        return None  # A novel call has no label, so only its position tells its rank.
+    written, names = zip(*map(split_label, texts), strict=True)
     codes, labels = pd.factorize(pd.Series(written, dtype="str").replace("", None))
     has_label = codes >= 0
-    if items.novel.any() or has_label.sum() * 2 <= (has_label | items.is_name).sum():
-        return None  # A novel call has no label, so only its position tells its rank.
+    if has_label.sum() * 2 <= (has_label | items.is_name).sum():
+        return None
     codes = np.where(items.positions < 0, -1, codes.astype(np.int16)[items.names.codes])
     if (stray := (codes < 0) & items.named).any():
         if not strict:

@@ -49,7 +49,7 @@ SUPERGROUPS = {
     "opisthokonta", "alveolata", "stramenopiles", "rhizaria", "hacrobia", "apusozoa", "eukaryota x",
     "bacteria x", "archaea x", "terrabacteria", "pannac",
 }  # fmt: skip
-SAMPLE = 3000
+SAMPLE = 1000
 
 
 def stem(name: str) -> str:

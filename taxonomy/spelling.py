@@ -30,17 +30,18 @@ REMARK = re.compile(
 )
 # EUKARYOME's mark on a homonym, as in `Drosophila(Metazoa)`, or a subgenus inside a binomial.
 AFTER_GENUS = re.compile(r"^([A-Z][a-z]+)(?:\([A-Z][a-z]+\)|[ _]\([A-Z][a-z]+\)(?=[ _][a-z]))")
-PLAIN = re.compile(r"[A-Z][a-z]+(?:[ _][a-z]+)?")
+PLAIN = re.compile(r"[A-Z][a-z]+(?:[ _][a-z]+)?(?:_[0-9]+)?")
 SECOND_PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)|D_\d+__)?(?:sub(?:__|:))?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 17)
 def shown_name(text: str) -> str:
     """The name as written, without its rank label, quotes, outer blanks and any remark in brackets."""
-    if PLAIN.fullmatch(name := without_labels(text)):
+    if PLAIN.fullmatch(name := text) or PLAIN.fullmatch(name := without_labels(text)):
         return name
     name = _unquoted(without_labels(_unquoted(" ".join(unicodedata.normalize("NFC", text).split()))))
-    return AFTER_GENUS.sub(r"\1", REMARK.sub("", name))
+    name = AFTER_GENUS.sub(r"\1", REMARK.sub("", name))
+    return name[:-1] if re.fullmatch(r"[A-Z][a-z]{2,}\.", name) else name  # GenBank's lineages end in a stop.
 
 
 @lru_cache(maxsize=1 << 17)
@@ -56,11 +57,6 @@ def stored_key(name: str) -> str:
     if "__" in name or ":" in name:
         name = SECOND_PREFIX.sub("", name)
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
-def is_root(text: str) -> bool:
-    # CREST4 opens with `meta`. With a capital, that is a genus of spiders.
-    return name_key(text) in ROOTS or text == "meta"
 
 
 def _unquoted(name: str) -> str:

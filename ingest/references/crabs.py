@@ -8,24 +8,25 @@ from taxbench.ingest.references.headerless import names_in_columns
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import by_label_or_position
 from taxbench.ingest.references.rows import table_library
-from taxbench.ingest.tables import headerless_table
+from taxbench.ingest.tables import DELIMITERS, headerless_table, split_line
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.signs import TO_SPECIES
 
 # From version 1, the name that the source database gave stands before the taxid.
-ROW = re.compile(r"[^\t]+\t(?P<name>[^\t]*\t)??[0-9]+(?:\t[^\t;]*){3,}\t[ACGTURYSWKMBDHVNacgtun-]{8,}")
+ROW = re.compile(r"(?![0-9 ]*\t)[^\t]+\t(?:[^\t]*\t)??[0-9]+(?:\t[^\t;]*){3,}\t[ACGTURYSWKMBDHVNacgtun-]{8,}")
 # Early versions write each name as `genus,9732,Orcinus`.
 RANK_AND_TAXID = "^[a-z]+,(?:[0-9]+|nan),"
 
 
-def _first_row(source: Source) -> re.Match | None:
-    return ROW.fullmatch(source.head[0][1].strip())
+def _first_row(source: Source) -> list[str]:
+    """The cells of the first row, if it is one of CRABS's."""
+    rows = (split_line(source.head[0][1].strip(), delimiter) for delimiter in DELIMITERS)
+    return next((row for row in rows if len(row) > 5 and ROW.fullmatch("\t".join(row))), [])
 
 
 def read(source: Source, request: Request) -> Library:
-    table, found = headerless_table(source, "\t"), _first_row(source)
-    assert found
-    taxid, last = 2 if found["name"] else 1, found[0].count("\t")
+    table, first = headerless_table(source), _first_row(source)
+    taxid, last = 1 if first[1].isdigit() else 2, len(first) - 1
     table.keys[taxid], table.keys[last] = "taxid", "sequence"
     if (short := table.rows.widths <= last).any():
         raise source.error(table.rows.lines[short.argmax()], "the row ends before its sequence.", "Mend it.")
@@ -38,7 +39,7 @@ def read(source: Source, request: Request) -> Library:
 FORMAT: LibraryFormat = Format(
     "crabs",
     "Any version of CRABS's table: an ID, perhaps a name, the taxid, a column per rank and the sequence.",
-    lambda source: _first_row(source) is not None,
+    lambda source: bool(_first_row(source)),
     read,
     command="crabs --import --import-format ncbi --input download.fasta --output FILE ...",
 )

@@ -13,7 +13,7 @@ from taxbench.ingest.tables import DELIMITERS, Table, headerless_table
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.lineages import MARK, split_names
 
-NUMBER = r"[0-9][0-9.,eE+ ]*"
+NUMBER = r"[0-9][0-9.,eE+\pZ]*"
 SEQUENCE = "[ACGTURYSWKMBDHVN.-]{20,}|[acgturyswkmbdhvn.-]{20,}"
 
 
@@ -52,7 +52,7 @@ def _mostly(cells: pd.Series, pattern: str) -> bool:
 
 
 def _looks_like_ids(cells: pd.Series) -> bool:
-    return cells.str.contains("[0-9]").all() and cells.nunique() * 2 > len(cells)
+    return _mostly(cells, ".*[0-9].*") and cells.nunique() * 2 > len(cells)
 
 
 FORMAT: LibraryFormat = Format(

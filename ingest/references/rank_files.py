@@ -11,7 +11,7 @@ from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.items import Items
 from taxbench.taxonomy.ranks import main_ranks, rank_name
 from taxbench.taxonomy.signs import Path
-from taxbench.taxonomy.spelling import is_root
+from taxbench.taxonomy.spelling import ROOTS, name_key
 
 SILVA = re.compile(r"(?P<path>[^\t]+);\t\d+\t(?P<rank>\w+)(?:\t.*)?")
 RDP = re.compile(r"(?P<id>\d+)\*(?P<name>[^*]+)\*(?P<parent>-?\d+)\*\d+\*(?P<rank>[\w ]+)")
@@ -49,7 +49,7 @@ def read_rank_file(source: Source) -> RankFile | None:
             raise source.error(number, "the line does not give a taxon and its rank.", "Check the file.")
         if pattern is RDP:
             path = (*paths.get(found["parent"], ()), found["name"].strip())
-            path = paths[found["id"]] = () if len(path) == 1 and is_root(path[0]) else path
+            path = paths[found["id"]] = () if len(path) == 1 and name_key(path[0]) in ROOTS else path
         else:
             path = tuple(map(str.strip, found["path"].split(";")))
         ranks[path] = rank_name(found["rank"])

@@ -8,14 +8,17 @@ from taxbench.taxonomy.labels import LINEAGE_START
 PROCESS_ID = r"[A-Z0-9]+-[0-9]{2}"  # of a specimen in BOLD
 PR2_FIELDS = r"\|\d+S_rRNA\|[a-z_]*\|"
 UNITE_FIELDS = r"^[^|\s]*\|([^|\s]+)\|SH\d+\.\d+FU\|re[pf]s.*"
-AFTER_ID = rf"(?:\s|;\w+=|###|[;|]{LINEAGE_START}|{PR2_FIELDS}).*|;$"
+ANNOTATION = r"\s|;\w+=|###"
+AFTER_ID = rf"(?:{ANNOTATION}|[;|]{LINEAGE_START}|{PR2_FIELDS}).*|;$"
 
 
 def bare_ids(headers: pd.Index) -> pd.Index:
     """IDs without a description, a lineage or annotations such as `;size=42`."""
     if headers.str.contains("FU|re", regex=False).any():
         headers = headers.str.replace(UNITE_FIELDS, r"\1", regex=True)
-    return headers.str.replace(rf"^>|{AFTER_ID}", "", regex=True)
+    # Looking for a lineage is slow, and needless where something plainer ends every ID.
+    is_plain = headers.str.match(rf"[^\s;|#]*(?:{ANNOTATION}|$)").all()
+    return headers.str.replace(rf"^>|(?:{ANNOTATION}).*" if is_plain else rf"^>|{AFTER_ID}", "", regex=True)
 
 
 def weights(headers: pd.Index) -> np.ndarray:

@@ -16,7 +16,7 @@ from taxbench.taxonomy.taxa import build_taxonomy
         *('"Morus"', "'Morus'", "“Morus”", 'g__"Morus"', '"g__Morus"'),
         *("Morus(Viridiplantae)", "Morus <angiosperms>", "Morus (genus)", "Morus (in: eudicots)"),
         *("Morus(RS_GCF_000000001.1)", "Morus (AB016721)", "Morus [NR_044761.1]"),
-        *("Morus_SH0000001.10FU", "[G] Morus", "L6__Morus", "subfam__Morus"),
+        *("Morus_SH0000001.10FU", "[G] Morus", "L6__Morus", "subfam__Morus", "Morus."),
     ],
 )
 def test_the_bare_name(text):

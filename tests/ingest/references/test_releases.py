@@ -28,12 +28,13 @@ def fasta(*headers):
         "\t".join(["seqID", "taxid", "superkingdom", *SEVEN.split()[1:], "sequence"])
         + f"\nA1\t9733\t{CELLS}\t{BASES}\n",
         f"A1\tOrcinus orca\t9733\t{CELLS}\t{BASES}\n",
+        f"A1,Orcinus orca,9733,{ORCA.replace(';', ',')},{BASES}\n",
         f"A1,{ORCA.replace(';', ',')},{BASES}\n",
         fasta(f"A1\troot;{ORCA}"),
         fasta(f"A1;Root;{ORCA}"),
         fasta(f"A1 ROOT;cellular organisms;{ORCA}"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_crabs_tables_and_exports(read, lineages, text):
     library = read(text)
