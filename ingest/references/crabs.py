@@ -8,7 +8,7 @@ from taxbench.ingest.references.headerless import names_in_columns
 from taxbench.ingest.references.library import Library, LibraryFormat, Request
 from taxbench.ingest.references.lineages import by_label_or_position
 from taxbench.ingest.references.rows import table_library
-from taxbench.ingest.tables import DELIMITERS, headerless_table, split_line
+from taxbench.ingest.tables import DELIMITERS, head_cells, headerless_table
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.signs import TO_SPECIES
 
@@ -20,7 +20,7 @@ RANK_AND_TAXID = "^[a-z]+,(?:[0-9]+|nan),"
 
 def _first_row(source: Source) -> list[str]:
     """The cells of the first row, if it is one of CRABS's."""
-    rows = (split_line(source.head[0][1].strip(), delimiter) for delimiter in DELIMITERS)
+    rows = (list(map(str.strip, head_cells(source, delimiter)[0])) for delimiter in DELIMITERS)
     return next((row for row in rows if len(row) > 5 and ROW.fullmatch("\t".join(row))), [])
 
 
