@@ -1,0 +1,1 @@
+"""Naming unlabelled reads within a stated error, by practising on the library itself."""
