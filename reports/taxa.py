@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -73,7 +73,11 @@ class Taxon(NamedTuple):
     parent: str
     lineage: str
     queries: int
-    address: str
+    page: str
+
+    @property
+    def address(self) -> str:
+        return f"{self.page}#taxon={quote_plus(self.lineage)}"
 
 
 class Loss(NamedTuple):
@@ -127,7 +131,7 @@ def losses(read_set: SiteReadSet, classifier: str) -> list[Loss]:
                 taxon.name,
                 taxon.rank,
                 taxon.parent,
-                f"{taxon.address}&{urlencode({'rank': rank})}",
+                f"{taxon.address}&rank={quote_plus(rank)}",
                 int(queries[at]),
                 float(accuracy[at, column]),
                 found.classifiers[best[at]],
@@ -151,7 +155,7 @@ def parent_lineage(lineage: str, name: str) -> str:
     return lineage[: -len(name)].removesuffix(";")
 
 
-class Clades:
+class CladeResults:
     """One read set's rows of `taxon_metrics` and `confusions`.
 
     `scored` has a row per clade and rank, in the order of lineages and then of ranks.
@@ -190,8 +194,7 @@ class Clades:
             *(top[each].tolist() for each in ("lineage", "taxon", "rank", "queries")), strict=True
         ):
             parent = found.get(parent_lineage(lineage, name))
-            address = f"{self._page}#{urlencode({'taxon': lineage})}"
-            found[lineage] = Taxon(name, rank, parent.name if parent else "", lineage, queries, address)
+            found[lineage] = Taxon(name, rank, parent.name if parent else "", lineage, queries, self._page)
         return found
 
     def naming(self, rank: str) -> list[int]:
@@ -200,13 +203,13 @@ class Clades:
         return np.flatnonzero(named.any(axis=0)).tolist()
 
 
-_found: WeakKeyDictionary[SiteReadSet, Future[Clades]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[SiteReadSet, Future[CladeResults]] = WeakKeyDictionary()
 
 
-def clades(read_set: SiteReadSet) -> Clades:
+def clades(read_set: SiteReadSet) -> CladeResults:
     """A read set's clades, which are read only once."""
     if read_set not in _found:
-        (found := Future[Clades]()).set_result(Clades(read_set, read_set.site.connection))
+        (found := Future[CladeResults]()).set_result(CladeResults(read_set, read_set.site.connection))
         _found[read_set] = found
     return _found[read_set].result()
 
@@ -218,7 +221,7 @@ def reading_ahead(site: Site) -> Iterator[None]:
         each for each in site.scored_read_sets if each.ranks and each.batches
     ]  # Both ask the registry.
     with site.connection.cursor() as cursor, ThreadPoolExecutor(1) as pool:
-        _found.update({each: pool.submit(Clades, each, cursor) for each in read_sets})
+        _found.update({each: pool.submit(CladeResults, each, cursor) for each in read_sets})
         try:
             yield
         finally:

@@ -70,14 +70,14 @@ def _counts(read_set: SiteReadSet, setting: str, titles: dict[str, str]) -> list
         series = [
             Series(read_set.site.classifiers[name].mark, list(enumerate(ys))) for name, ys in lines.items()
         ]
-        values = [[name, *map(count, ys)] for name, ys in [("Truly novel (dashed)", truth), *lines.items()]]
+        values = [[name, *map(count, ys)] for name, ys in lines.items()]
         data = [(name, *step) for name, ys in lines.items() for step in zip(ranks, ys, truth, strict=True)]
         panels.append(
             Panel(
                 title,
                 Chart(*axes, series, list(enumerate(truth))),
                 f"{title}, by rank. At {ranks[-1]}, {count(truth[-1])} queries are novel.",
-                Data(["Classifier", *ranks], values),
+                Data(["Classifier", *ranks], [["Truly novel (dashed)", *map(count, truth)], *values]),
                 Data(["classifier", "rank", "queries", "truly_novel"], data),
             )
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from taxbench.registry.quoting import literal
 from taxbench.reports.site.contents import Page, Site, SiteBenchmark
 from taxbench.reports.site.records import ViewRow
-from taxbench.reports.site.table import Cell, HtmlTable, number
+from taxbench.reports.site.table import Cell, HtmlTable, Line, number
 from taxbench.reports.wording import count
 
 SHOWN = 100  # of each kind of finding; the CSV has them all
@@ -95,7 +95,7 @@ def _ranks(benchmark: SiteBenchmark) -> HtmlTable:
         "median_per_taxon": Cell("References per taxon", below="median"),
         "placeholders": Cell("Placeholders", below="for gaps in lineages"),
     }
-    rows = [
+    rows: list[Line] = [
         [row.rank, *(number(getattr(row, field)) for field in columns)] for row in benchmark.find(AuditRank)
     ]
     return HtmlTable(["Rank", *columns.values()], rows, sortable=False)

@@ -7,7 +7,7 @@ import numpy as np
 from taxbench.reports import taxa
 from taxbench.reports.site import caveats
 from taxbench.reports.site.contents import Page, Site, SiteReadSet
-from taxbench.reports.taxa import Clades, Taxon
+from taxbench.reports.taxa import CladeResults, Taxon
 
 FILE_SIZE = 25_000  # bytes, roughly
 
@@ -38,7 +38,7 @@ def pages(site: Site) -> Iterator[Page]:
         )
 
 
-def _write(read_set: SiteReadSet, found: Clades) -> list[tuple[str, str]]:
+def _write(read_set: SiteReadSet, found: CladeResults) -> list[tuple[str, str]]:
     """Add the clades to the site, and give each file's first lineage and its path.
 
     A file has what lies directly under some neighbouring lineages:

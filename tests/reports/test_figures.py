@@ -28,14 +28,13 @@ def records(file):
     return list(csv.DictReader(file.read_text("utf-8").splitlines()))
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def build(folder):
     """A simulated library split with a checklist. Of its 72 records, 24 are of local species.
 
     Against the world reference, the classifier misnames one copy of each local species. Against the local
     one it gets those right, and gives the foreign queries a local name.
     """
-    folder, chance = tmp_path_factory.mktemp("series"), random.Random(0)
+    chance = random.Random(0)
     truth = {f"r{at}x{copy}": each for at, each in enumerate(LINEAGES) for copy in range(COPIES)}
     sequences = {id: "".join(chance.choices("ACGT", k=120)) for id in truth}
     sequences["r20x0"] = sequences["r20x0"][:100] + "N" * 20
@@ -55,7 +54,11 @@ def folder(tmp_path_factory):
             write_lineages(folder / "calls.tsv", calls), benchmark=name, classifier=AWKWARD, db=db
         )
     taxbench.build_site(folder / "site", db)
-    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(made_once):
+    return made_once("series", build)
 
 
 @pytest.fixture
@@ -102,6 +105,7 @@ def test_every_chart_has_its_values_and_every_figure_its_data(folder):
         assert ElementTree.parse(chart).find(".//{*}path") is not None
 
 
+@pytest.mark.long
 def test_every_listed_figure_can_be_written_with_its_legend(ask, tmp_path):
     names = taxbench.figure(**ask)["figure"].tolist()
     assert len(set(names)) == len(names) > 12
@@ -173,6 +177,7 @@ def test_private_truth_leaves_no_name_no_group_and_no_step_of_one_query(tmp_path
     assert {row["shown_as"] for row in records(coverage)} == {"marker"}
 
 
+@pytest.mark.long
 def test_only_the_read_sets_in_a_figure_lend_it_their_caveats(tmp_path):
     truth = {f"q{at}": each for at, each in enumerate(LINEAGES)}
     add(tmp_path, LINEAGES, truth)

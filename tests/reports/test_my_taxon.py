@@ -36,9 +36,7 @@ CALLS = {
 PAGE = "benchmarks/b/full-nt/my-taxon.html"
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clades")
+def build(folder):
     db = folder / "taxbench.duckdb"
     add(folder, [ALBA, NIGRA, FIG, GANNET], {f"q{at}": each for at, each in enumerate(TRUTH)}, db=db)
     for name, calls in CALLS.items():
@@ -46,7 +44,11 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("taxbench.reports.pages.my_taxon.FILE_SIZE", 0)  # a file for each set of siblings
         taxbench.build_site(folder / "site", db)
-    return folder
+
+
+@pytest.fixture(scope="module")
+def folder(made_once):
+    return made_once("clades", build)
 
 
 @pytest.fixture(scope="module")
