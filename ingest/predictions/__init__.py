@@ -85,29 +85,23 @@ class NotSearchHits(InputError):
 
 
 def read_predictions(
-    file: TableLike,
-    taxonomy: Taxonomy | None = None,
-    options: ReadSettings | None = None,
-    *,
-    exported: bool = False,
+    file: TableLike, taxonomy: Taxonomy | None = None, options: ReadSettings | None = None
 ) -> Predictions:
     """Read a prediction file. With a taxonomy, the result has exactly its ranks."""
     source = Source(protax.first_level(path) if (path := path_of(file)) and path.is_dir() else file)
-    context = Context(options := options or ReadSettings(), taxonomy, exported=exported)
+    context = Context(options := options or ReadSettings(), taxonomy)
     chosen = _format(source, options)
     _refuse_open_end(source)
     # Another package's reader may need the whole file, and PROTAX reads several.
     in_parts = chosen in FORMATS and chosen is not protax.FORMAT
     raw = read_in_parts(chosen.read, source, context) if in_parts else chosen.read(source, context)
-    if not exported:
-        _refuse_long_names(raw, source)
-        _fractions_to_percent(raw)
+    _refuse_long_names(raw, source)
+    _fractions_to_percent(raw)
     for step in raw.whole_file:
         step(raw)
     written_by = _classifier(raw, source)
     predictions = normalise(raw, context, source.name)
-    if not exported:
-        _refuse_taxids(predictions, context)
+    _refuse_taxids(predictions, context)
     if taxonomy:
         _refuse_cut_name(predictions, taxonomy, source)
     elif not context.ranks:

@@ -7,7 +7,6 @@ from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
 from taxbench.ingest.tables import Header, Rows, Table, find_header
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import rank_name
-from taxbench.taxonomy.tool_names import tagged_names
 
 REQUIRED = ("query_id", "rank", "call", "taxon")
 ADVICE = "Correct the row, or remove it if there is no call."
@@ -34,11 +33,7 @@ def read(source: Source, context: Context) -> RawCalls:
     cause = 'the call "{}" is neither "named" nor "novel".'
     rows.refuse(~call.isin(["named", "novel"]), cause, ADVICE, at["call"])
     cause = 'the named call for "{}" has no taxon.'
-    if not context.exported:  # where such a call is a gap in a lineage
-        rows.refuse((call == "named") & (taxon == ""), cause, ADVICE, at["query_id"])
-    elif "taxon_id" in table.keys and context.taxonomy and (tagged := tagged_names(context.taxonomy.taxa)):
-        homonyms = {str(number): name for number, name in tagged.items()}
-        taxon = table.column("taxon_id").map(homonyms).fillna(taxon)
+    rows.refuse((call == "named") & (taxon == ""), cause, ADVICE, at["query_id"])
     rows.refuse(rank == "", 'the call for "{}" has no rank.', ADVICE, at["query_id"])
     if context.taxonomy and not context.ranks:
         _refuse_other_ranks(rows, rank, at["rank"], context.taxonomy.ranks)
