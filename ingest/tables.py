@@ -169,14 +169,14 @@ class Table:
         for key in self.keys:
             rank = rank_name(key) if rank_name(key) in (*given, *expected) else _rank(key)
             if rank in (*USUAL_RANKS, *given, *expected) and (
-                rank not in found or self._has_taxids(found[rank])
+                rank not in found or self.has_taxids(found[rank])
             ):
                 found[rank] = self.position(key)
         if not given:
             return {rank: found[rank] for rank in in_order(list(found))}
         return {new: found[old] for old, new in rename_ranks(list(found), given, self.source.name).items()}
 
-    def _has_taxids(self, index: int) -> bool:
+    def has_taxids(self, index: int) -> bool:
         cells = self.rows.column(index).str.lower()
         cells = cells[~cells.isin([*NO_NUMBER, "###"])]
         return 2 * cells.str.fullmatch(r"(\w+:)?-?[0-9.]+( \[.*)?").sum() >= len(cells)

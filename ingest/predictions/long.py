@@ -1,9 +1,12 @@
 """The long table: taxbench's own format."""
 
+from functools import partial
+
 import pandas as pd
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader
+from taxbench.ingest.predictions.relabel import refuse_other_labels
 from taxbench.ingest.tables import Header, Rows, Table, find_header
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import rank_name
@@ -25,6 +28,8 @@ def read(source: Source, context: Context) -> RawCalls:
     table = Table(source, _header(source))
     rows = table.rows
     at = {key: table.position(key) for key in REQUIRED}
+    if "taxon_name" in table.keys and table.has_taxids(at["taxon"]):
+        at["taxon"] = table.position("taxon_name")
     query_id, rank, call, taxon = map(rows.column, at.values())
     call = call.str.lower()
     if table.header.delimiter != "\t":
@@ -47,7 +52,7 @@ def read(source: Source, context: Context) -> RawCalls:
             source.refuse_cut_end(lost and call.iloc[-1] == "named")
     if "classifier" in table.keys:
         calls["classifier"] = table.column("classifier")
-    return RawCalls(calls, several_lines=True)
+    return RawCalls(calls, several_lines=True, whole_file=[partial(refuse_other_labels, source, context)])
 
 
 def _refuse_other_ranks(rows: Rows, rank: pd.Series, column: int, ranks: list[str]) -> None:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from taxbench.ingest.formats import Format
 from taxbench.ingest.predictions.common import SCORES, Context, RawCalls, Reader, categorical
+from taxbench.ingest.predictions.relabel import refuse_other_labels
 from taxbench.ingest.tables import ID_KEYS, Header, Rows, Table, find_header, heads_ranks
 from taxbench.ingest.text.source import Source
 from taxbench.taxonomy.ranks import KNOWN, rank_name
@@ -55,7 +57,8 @@ def table_calls(table: Table, context: Context) -> RawCalls:
     for score, index in whole.items():
         calls[score] = np.tile(table.rows.numbers(index, score), len(names))
     unused = [key for index, key in enumerate(table.keys) if key and index not in (ids, *taken)]
-    return RawCalls(calls, notes=[f"Columns not used: {', '.join(unused)}."] if unused else [])
+    notes = [f"Columns not used: {', '.join(unused)}."] if unused else []
+    return RawCalls(calls, notes=notes, whole_file=[partial(refuse_other_labels, table.source, context)])
 
 
 def stack(rows: Rows, ids: int, names: Mapping[str, int], confidences: Mapping[str, int]) -> pd.DataFrame:

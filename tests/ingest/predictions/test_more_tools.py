@@ -169,3 +169,14 @@ def test_mmseqs2_taxids_are_looked_up(calls, tmp_path):
         "a | 4 | class | X\nb | 0 | no rank | unclassified\n", reference_taxonomy=tmp_path / "taxonomy"
     )
     assert found == {"a": ["kingdom Fungi", "phylum Bamycota", "class Bamycetes"]}
+
+
+def test_labels_that_contradict_the_header(calls, refusal):
+    text = "id,genus\na,f__F\n"
+    assert 'line 2: the rank "genus" holds names of another rank' in refusal(text)
+    assert "another rank" in refusal("query_id,rank,call,taxon\na,genus,named,family:F\n")
+    assert calls(text, ranks="family") == {"a": ["family F"]}
+
+
+def test_a_long_table_with_taxids_beside_names(calls):
+    assert calls("query_id,rank,call,taxon,taxon_name\na,genus,named,9859,Aus\n") == {"a": ["genus Aus"]}
