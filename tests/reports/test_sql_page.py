@@ -12,7 +12,10 @@ import pandas as pd
 import pytest
 
 import taxbench
+from taxbench.registry.database import reading
 from taxbench.reports.glossary import terms, worked_queries
+from taxbench.reports.site.contents import Site
+from taxbench.reports.site.summary import summary_file
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -133,3 +136,13 @@ def test_an_engine_with_another_checksum_does_not_run(page, hosted):
     page.goto(f"{hosted}/sql.html")
     assert "checksum is wrong" in run(page)
     assert not page.evaluate("window.ran")
+
+
+def test_the_summary_shows_an_estimated_cost_as_estimated(demo_folder, db):
+    with duckdb.connect(shutil.copy(demo_folder / "taxbench.duckdb", db)) as registry:
+        registry.execute("UPDATE store.traces SET estimated = (classifier = 'naive-bayes')")
+    with reading(db) as connection:
+        summary = db.with_name("summary.duckdb")
+        summary.write_bytes(summary_file(Site(connection, "", publish_truth=False)))
+    found = taxbench.sql("SELECT DISTINCT classifier FROM resources WHERE estimated", db=summary)
+    assert found["classifier"].tolist() == ["naive-bayes"]
