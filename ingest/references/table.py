@@ -29,8 +29,8 @@ def read(source: Source, request: Request) -> Library:
     assert header
     tables = table_batches(source, header)
     first = next(tables)
-    own = [] if ranked else [key for key in first.keys[1:] if key and key not in SEQUENCE_KEYS]
-    columns = first.rank_columns(request.ranks, own)
+    headings = [] if ranked else [key for key in first.keys[1:] if key and key not in SEQUENCE_KEYS]
+    columns = first.rank_columns(request.ranks, headings)
     if first.keys[0] == "tax_id" and not request.ranks:  # Emu lists minor ranks too, which few taxa have.
         columns = {rank: columns[rank] for rank in main_ranks(columns)}
     if len(columns) > MAX_RANKS:

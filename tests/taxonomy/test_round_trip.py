@@ -74,16 +74,19 @@ def text(lineages, dialect):
     return "".join(f"r{number}\t{dialect(names)}\n" for number, names in enumerate(lineages))
 
 
+@pytest.mark.parametrize("in_all", [False, pytest.param(True, marks=pytest.mark.long)])
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_a_library_is_its_own_right_answer(write, dialect):
+def test_a_library_is_its_own_right_answer(write, dialect, in_all):
+    """The calls come in every dialect, or for speed in the library's and one that has scores."""
     lineages = simulate(random.Random(dialect))
     library = read_library(write(text(lineages, DIALECTS[dialect])))
     assert library.ranks == RANKS
     assert library.names["family"].dropna().tolist() == [names[4] for names in lineages if names[4:]]
     taxonomy, truth = build_taxonomy(library.names)
     named = library.names.notna().to_numpy()
-    for name, answer in (DIALECTS | SCORED).items():
-        calls = read_predictions(write(text(lineages, answer), "calls.txt"), taxonomy).names
+    answers = DIALECTS | SCORED
+    for name in answers if in_all else (dialect, random.Random(dialect).choice(list(SCORED))):
+        calls = read_predictions(write(text(lineages, answers[name]), "calls.txt"), taxonomy).names
         assert (calls.notna().to_numpy() == named).all(), name
         assert np.array_equal(taxonomy.find(calls)[named], truth[named]), name
 

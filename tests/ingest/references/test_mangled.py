@@ -87,6 +87,7 @@ def placed(library, without=None):
     return {(id, rank, name_key(name)) for (id, rank), name in names.items() if id != without}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_damage_to_one_record_is_refused_or_stays_in_it(read, layout):
     rng = random.Random(layout)
