@@ -24,12 +24,12 @@ def write_table(columns: Sequence[str], rows: Rows, output: str, file: TextIO) -
     else:
         writer = csv.writer(file, delimiter="\t" if output == "tsv" else ",", lineterminator="\n")
         writer.writerow(columns)
-        writer.writerows(rows if output == "tsv" else (map(_as_text, row) for row in rows))
+        writer.writerows(rows if output == "tsv" else map(_as_text, rows))
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(row: Sequence[Any]) -> list[Any]:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+    return [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
 
 
 def _finite(value: Any) -> Any:

@@ -20,14 +20,15 @@ NOVEL_SHARES = (None, 0, 0.1, 0.25, 0.5, 0.75)
 
 def pages(site: Site) -> Iterator[Page]:
     for benchmark in site.benchmarks:
-        if not benchmark.scored_read_sets:
+        # A fitted threshold is one query's own score, and a share of few queries tells which were right.
+        if not benchmark.scored_read_sets or benchmark.about.private_truth:
             continue
         found = [_ReadSetChoices(read_set) for read_set in benchmark.scored_read_sets]
         context = {
             "data": {
                 "errors": MAX_ERRORS,
                 "shares": NOVEL_SHARES,
-                "readSets": [each.data() for each in found],
+                "readSets": [each.data(inline=each is found[0]) for each in found],
             },
             "confidence": CONFIDENCE,
             "over_target": OVER_TARGET,
@@ -67,8 +68,10 @@ class _ReadSetChoices:
             for split, curves in zip(self.splits, self.curves, strict=True):
                 curves.append(split.curve(answers))
 
-    def data(self) -> dict[str, Any]:
+    def data(self, inline: bool) -> dict[str, Any]:
+        """What the page's script needs. Unless `inline`, it loads the answers when they are asked for."""
         read_set = self.read_set
+        ranks = [_rank(split, curves) for split, curves in zip(self.splits, self.curves, strict=True)]
         options = [
             "--benchmark",
             read_set.benchmark.name,
@@ -83,7 +86,11 @@ class _ReadSetChoices:
             "queries": read_set.about.queries,
             "options": shlex.join(options if read_set.benchmark.read_sets[1:] else options[:2]),
             "runs": [self._run(curve.run) for curve in self.curves[0]],
-            "ranks": [_rank(split, curves) for split, curves in zip(self.splits, self.curves, strict=True)],
+            **(
+                {"ranks": ranks}
+                if inline
+                else {"path": read_set.site.data(f"{read_set.folder}/choose", ranks)}
+            ),
         }
 
     def _run(self, run: RunFacts) -> dict[str, Any]:

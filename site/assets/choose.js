@@ -31,6 +31,11 @@
     return found < 0 ? start : found;
   }
 
+  function closestReadSet(state) {
+    const fit = data.readSets.map(({ view }) => 2 * (view.reads === state.reads) + (view.alphabet === state.alphabet));
+    return fit.indexOf(Math.max(...fit));
+  }
+
   // What the address asks, as positions in the data, and what of it this page cannot answer.
   function question(state) {
     const unmet = [];
@@ -44,8 +49,7 @@
       return distances.indexOf(Math.min(...distances));
     };
     const number = (text) => (text === undefined ? undefined : Number(text.trim() || NaN));
-    const fit = data.readSets.map(({ view }) => 2 * (view.reads === state.reads) + (view.alphabet === state.alphabet));
-    const readSetAt = fit.indexOf(Math.max(...fit));
+    const readSetAt = closestReadSet(state);
     const { view, ranks } = data.readSets[readSetAt];
     for (const key of ["reads", "alphabet"]) position([view[key]], state[key], 0, `${key} “${state[key]}”`);
     const [error, share] = [number(state.error), state.novel === "here" ? null : number(state.novel)];
@@ -178,5 +182,12 @@
     );
   }
 
-  taxbench.follow(show);
+  taxbench.follow(async (state) => {
+    const readSet = data.readSets[closestReadSet(state)];
+    if (readSet.ranks) return show(state);
+    readSet.ranks = await taxbench.load(readSet.path);
+    const focused = document.activeElement.id;
+    taxbench.set({}, { replace: true }); // The address may have changed meanwhile.
+    document.getElementById(focused)?.focus();
+  });
 })();
