@@ -1,8 +1,8 @@
-"""The records that a split leaves out altogether."""
+"""The records that a split or a prepared library leaves out."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -28,12 +28,12 @@ class Filters:
     audit finds them. `min_per_taxon` is a number for the lowest rank, or a rank and a number: `phylum:10`.
     """
 
-    min_length: int | None
-    max_length: int | None
-    max_ambiguous: int | None
-    dereplicate: bool
-    drop: str | Sequence[str] | None
-    min_per_taxon: str | int | None
+    min_length: int | None = None
+    max_length: int | None = None
+    max_ambiguous: int | None = None
+    dereplicate: bool = False
+    drop: str | Sequence[str] | None = None
+    min_per_taxon: str | int | None = None
 
     @property
     def given(self) -> dict[str, object]:
@@ -49,48 +49,59 @@ def as_list(values: str | Sequence[object] | None) -> list[str]:
     return [str(each).strip() for each in (values.split(",") if isinstance(values, str) else values or [])]
 
 
-def apply_filters(library: Library, filters: Filters) -> tuple[Library, dict[str, int]]:
-    """The records that pass, and how many each filter removed."""
-    removed = {}
+@dataclass
+class Sifting:
+    """A library that is losing records. `left_out` has the `id` and `reason` of those that it has lost."""
 
-    def remove(reason: str, chosen: pd.Series | np.ndarray) -> None:
-        nonlocal library
+    library: Library
+    left_out: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=["id", "reason"], dtype="str")
+    )
+
+    def remove(self, reason: str, chosen: pd.Series | np.ndarray) -> None:
         if count := int(chosen.sum()):
-            log.info(f"Left out {count:,} of {len(library):,} records: {reason}.")
-            library, removed[reason] = library.take(~np.asarray(chosen)), count
-        if not len(library):
-            raise InputError(library.file, None, f"no record is left: {reason}.", "Loosen the filters.")
+            log.info(f"Left out {count:,} of {len(self.library):,} records: {reason}.")
+            gone = self.library.records.loc[np.asarray(chosen), ["id"]].assign(reason=reason)
+            self.left_out = pd.concat([self.left_out, gone], ignore_index=True)
+            self.library = self.library.take(~np.asarray(chosen))
+        if not len(self.library):
+            raise InputError(self.library.file, None, f"no record is left: {reason}.", "Loosen the filters.")
 
+
+def apply_filters(sifting: Sifting, filters: Filters) -> None:
+    """Remove the records that do not pass."""
     drop = [one_of(kind, [OFF_TARGET, MISLABEL], "finding to drop") for kind in as_list(filters.drop)]
-    least = _rank_and_count(filters.min_per_taxon, library.ranks)
-    remove("no name", library.names.isna().all(axis=1))
-    if has_sequences(library) or filters.need_sequences:
-        remove("no sequence", library.records["sequence"].fillna("") == "")
+    least = _rank_and_count(filters.min_per_taxon, sifting.library.ranks)
+    sifting.remove("no name", sifting.library.names.isna().all(axis=1))
+    if has_sequences(sifting.library) or filters.need_sequences:
+        sifting.remove("no sequence", sifting.library.records["sequence"].fillna("") == "")
     if (limit := filters.min_length) is not None:
-        remove(f"shorter than {limit}", library.records["sequence"].str.len() < limit)
+        sifting.remove(f"shorter than {limit}", sifting.library.records["sequence"].str.len() < limit)
     if (limit := filters.max_length) is not None:
-        remove(f"longer than {limit}", library.records["sequence"].str.len() > limit)
+        sifting.remove(f"longer than {limit}", sifting.library.records["sequence"].str.len() > limit)
     if (limit := filters.max_ambiguous) is not None:
-        counts = library.records["sequence"].str.count(AMBIGUOUS[library.alphabet])
-        remove(f"more than {limit} ambiguous letters", counts > limit)
+        counts = sifting.library.records["sequence"].str.count(AMBIGUOUS[sifting.library.alphabet])
+        sifting.remove(f"more than {limit} ambiguous letters", counts > limit)
     if filters.dereplicate:
-        library, copies = with_copies_marked(library)
-        remove("same sequence and lineage as another", copies)
+        sifting.library, copies = with_copies_marked(sifting.library)
+        sifting.remove("same sequence and lineage as another", copies)
     if drop:
-        found = suspects(library, Neighbours(library.records["sequence"], library.alphabet))
+        found = suspects(
+            sifting.library, Neighbours(sifting.library.records["sequence"], sifting.library.alphabet)
+        )
         flagged = {
-            kind: library.records["id"].iloc[found["ref_no"][found["finding"] == kind]] for kind in drop
+            kind: sifting.library.records["id"].iloc[found["ref_no"][found["finding"] == kind]]
+            for kind in drop
         }
         for kind, ids in flagged.items():
-            remove(f"flagged as {kind}", library.records["id"].isin(ids))
+            sifting.remove(f"flagged as {kind}", sifting.library.records["id"].isin(ids))
     if least:
         rank, count = least
-        taxa = build_taxonomy(library.names)[1][:, library.ranks.index(rank)]
-        remove(
+        taxa = build_taxonomy(sifting.library.names)[1][:, sifting.library.ranks.index(rank)]
+        sifting.remove(
             f"fewer than {count} sequences of the {rank}",
             (taxa == NONE) | (np.bincount(taxa + 1)[taxa + 1] < count),
         )
-    return library, removed
 
 
 def has_sequences(library: Library) -> bool:

@@ -7,7 +7,7 @@ import click
 
 JOBS = {
     "Try it": ["demo"],
-    "Name your own reads": ["classify", "apply", "convert"],
+    "Name your own reads": ["assign", "prepare", "classify", "apply", "convert"],
     "Choose a classifier and threshold": [
         "leaderboard", "compare", "recommend", "rules", "calibrate", "two-step",
     ],

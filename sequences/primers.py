@@ -16,6 +16,7 @@ BITS = bytes(
     sum(1 << "ACGT".index(base) for base in ambiguous_dna_values.get(chr(byte), "")) for byte in range(256)
 )
 SHORTEST = 8
+MISMATCHES = 2
 
 
 @dataclass
@@ -27,13 +28,17 @@ class Primers:
     mismatches: int
     open_ends: bool
 
-    def cut(self, sequences: pd.Series, alphabet: str) -> pd.Series:
+    def amplicons(self, sequences: pd.Series, alphabet: str) -> pd.Series:
         """What lies between the primers, on the forward primer's strand, for the sequences that have it."""
         if alphabet != "nt":
             raise TaxbenchError("Primers cut nucleotides, and these sequences are amino acids.")
         ends = _bits(self.forward), _bits(reverse_complement(self.reverse))
         amplicons = {each: self._amplicon(each, *ends) for each in sequences.dropna().unique().tolist()}
-        cut = sequences.map(amplicons).astype("str").dropna()
+        return sequences.map(amplicons).astype("str").dropna()
+
+    def cut(self, sequences: pd.Series, alphabet: str) -> pd.Series:
+        """The amplicons, of which there must be some."""
+        cut = self.amplicons(sequences, alphabet)
         if cut.empty:
             raise TaxbenchError(
                 "The primers cut none of the sequences.\nGive both 5' to 3', without adapters. Allow more "
@@ -49,7 +54,9 @@ class Primers:
         return strand[start:end] if cost <= allowed and start < end else None
 
 
-def parse_primers(primers: str | Sequence[str], mismatches: int, open_ends: bool) -> Primers:
+def parse_primers(
+    primers: str | Sequence[str], mismatches: int = MISMATCHES, open_ends: bool = False
+) -> Primers:
     written = primers.split(",") if isinstance(primers, str) else primers
     pair = ["".join(each.split()).upper().replace("U", "T").replace("I", "N") for each in written]
     if len(pair) != 2 or any(len(each) < SHORTEST or not _bits(each).all() for each in pair):

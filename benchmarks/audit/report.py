@@ -11,6 +11,7 @@ import pandas as pd
 from taxbench.benchmarks.add import store_reference
 from taxbench.benchmarks.audit.findings import store_audit
 from taxbench.benchmarks.identities import measure_identities
+from taxbench.benchmarks.prepare.library import prepare_library
 from taxbench.benchmarks.read_sets import load_reference_sequences
 from taxbench.benchmarks.stored import frame, load_taxonomy
 from taxbench.common.errors import TaxbenchError
@@ -23,6 +24,7 @@ from taxbench.ingest.text.source import TableLike
 from taxbench.registry.lookup import find_read_set
 from taxbench.registry.records import Benchmark, ReadSet
 from taxbench.registry.transaction import Transaction, transaction
+from taxbench.sequences.primers import MISMATCHES, parse_primers
 from taxbench.taxonomy.names import tidy_column
 
 log = logging.getLogger("taxbench")
@@ -55,6 +57,9 @@ def audit(
     taxonomy: TableLike | None = None,
     benchmark: str | None = None,
     checklist: TableLike | None = None,
+    primers: str | Sequence[str] | None = None,
+    mismatches: int = MISMATCHES,
+    open_ends: bool = False,
     ranks: str | Sequence[str] | None = None,
     format: str | None = None,
     taxdump: PathLike | None = None,
@@ -64,11 +69,16 @@ def audit(
     """Audit a library `file`, which touches no registry, or the reference of a `benchmark`.
 
     A benchmark's audit is stored, for the views and the site, with each read's identity to its nearest
-    reference.
+    reference. With `primers`, a file's amplicons are audited in place of its whole sequences.
     """
     options = LibraryOptions(format=format, taxdump=taxdump, bold_marker=bold_marker)
     if (file is None) == (benchmark is None):
         raise TaxbenchError("Name one thing to audit: a file, or a benchmark with --benchmark.")
+    if primers and file is None:
+        raise TaxbenchError(
+            "--primers is for a file.\nFor a benchmark of amplicons, use `benchmark split --primers`."
+        )
+    pair = parse_primers(primers, mismatches, open_ends) if primers else None
     local = read_checklist(checklist) if checklist is not None else None
     if file is None:
         with transaction(db) as tx:
@@ -81,6 +91,8 @@ def audit(
     library = read_library(file, taxonomy, ranks=ranks, keep_repeats=True, **options)
     for note in library.notes:
         log.info(note)
+    if pair:
+        library = prepare_library(library, primers=pair, dereplicate=False).library
     # The checks are views, so the file goes through a registry of its own.
     with (
         tempfile.TemporaryDirectory(prefix="taxbench-") as scratch,

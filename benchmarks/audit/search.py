@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.ingest.references.library import Library
-from taxbench.sequences.neighbours import Neighbours
+from taxbench.sequences.neighbours import Nearest, Neighbours
 from taxbench.taxonomy.names import column_keys
 
 MISLABEL, OFF_TARGET, IMPRECISE = "mislabel", "off-target", "imprecise-name"
@@ -28,10 +28,14 @@ def imprecise_names(names: pd.DataFrame) -> np.ndarray:
     return np.array([*qualified, False])[names["species"].cat.codes]
 
 
-def suspects(library: Library, neighbours: Neighbours) -> pd.DataFrame:
-    """The `finding`, `ref_no` and `detail` of each likely mislabel and off-target sequence."""
+def suspects(library: Library, neighbours: Neighbours, rows: np.ndarray | None = None) -> pd.DataFrame:
+    """The `finding`, `ref_no` and `detail` of likely mislabels and off-target records, of `rows` or all."""
     sequences = library.records["sequence"].fillna("")
-    hits = neighbours.search(sequences.tolist(), itself=np.arange(len(library)), places=NEIGHBOURS)
+    rows = np.arange(len(library)) if rows is None else np.unique(rows)
+    hits = Nearest(np.full((len(library), NEIGHBOURS), -1), np.full((len(library), NEIGHBOURS), 100.0))
+    hits.rows[rows], hits.identity[rows] = neighbours.search(
+        sequences.iloc[rows].tolist(), itself=rows, places=NEIGHBOURS
+    )
     nearest, ids = hits.identity[:, 0], library.records["id"]
     rank = "family" if "family" in library.ranks else library.ranks[max(0, len(library.ranks) - 3)]
     family = library.names[rank].cat.codes.to_numpy()

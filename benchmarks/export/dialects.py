@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from taxbench.common.frames import write_tsv
+from taxbench.ingest.predictions.common import taxonomy_of
 from taxbench.ingest.predictions.identities import for_ranks
+from taxbench.ingest.references.library import Library
 from taxbench.taxonomy.ranks import KNOWN, MAIN, SECONDARY
 from taxbench.taxonomy.taxa import NONE, Taxonomy
 from taxbench.taxonomy.tool_names import tool_names
@@ -27,6 +29,14 @@ class Reference:
 
     taxonomy: Taxonomy
     records: pd.DataFrame
+
+    @classmethod
+    def of(cls, library: Library) -> "Reference":
+        """A whole library."""
+        taxonomy = taxonomy_of(library.records["id"], library.names)
+        return cls(
+            taxonomy, library.records[["id", "sequence"]].assign(taxon_id=taxonomy.references.to_numpy())
+        )
 
     @property
     def ids(self) -> pd.Series:
@@ -91,7 +101,7 @@ def fasta(reference: Reference, folder: Path) -> Files:
     """Real IDs and real names: for searches, whose hits are looked up by ID, and for people."""
     ids, names = reference.records["id"], reference.taxonomy.names(reference.lineages)
     names.insert(0, "id", ids.array)
-    files = {"taxonomy": _write_table(folder / "reference.tsv", names)}
+    files = {"taxonomy": write_table_file(folder / "reference.tsv", names)}
     if (sequenced := reference.records["sequence"].notna()).any():
         with_sequences = Reference(reference.taxonomy, reference.records[sequenced])
         files |= with_sequences.write_fasta(folder, without_blanks(ids[sequenced]))
@@ -130,7 +140,7 @@ def qiime2(reference: Reference, folder: Path) -> Files:
     names = reference.names(padded=True)
     lineage = _joined(_lettered(names, "__") if set(names) <= set(MAIN) else names, "; ")
     table = pd.DataFrame({"Feature ID": reference.ids, "Taxon": lineage})
-    taxonomy = _write_table(folder / "reference.tsv", table)
+    taxonomy = write_table_file(folder / "reference.tsv", table)
     return reference.write_fasta(folder, reference.ids) | {"taxonomy": taxonomy}
 
 
@@ -151,7 +161,7 @@ def dnabarcoder(reference: Reference, folder: Path) -> Files:
     names["species"] = names["species"].str.replace("^([^_]+)$", r"\1_", regex=True)
     table = names.fillna("unidentified")
     table.insert(0, "id", reference.ids)
-    taxonomy = _write_table(folder / "reference.tsv", table)
+    taxonomy = write_table_file(folder / "reference.tsv", table)
     return reference.write_fasta(folder, reference.ids) | {"taxonomy": taxonomy}
 
 
@@ -195,7 +205,7 @@ def _joined(names: pd.DataFrame, separator: str) -> pd.Series:
     return text.str.removeprefix(separator)
 
 
-def _write_table(path: Path, table: pd.DataFrame) -> Path:
+def write_table_file(path: Path, table: pd.DataFrame) -> Path:
     with path.open("wb") as stream:
         write_tsv(table, stream)
     return path

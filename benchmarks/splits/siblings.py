@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from taxbench.benchmarks.filters import has_sequences
 from taxbench.benchmarks.splits.designs import Split
-from taxbench.benchmarks.splits.filters import has_sequences
 from taxbench.common.errors import InputError
 from taxbench.ingest.references.checklist import Checklist
 from taxbench.ingest.references.library import Library

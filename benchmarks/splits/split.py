@@ -11,10 +11,10 @@ import pandas as pd
 
 from taxbench.benchmarks.add import drop_benchmark
 from taxbench.benchmarks.audit.search import imprecise_names
+from taxbench.benchmarks.filters import Filters, Sifting, apply_filters, as_list
 from taxbench.benchmarks.private_truth import check_design, is_private, keep_truth_private
 from taxbench.benchmarks.splits import designs
 from taxbench.benchmarks.splits.designs import Split
-from taxbench.benchmarks.splits.filters import Filters, apply_filters, as_list
 from taxbench.benchmarks.splits.metadata import column_values
 from taxbench.benchmarks.splits.novel_taxa import novel_taxa
 from taxbench.benchmarks.splits.siblings import ReferencePool, siblings
@@ -110,7 +110,8 @@ def split_benchmark(
     )
     for note in records.notes:
         log.info(note)
-    records, removed = apply_filters(records, filters)
+    apply_filters(sifting := Sifting(records), filters)
+    records = sifting.library
     source = ReferencePool(records)
     split = _split(
         source, _eligible(records, keep_imprecise), design, settings, metadata, np.random.default_rng(seed)
@@ -123,7 +124,7 @@ def split_benchmark(
         **settings,
         "keep_imprecise": keep_imprecise,
         "filters": filters.given,
-        "left_out": removed,
+        "left_out": sifting.left_out["reason"].value_counts(sort=False).to_dict(),
     }
     family = list(siblings(source, split, local, pair))
     for sibling in family:

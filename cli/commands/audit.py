@@ -4,6 +4,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
+from taxbench.cli.cutting import primer_options
 from taxbench.cli.libraries import library_options
 from taxbench.cli.printing import say, show
 
@@ -20,6 +21,7 @@ EXAMPLES = 10
     type=click.Choice(["ranks", "summary", "findings"]),
     help="Print one part in full.  [default: a digest of all as a table, or else the findings]",
 )
+@primer_options
 @library_options
 @options.output
 @options.db

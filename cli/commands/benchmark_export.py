@@ -4,19 +4,14 @@ import click
 
 import taxbench
 from taxbench.cli import options
+from taxbench.cli.libraries import dialect
 from taxbench.cli.printing import say
 
 
 @options.benchmark_group.command()
 @click.argument("name")
 @click.option("--out", required=True, metavar="DIR", help="The folder to write.")
-@click.option(
-    "--dialect",
-    default="fasta",
-    metavar="NAME",
-    help="The reference's form: fasta (with a table), sintax, rdp, mothur, dada2, qiime2, unite, dnabarcoder "
-    "or crest4.",
-)
+@dialect
 @click.option("--reads", metavar="NAME", help="One read set.  [default: all]")
 @options.alphabet
 @click.option(

@@ -5,7 +5,7 @@ import click
 import taxbench
 from taxbench.cli import options
 from taxbench.cli.cutting import primer_options
-from taxbench.cli.libraries import library_options, private_truth
+from taxbench.cli.libraries import filter_options, library_options, private_truth
 from taxbench.cli.printing import say
 
 COUNT = click.IntRange(min=0)
@@ -32,12 +32,8 @@ COUNT = click.IntRange(min=0)
 @click.option("--hold-out", metavar="A,B", help="For column: the queries' values.  [default: each in turn]")
 @click.option("--metadata", metavar="FILE", help="A table of IDs and that column, if the library lacks it.")
 @click.option("--keep-imprecise", is_flag=True, help="Let sp., cf., aff. and hybrids be queries too.")
-@click.option("--min-length", type=COUNT, metavar="N", help="Leave out shorter sequences.")
-@click.option("--max-length", type=COUNT, metavar="N", help="Leave out longer sequences.")
-@click.option("--max-ambiguous", type=COUNT, metavar="N", help="Leave out those with more ambiguous bases.")
+@filter_options
 @click.option("--dereplicate", is_flag=True, help="Keep one record of each sequence and lineage.")
-@click.option("--drop", metavar="A,B", help="Leave out what the audit flags: off-target, mislabel.")
-@click.option("--min-per-taxon", metavar="[RANK:]N", help="Leave out smaller taxa, as in phylum:10.")
 @click.option("--checklist", metavar="FILE", help="Local species, for query groups, coverage and NAME-local.")
 @primer_options
 @library_options

@@ -25,6 +25,7 @@ OUTPUTS = {
         "model.json",
     ),
     "benchmark export --out": (["b"], "queries.fasta"),
+    "prepare --out": (["reference.fasta"], "reference.fasta"),
     "export --out": ([], "study.toml"),
     "workflow --out": (["majority", "--benchmark", "b"], "Snakefile"),
     "run --work": (["majority", "--benchmark", "b"], "reference.fasta"),

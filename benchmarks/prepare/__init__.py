@@ -1,0 +1,1 @@
+"""Making a library ready for one kind of read."""
