@@ -10,6 +10,7 @@ import pandas as pd
 
 from taxbench.analysis.combine import combine, settled, with_ranks
 from taxbench.analysis.conditions import Scores
+from taxbench.analysis.layouts import phyloseq_table, qiime2_table
 from taxbench.analysis.origin import refuse_other_classifier
 from taxbench.analysis.rule_files import read_rules
 from taxbench.analysis.rule_set import RuleSet
@@ -23,7 +24,7 @@ from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.text.ids import bare_ids, find_ids
 from taxbench.ingest.text.source import Source, TableLike
 from taxbench.registry.lookup import one_of
-from taxbench.taxonomy.ranks import MAIN, in_order, match_ranks
+from taxbench.taxonomy.ranks import in_order, match_ranks
 
 Layout = Literal["qiime2", "phyloseq", "passed-on"]
 LAYOUTS = ("qiime2", "phyloseq", "passed-on")
@@ -75,7 +76,7 @@ def apply(
         first, rest = _aligned([predictions, rest], saved.two_step["rank"])
         predictions, ids = combine(first, rest, saved.two_step), ids.append(rest.ids).unique()
     names, confidence = _sift(_under_ranks(saved, predictions), predictions)
-    table = _qiime2(names, confidence) if layout == "qiime2" else names.rename(columns=str.capitalize)
+    table = qiime2_table(names, confidence) if layout == "qiime2" else phyloseq_table(names)
     if not ids.equals(predictions.ids):
         table = table.set_axis(predictions.ids).reindex(ids).reset_index(drop=True)
     table.insert(0, "Feature ID", ids)
@@ -143,23 +144,6 @@ def _last_confidence(kept: np.ndarray, scores: Scores) -> np.ndarray | None:
         return None
     last = len(kept) - 1 - kept[::-1].argmax(axis=0)
     return np.where(kept.any(axis=0), values[last, np.arange(len(last))].round(6), np.nan)
-
-
-def _qiime2(names: pd.DataFrame, confidence: np.ndarray | None) -> pd.DataFrame:
-    """Each distinct lineage is spelled once."""
-    lineage = names.groupby(list(names), dropna=False, observed=True, sort=False).ngroup().to_numpy()
-    distinct = names.iloc[np.unique(lineage, return_index=True)[1]].astype("str")
-    prefixes = [f"{rank[0] if rank in MAIN else rank}__" for rank in names]
-    texts = [_lineage(prefixes, row) for row in distinct.fillna("").to_numpy().tolist()]
-    table = pd.DataFrame({"Taxon": pd.array(texts, dtype="str").take(lineage)})
-    return table if confidence is None else table.assign(Confidence=confidence)
-
-
-def _lineage(prefixes: Sequence[str], names: list[str]) -> str:
-    while names and not names[-1]:
-        names.pop()
-    parts = (prefix + name.replace(";", ",") for prefix, name in zip(prefixes, names, strict=False))
-    return "; ".join(parts) or "Unassigned"
 
 
 def _all_ids(ids: pd.Index, fasta: TableLike | None) -> pd.Index:
