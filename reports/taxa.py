@@ -26,7 +26,7 @@ SHOWN = 8  # losses or confusions
 COUNTS = ["correct", "named", "named_correctly", "known_correct"]
 
 RESULTS = f"""
-    SELECT lineage, taxon, taxon_rank, rank, classifier, queries, known_queries, {", ".join(COUNTS)}
+    SELECT lineage, taxon, taxon_rank, rank, classifier, queries, observed, known_queries, {", ".join(COUNTS)}
     FROM taxon_metrics
     WHERE {{runs}} AND setting = 'AR' AND taxon_rank IN ({{ranks}})
 """
@@ -109,17 +109,20 @@ def addresses(benchmark: SiteBenchmark) -> list[Taxon]:
 
 
 def losses(read_set: SiteReadSet, classifier: str) -> list[Loss]:
-    """The clades where a classifier is furthest behind at the lowest rank, none of them inside another."""
+    """The reference's clades where a classifier is most behind at the lowest rank, none inside another.
+
+    A gap counts by the square root of the clade's queries, so that small clades do not fill the list.
+    """
     found, rank = clades(read_set), read_set.ranks[-1]
     column = found.classifiers.index(classifier)
     others = [each for each in found.naming(rank) if each != column]
-    rows = np.flatnonzero((found.scored["rank"] == rank) & (found.scored["queries"] >= FEW_QUERIES))
+    rows = found.comparable
     if not others or not len(rows):
         return []
     queries = found.scored["queries"].to_numpy()[rows]
     accuracy = found.counts[rows, :, COUNTS.index("correct")] / queries[:, None]
     best = np.array(others)[accuracy[:, others].argmax(axis=1)]
-    gaps = accuracy[np.arange(len(rows)), best] - accuracy[:, column]
+    gaps = (accuracy[np.arange(len(rows)), best] - accuracy[:, column]) * np.sqrt(queries)
     worst: dict[str, Loss] = {}
     for at in np.argsort(-gaps, kind="stable"):
         if gaps[at] <= 0 or len(worst) == SHOWN:
@@ -171,7 +174,7 @@ class CladeResults:
         depths = pd.Index(read_set.benchmark.ranks).get_indexer(results["rank"])
         keys = pd.factorize(results["lineage"], sort=True)[0] * len(read_set.benchmark.ranks) + depths
         _, first, rows = np.unique(keys, return_index=True, return_inverse=True)
-        columns = ["lineage", "taxon", "taxon_rank", "rank", "queries", "known_queries"]
+        columns = ["lineage", "taxon", "taxon_rank", "rank", "queries", "observed", "known_queries"]
         self.scored = results[columns].iloc[first].reset_index(drop=True)
         self.counts = np.zeros((len(first), len(self.classifiers), len(COUNTS)), np.int32)
         self.counts[rows, pd.Index(self.classifiers).get_indexer(results["classifier"])] = results[COUNTS]
@@ -196,6 +199,14 @@ class CladeResults:
             parent = found.get(parent_lineage(lineage, name))
             found[lineage] = Taxon(name, rank, parent.name if parent else "", lineage, queries, self._page)
         return found
+
+    @cached_property
+    def comparable(self) -> np.ndarray:
+        """The rows, at the lowest rank, of the clades that the reference has and that are not small."""
+        scored = self.scored
+        held = scored["lineage"][(scored["rank"] == scored["taxon_rank"]) & (scored["observed"] > 0)]
+        large = (scored["rank"] == self.ranks[-1]) & (scored["queries"] >= FEW_QUERIES)
+        return np.flatnonzero(large & scored["lineage"].isin(held))
 
     def naming(self, rank: str) -> list[int]:
         """The classifiers, by number, that give any name at a rank. No other can be the best there."""

@@ -77,7 +77,10 @@ def _panel(title: str, colour: str, rows: list[OverlapRow], counts: list[tuple[i
 def _table(rows: list[OverlapRow]) -> HtmlTable:
     columns = [
         *(Cell("Taxa", below=where) for where in ("in both", "only in the queries", "only in the reference")),
-        *(Cell("Queries", below=which) for which in ("with a name here", "known here", "first novel here")),
+        *(
+            Cell("Queries", below=which)
+            for which in ("with a name here", "taxon in the reference", "first missing here")
+        ),
     ]
     lines: list[Line] = [
         [

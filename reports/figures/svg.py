@@ -66,4 +66,4 @@ class SvgWriter:
         if isinstance(element, Label):  # Without its group, whose id would be repeated.
             text = written.partition("\n")[2].rpartition("\n")[0].strip()
             return text.replace(f" font-family: '{FONT}';", "", 1)
-        return written.replace(" \n", "").replace("L ", "L")
+        return written.replace(" \n", "").replace("L ", "L").replace(" -", "-")
