@@ -8,7 +8,7 @@ from taxbench.reports.site.records import ActiveRun, ResourceRow
 from taxbench.reports.site.table import Cell, HtmlTable, Line
 from taxbench.reports.wording import ALPHABETS, NONE, listed
 
-SCORES = {"confidence": "a confidence", "identity": "percent identity"}
+SCORES = {"confidence": "a confidence", "identity": "percent identity", "consensus": "a consensus"}
 STOPPING = 0.02  # the loss of coverage down the ranks that is more than a few odd references
 
 

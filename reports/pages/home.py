@@ -69,7 +69,7 @@ def _card(benchmark: SiteBenchmark) -> Card:
 
 
 def advice(read_set: SiteReadSet, rank: str) -> Advice | None:
-    """None if no classifier names anything at this rank."""
+    """None if no classifier names anything at this rank, or private truth withholds the results."""
     rows = [row for row in read_set.standings(rank) if row.accuracy is not None and not row.names_nothing]
     if not rows:
         return None

@@ -91,7 +91,7 @@
     if (tabs) taxbench.explain(tabs, taxbench.unmet(taxbench.shown));
     taxbench.reveal();
   });
-  addEventListener("load", () => taxbench.reveal());
+  for (const type of ["load", "resize"]) addEventListener(type, () => taxbench.reveal());
 
   // A badge shows its title when it is tapped or has the focus.
   const tip = make("div", { className: "tb-tip", id: "tb-tip", role: "tooltip", hidden: true });

@@ -66,7 +66,7 @@ def names(page):
     return page.locator(".tb-board .tb-name").all_inner_texts()
 
 
-@pytest.mark.parametrize("source", ["disk", "server"])
+@pytest.mark.parametrize("source", ["disk", pytest.param("server", marks=pytest.mark.long)])
 def test_one_click_changes_one_choice(visit, source):
     page = visit("index.html", source)
     page.get_by_role("link", name="See the leaderboard").first.click()
@@ -99,7 +99,7 @@ def test_sorting_is_by_value_with_missing_values_last(visit, board):
     ]
 
 
-@pytest.mark.parametrize("source", ["disk", "server"])
+@pytest.mark.parametrize("source", ["disk", pytest.param("server", marks=pytest.mark.long)])
 def test_search_finds_pages_and_keeps_names_as_text(visit, board, source):
     page = visit(LEADERBOARD, source)
     box, results = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__list")
@@ -170,6 +170,7 @@ def chosen(page, switch):
     return page.get_by_label(switch, exact=True).first.locator('[aria-current], [aria-pressed="true"]')
 
 
+@pytest.mark.long
 def test_choices_survive_tabs_a_reload_and_back(visit):
     page = visit(MIXED.replace("species-ar", "genus-fp"))
     page.get_by_role("button", name="80%").click()
