@@ -37,8 +37,14 @@ def connect_to_read(path: Path, allow_files: bool = False) -> DuckDBPyConnection
         raise TaxbenchError(
             f"There is no registry at {path}.\nName one with --db, or start with `taxbench demo`."
         )
-    config = OFFLINE | {"enable_external_access": allow_files, "lock_configuration": True}
-    return connect(path, read_only=True, config=config)
+    limits = {"enable_external_access": allow_files, "lock_configuration": True}
+    if "?" not in str(path.resolve()):
+        return connect(path, read_only=True, config=OFFLINE | limits)
+    # Such a file's journal has a name that DuckDB does not allow itself, so the limits come after opening.
+    connection = connect(path, read_only=True, config=OFFLINE | {"custom_user_agent": str(allow_files)})
+    if connection.execute("SELECT NOT current_setting('lock_configuration')").fetchall()[0][0]:
+        connection.execute(";".join(f"SET {name} = {value}" for name, value in limits.items()))
+    return connection
 
 
 def connect(path: Path, *, read_only: bool, config: dict) -> DuckDBPyConnection:

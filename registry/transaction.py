@@ -106,6 +106,11 @@ def _check_place(path: Path, create: bool) -> None:
     check_path(path)
     if not create and not path.exists():
         raise TaxbenchError(f"There is no registry at {path}.\nName one with --db, or add a benchmark first.")
+    if journal(path).parent != path.resolve().parent:
+        raise TaxbenchError(
+            f'DuckDB cannot write under a folder with "?" in its name: {path.resolve()}.\n'
+            "Name another place with --db."
+        )
     if not path.resolve().parent.is_dir():
         raise TaxbenchError(
             f"There is no folder {path.parent} for the registry {path.name}.\nCheck --db, or make the folder."

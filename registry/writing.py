@@ -59,12 +59,13 @@ def only_writer(path: Path) -> Iterator[None]:
 @contextmanager
 def writing_errors(path: Path, *others: type[Exception]) -> Iterator[None]:
     """Turn a held lock, a full disk and the like into errors for the user."""
+    failures: tuple[type[Exception], ...] = (duckdb.OperationalError, duckdb.FatalException, OSError, *others)
     try:
         with interruptible():
             yield
     except Timeout as error:
         raise still_in_use(path, error) from error
-    except (duckdb.OperationalError, duckdb.FatalException, OSError, *others) as error:
+    except failures as error:
         cause = getattr(error, "orig", error)
         if isinstance(cause, OSError) and cause.errno not in NO_ROOM:
             raise

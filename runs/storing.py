@@ -99,7 +99,7 @@ def clear_failures(tx: Transaction, read_set_id: int, classifier: str) -> int:
 def withdraw_costs(tx: Transaction, read_set_id: int, classifier: str) -> None:
     """Withdraw the traces of classifying a read set, and those of training unless a run still shares them."""
     [read_set] = tx.find(ReadSet, read_set_id=read_set_id)
-    trained_for = {"benchmark_id": read_set.benchmark_id, "alphabet": read_set.alphabet}
+    trained_for = read_set.model_dump(include={"benchmark_id", "alphabet"})
     withdraw_traces(tx, owner := Allocation(**trained_for, classifier=classifier), read_set.reads)
     if not any(active_run(tx, each.read_set_id, classifier) for each in tx.find(ReadSet, **trained_for)):
         withdraw_traces(tx, owner, None)

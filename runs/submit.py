@@ -23,8 +23,8 @@ from taxbench.runs.reading import read_run
 from taxbench.runs.storing import active_run, clear_failures, store_run, withdraw_costs, withdraw_run
 
 STANDING = """
-SELECT rank, place, (SELECT count(*) FROM runs WHERE {read_set}) AS runs,
-    accuracy, observed_accuracy, novel_accuracy
+SELECT rank, position, place, (SELECT count(*) FROM runs WHERE {read_set}) AS runs,
+    balanced_accuracy, accuracy, observed_accuracy, novel_accuracy
 FROM leaderboard
 WHERE {read_set} AND setting = 'AR' AND classifier = ?
 ORDER BY list_position(?, rank)

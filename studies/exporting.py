@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import tomli_w
 from duckdb import DuckDBPyConnection
+from pyarrow import csv
 from pydantic import BaseModel
 from tqdm import tqdm
 from xopen import xopen
 
 from taxbench.benchmarks.stored import read_set_checksum
-from taxbench.common.frames import write_tsv
 from taxbench.common.outputs import new_folder
 from taxbench.common.paths import PathLike
 from taxbench.common.printable import Printable
@@ -215,9 +216,16 @@ def _write_table(
     connection: DuckDBPyConnection, query: str, parameters: list | dict, folder: Path, name: str
 ) -> str:
     folder.mkdir(parents=True, exist_ok=True)
-    table = connection.sql(query, params=parameters).to_arrow_table().to_pandas(types_mapper=pd.ArrowDtype)
+    table = connection.sql(query, params=parameters).to_arrow_table()
+    # Arrow's own writer is the quickest. It quotes all text or none, and quotes are slow to read.
+    texts = (pc.unique(column) for column in table.columns if column.type == pa.string())
+    awkward = any(pc.any(pc.match_substring_regex(each, '["\t\n\r]')).as_py() for each in texts)
+    quoting = "needed" if awkward else "none"
+    options = csv.WriteOptions(
+        delimiter="\t", batch_size=1 << 15, quoting_style=quoting, quoting_header="none"
+    )
     with xopen(file := folder / f"{name}.tsv.gz", "wb", compresslevel=2, threads=0) as stream:
-        write_tsv(table, stream)
+        csv.write_csv(table, stream, options)
     return file.name
 
 

@@ -1,6 +1,7 @@
 """The study's two benchmarks, with whichever of their sequences the folder has."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ RANKS = {
     "coi": ["class", "order", "family", "subfamily", "tribe", "genus", "species"],
     "its": ["kingdom", "phylum", "class", "order", "family", "genus", "species"],
 }
-ALPHABETS = {"coi": ["nt", "aa"], "its": ["nt"]}
+ALPHABETS: dict[str, list[Literal["nt", "aa"]]] = {"coi": ["nt", "aa"], "its": ["nt"]}
 DESCRIPTIONS = {
     "coi": "Arthropods: German specimens (GBOL) against a Finnish reference (FinBOL). "
     "Short reads lack the first 240 positions.",

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from taxbench.ingest.text.source import Source
@@ -19,7 +19,7 @@ MODEL = re.compile(r"(\d+)\s+(\w+)/models/([^/]+)/train_(nt|aa)_(?:(\w+_tax)_)?(
 
 
 def read_study_traces(
-    results: Path, entry: StudyClassifier, benchmark_id: int, alphabets: list[str]
+    results: Path, entry: StudyClassifier, benchmark_id: int, alphabets: Sequence[str]
 ) -> list[Trace]:
     traces = []
     for path in sorted((results / entry.folder).glob("*_time.tsv")):

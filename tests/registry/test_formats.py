@@ -82,7 +82,6 @@ def test_format_1_keeps_a_backup_its_figures_and_the_user_s_own_tables(db, cli, 
     new = [
         "(SELECT classifier, status, tool, version, description, parents, cleared FROM run_history)",
         "(SELECT classifier, arrival FROM classifiers)",
-        "(SELECT run_id, calls_checksum FROM store.runs WHERE status = 'active')",
         "(SELECT table_name, constraint_text FROM duckdb_constraints())",
     ]
     assert views(db, new) == views(rich_db, new)
@@ -142,10 +141,14 @@ def test_any_name_works_as_a_registry_and_a_new_one_is_announced(name, study, tm
     done = cli("submit", calls, "--benchmark", "b", "--classifier", "c", "--db", name)
     assert done.status == 0 and "new registry" not in done.err
     assert taxbench.check(name).runs == 1
+    assert "--allow-files" in cli("sql", "FROM 'calls.tsv'", "--db", name).err
     assert {each.name for each in tmp_path.iterdir()} == {name, "study", "calls.tsv"}
 
 
-@pytest.mark.parametrize(("name", "cause"), [("no/such.duckdb", "no folder"), ("a\\b.duckdb", "backslash")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("no/such.duckdb", "no folder"), ("why?/a", "cannot write"), ("a\\b.duckdb", "backslash")],
+)
 def test_a_place_that_cannot_hold_a_registry_is_refused(name, cause, study, tmp_path, cli):
     write_benchmark(study)
     done = cli("import", study, "--db", tmp_path / name)

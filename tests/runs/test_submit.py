@@ -22,7 +22,7 @@ def test_a_submit_says_what_was_read_and_where_the_run_stands(tmp_path, cli):
     done = cli("submit", file, "--benchmark", "b", "--classifier", "c", "--output", "json")
     assert "2 queries matched, 1 left out" in done.err
     assert "Ficus elastica" in done.err
-    assert [(row["rank"], row["place"], row["accuracy"]) for row in json.loads(done.out)] == [
+    assert [(row["rank"], row["position"], row["accuracy"]) for row in json.loads(done.out)] == [
         ("family", 1, 2 / 3),
         ("genus", 1, 2 / 3),
         ("species", 1, 1 / 3),
