@@ -9,6 +9,15 @@ from marionette_driver.marionette import Marionette
 
 pytestmark = pytest.mark.long
 MIXED = "benchmarks/mixed/full-nt/species-ar.html"
+# Firefox asks what to do with a file that is already on disk. This answers "Save".
+SAVE = """
+for (const { document } of Services.wm.getEnumerator(null))
+  if (document.getElementById("unknownContentType") && document.readyState === "complete") {
+    document.getElementById("mode").selectedItem = document.getElementById("save");
+    document.querySelector("dialog").getButton("accept").disabled = false;
+    document.querySelector("dialog").acceptDialog();
+  }
+"""
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +29,16 @@ def downloads(tmp_path_factory):
 def firefox(downloads, tmp_path_factory):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs Firefox")
-    saving = {"folderList": 2, "dir": str(downloads), "forbid_open_with": True}
-    prefs = {f"browser.download.{name}": value for name, value in saving.items()}
+    prefs = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
     folder = tmp_path_factory.mktemp("firefox")
     browser = Marionette(
-        bin=program, headless=True, port=0, prefs=prefs, workspace=str(folder), gecko_log=str(folder / "log")
+        bin=program,
+        headless=True,
+        port=0,
+        prefs=prefs,
+        app_args=["-remote-allow-system-access"],
+        workspace=str(folder),
+        gecko_log=str(folder / "log"),
     )
     browser.start_session()
     browser.set_window_rect(width=1300, height=900)
@@ -71,5 +85,6 @@ def test_a_leaderboard_downloads(firefox, board, downloads, address, suffix, sco
     until(firefox, lambda: find(firefox, ".tb-board .tb-name").text == next(iter(scores)))
     firefox.find_element(By.LINK_TEXT, "Download CSV").click()
     file = downloads / f"mixed_full-nt_species-ar{suffix}.csv"
-    until(firefox, lambda: file.exists() and file.stat().st_size)
+    with firefox.using_context("chrome"):
+        until(firefox, lambda: firefox.execute_script(SAVE) or (file.exists() and file.stat().st_size))
     assert pd.read_csv(file).set_index("classifier").balanced_accuracy.to_dict() == scores
