@@ -23,6 +23,7 @@ from taxbench.reports.wording import FEW_QUERIES
 
 PAGE = "my-taxon"
 SHOWN = 8  # losses or confusions
+LARGE = 200  # queries, beyond which a clade is large enough
 COUNTS = ["correct", "named", "named_correctly", "known_correct"]
 
 RESULTS = f"""
@@ -111,7 +112,8 @@ def addresses(benchmark: SiteBenchmark) -> list[Taxon]:
 def losses(read_set: SiteReadSet, classifier: str) -> list[Loss]:
     """The reference's clades where a classifier is most behind at the lowest rank, none inside another.
 
-    A gap counts by the square root of the clade's queries, so that small clades do not fill the list.
+    A gap counts by the square root of the clade's queries, up to LARGE. So neither chance in small
+    clades fills the list, nor one clade that holds nearly everything.
     """
     found, rank = clades(read_set), read_set.ranks[-1]
     column = found.classifiers.index(classifier)
@@ -122,7 +124,7 @@ def losses(read_set: SiteReadSet, classifier: str) -> list[Loss]:
     queries = found.scored["queries"].to_numpy()[rows]
     accuracy = found.counts[rows, :, COUNTS.index("correct")] / queries[:, None]
     best = np.array(others)[accuracy[:, others].argmax(axis=1)]
-    gaps = (accuracy[np.arange(len(rows)), best] - accuracy[:, column]) * np.sqrt(queries)
+    gaps = (accuracy[np.arange(len(rows)), best] - accuracy[:, column]) * np.sqrt(queries.clip(max=LARGE))
     worst: dict[str, Loss] = {}
     for at in np.argsort(-gaps, kind="stable"):
         if gaps[at] <= 0 or len(worst) == SHOWN:

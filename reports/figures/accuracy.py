@@ -40,13 +40,6 @@ def figures(read_set: SiteReadSet) -> Iterator[Figure]:
         ("AR", "FP"),
         lambda setting: panels(TAXA, "Marginal recall", "marginal_recall", setting),
     )
-    yield Figure(
-        "Conditional recall",
-        "Of the queries that a classifier got right at the rank above, the share that it gets right here,"
-        " with predictions forced (FP). It shows at which step a classifier goes wrong.",
-        {"": panels(TAXA, "Conditional recall", "conditional_recall", "FP")},
-        forced=True,
-    )
 
 
 def _balanced(read_set: SiteReadSet, setting: str) -> Panel:

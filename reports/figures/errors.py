@@ -6,7 +6,7 @@ from taxbench.reports.figures.chart import WIDTH, share_bars
 from taxbench.reports.figures.marks import RIGHT, RIGHTLY_UNNAMED, UNNAMED, WRONG
 from taxbench.reports.figures.panels import Data, Figure, Panel, across_ranks, by_rank, drawn
 from taxbench.reports.site.contents import SiteReadSet
-from taxbench.reports.wording import ANSWERS, percent
+from taxbench.reports.wording import ANSWERS, TAXA, percent
 
 # Each error's partition, and what it is a share of.
 ERRORS = {
@@ -47,6 +47,17 @@ def figures(read_set: SiteReadSet) -> Iterator[Figure]:
         "Higher is better. Only names count here, so a correct “novel” earns nothing. Recommended"
         " thresholds are applied (MP).",
         {"": drawn(across_ranks(read_set, *words, metric, "MP", "all") for metric, words in NAMES.items())},
+    )
+    steps = (
+        across_ranks(read_set, title, "Conditional recall", "conditional_recall", "FP", partition)
+        for partition, title in TAXA.items()
+    )
+    yield Figure(
+        "Conditional recall",
+        "Of the queries that a classifier got right at the rank above, the share that it gets right here,"
+        " with predictions forced (FP). It shows at which step a classifier goes wrong.",
+        {"": drawn(steps)},
+        forced=True,
     )
 
 

@@ -1,5 +1,6 @@
 """Charts as SVG files for the site's pages."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from io import StringIO
@@ -22,6 +23,7 @@ svg:has(:target) .series:not(:target){opacity:.14}.series:target>path{stroke-wid
 @media(prefers-color-scheme:dark){text{fill:#d3d8e0!important}.series text{stroke:#1e2129}
 #grid path{stroke:#3a3f4b!important}#guide path{stroke:#aab1bd!important}}
 </style>"""
+NEEDLESS = re.compile(rf""" font-family: '{FONT}';(?=[^<]*>)| transform="rotate\(-0 [^"]*"(?=>)""")
 
 
 def draw(charts: Sequence[Chart]) -> list[bytes]:
@@ -65,5 +67,5 @@ class SvgWriter:
         written = self._text.getvalue().strip()
         if isinstance(element, Label):  # Without its group, whose id would be repeated.
             text = written.partition("\n")[2].rpartition("\n")[0].strip()
-            return text.replace(f" font-family: '{FONT}';", "", 1)
+            return NEEDLESS.sub("", text)
         return written.replace(" \n", "").replace("L ", "L").replace(" -", "-")
