@@ -131,7 +131,7 @@ def _panels(read_set: SiteReadSet, steps: Candidates) -> list[Panel]:
                     [name, f"{line[-1][0]:.1f}%", wording.percent(line[-1][1])]
                     for name, line in named.items()
                 ),
-                [f"None: {slow} alone", "100.0%", wording.percent(level)],
+                [f"No first step: {slow} alone", "100.0%", wording.percent(level)],
             ],
         )
         data = Data(
