@@ -326,6 +326,3 @@ class Manifest(Strict):
 def json_schema() -> str:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Manifest.model_json_schema()}
     return json.dumps(schema, indent=2) + "\n"
-
-
-Run, Trace = RunEntry, TraceEntry

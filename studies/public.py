@@ -50,15 +50,15 @@ def _check_current(job: Import, entry: manifest.PublicBenchmark) -> None:
 
 
 def _check_runs(job: Import, targets: dict[str, list[Target]]) -> None:
-    places: dict[str, manifest.Run] = {}
+    places: dict[str, manifest.RunEntry] = {}
     for entry in job.study.entries:
         if not isinstance(entry, manifest.Owned) or not targets.get(entry.benchmark):
             continue
         with job.study.checking(entry):
             target = _choose(entry, targets[entry.benchmark])
-            if isinstance(entry, manifest.Trace):
+            if isinstance(entry, manifest.TraceEntry):
                 measurements(entry)
-            if isinstance(entry, manifest.Run):
+            if isinstance(entry, manifest.RunEntry):
                 name = f"{entry.classifier} on {target.read_set}"
                 check_made_for(entry, target.read_set, target.checksum)
                 if entry.status == "active" and (first := places.setdefault(name, entry)) is not entry:
