@@ -22,6 +22,7 @@ nav:
       - guides/choose.md
       - guides/submit.md
       - guides/sql.md
+      - guides/figures.md
       - guides/benchmark-my-library.md
       - guides/host-a-board.md
       - guides/add-a-format.md
@@ -31,11 +32,14 @@ nav:
       - views.md
       - formats.md
       - limits.md
+      - novelty.md
       - splits.md
       - running.md
       - manifests.md
-  - Results:
-      - novelty.md
+      - registry.md
+  - Measurements:
+      - validation/recipes.md
+      - validation/thresholds.md
       - studies/pollen.md
       - performance.md
   - architecture.md
