@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from taxbench.common.labels import column_key
+from taxbench.common.wording import counted
 from taxbench.ingest.counts.features import FeatureTable, ReadFinder
 from taxbench.ingest.tables import (
     DELIMITERS,
@@ -63,6 +64,8 @@ class Cells:
                 f'"{self.texts[codes[row, column]]}" under "{self.headings[columns[column]]}" is not a count.'
             )
             raise self.table.source.error(self.table.rows.lines[rows[row]], cause, "Correct it.")
+        if blanks := int(self.is_blank[codes].sum()):
+            log.info("%s: took %s as 0.", self.table.source.name, counted(blanks, "empty cell"))
         used = self.is_number & (np.bincount(codes.ravel(), minlength=len(self.texts)) > 0)
         numbers = self.texts[used]
         # A mark parts thousands only if the whole table is written so. Else it is a decimal mark.
@@ -83,11 +86,30 @@ def read_delimited(source: Source, find: ReadFinder) -> FeatureTable:
     turned = find.matches(cells.headings) > matches[side]
     if turned:
         side = _sample_column(cells, labelled)
-    elif matches[side] and find.matches(cells.headings[[side]]):
-        raise source.error(table.header.line, "the table has no header.", "Add a row that names the samples.")
+    if find.matches(cells.headings[[side]]):
+        advice = f"Add a {'column' if turned else 'row'} that names the samples."
+        raise source.error(table.header.line, "the samples have no names.", advice)
 
+    is_count = _count_columns(cells, side)
+    labels = cells.column(side)
+    has_numbers = cells.is_number[cells.codes][:, is_count].any(axis=1)
+    table.rows.refuse(
+        (labels == "") & has_numbers, "the row has counts but no name.", "Name it, or remove it."
+    )
+    rows = np.flatnonzero(
+        ~labels.map(column_key).isin(TOTALS) & (labels != "") & ~labels.str.startswith("#q2:")
+    )
+    values, top = cells.counts(rows, np.flatnonzero(is_count)), cells.headings[is_count]
+    if turned:
+        return FeatureTable(top, labels[rows], csr_array(values.T))
+    return FeatureTable(labels[rows], top, values)
+
+
+def _count_columns(cells: Cells, side: int) -> np.ndarray:
+    """Which columns hold counts. The one at `side` names the rows."""
+    table, source = cells.table, cells.table.source
     is_count = (cells.numeric | cells.is_blank[cells.codes].all(axis=0)) & (cells.headings != "")
-    is_count &= ~np.isin(table.keys, [*ID_KEYS, *SAMPLE_KEYS])
+    is_count &= ~np.isin(table.keys, ID_KEYS)
     is_count[0] &= not _numbers_rows(cells.column(0))
     is_count[side] = False
     if (plain := is_count & ~np.isin(table.keys, [*TOTALS, *NOT_COUNTS])).any():
@@ -98,13 +120,7 @@ def read_delimited(source: Source, find: ReadFinder) -> FeatureTable:
         )
     if others := [name for at, name in enumerate(cells.headings) if name and at != side and not is_count[at]]:
         log.info("%s: passed over the columns %s.", source.name, ", ".join(others))
-
-    labels = cells.column(side)
-    rows = np.flatnonzero(~labels.map(column_key).isin(TOTALS) & ~labels.str.startswith("#q2:"))
-    values, top = cells.counts(rows, np.flatnonzero(is_count)), cells.headings[is_count]
-    if turned:
-        return FeatureTable(top, labels[rows], csr_array(values.T))
-    return FeatureTable(labels[rows], top, values)
+    return is_count
 
 
 def _table(source: Source) -> Table:
