@@ -19,7 +19,7 @@ import atomicswap
 from filelock import FileLock, Timeout
 
 from taxbench.common.errors import TaxbenchError
-from taxbench.common.paths import PathLike
+from taxbench.common.paths import PathLike, is_duckdb
 
 Inputs = Collection[object]  # Those that are not paths, such as None or a DataFrame, are passed over.
 Listing = dict[str, str]  # Each file's SHA-256, by its path within the folder.
@@ -66,24 +66,40 @@ def writing_folder(
         earlier = _read_listing(folder / list_name)
         listing = {name: _checksum(draft / name) for name in _files(draft)}
 
-        def ours(file: Path) -> bool:
+        def unchanged(file: Path) -> bool:
             name = file.relative_to(folder).as_posix()
-            listed = name in earlier and not keep_edits
-            return listed or _checksum(file) in (earlier.get(name), listing.get(name))
+            return not Path(f"{file}.wal").exists() and _checksum(file) in (
+                earlier.get(name),
+                listing.get(name),
+            )
+
+        def ours(file: Path) -> bool:
+            return (not keep_edits and file.relative_to(folder).as_posix() in earlier) or unchanged(file)
 
         for name in listing:
-            refuse_to_replace(folder / name, ours, overwrite, inputs)
+            refuse_to_replace(folder / name, ours, overwrite, inputs, unchanged)
         gone = [folder / name for name in earlier.keys() - listing.keys()]
-        stale = [each for each in gone if each.is_file() and ours(each) and not _protected(each, inputs)]
+        stale = [
+            each for each in gone if each.is_file() and ours(each) and not _protected(each, inputs, unchanged)
+        ]
         (draft / list_name).write_text(json.dumps(listing, indent=0, sort_keys=True), "utf-8")
         in_use = any(path.is_relative_to(folder.resolve()) for path in [Path.cwd(), *_paths(inputs)])
         names = [each.relative_to(folder).as_posix() for each in stale]
         _publish(draft, folder.resolve(), names, may_swap=not in_use, list_name=list_name)
 
 
-def refuse_to_replace(file: Path, ours: Callable[[Path], bool], overwrite: bool, inputs: Inputs) -> None:
-    """Raise unless `file` may be written. A command calls this before any long work."""
-    if reason := _protected(file, inputs):
+def refuse_to_replace(
+    file: Path,
+    ours: Callable[[Path], bool],
+    overwrite: bool,
+    inputs: Inputs,
+    unchanged: Callable[[Path], bool] | None = None,
+) -> None:
+    """Raise unless `file` may be written. A command calls this before any long work.
+
+    A registry may be replaced only if it is `unchanged` since it was written as part of a folder.
+    """
+    if reason := _protected(file, inputs, unchanged):
         raise TaxbenchError(f"{file} {reason}.\nName another place for the output. Nothing was changed.")
     if file.is_file() and not overwrite and not ours(file):
         raise TaxbenchError(
@@ -92,7 +108,7 @@ def refuse_to_replace(file: Path, ours: Callable[[Path], bool], overwrite: bool,
         )
 
 
-def _protected(file: Path, inputs: Inputs) -> str | None:
+def _protected(file: Path, inputs: Inputs, unchanged: Callable[[Path], bool] | None) -> str | None:
     """Why nothing may be written here, if that is so."""
     if file.is_dir():
         return "is a folder"
@@ -103,15 +119,9 @@ def _protected(file: Path, inputs: Inputs) -> str | None:
     for owner in filter(Path.is_file, owners):
         if any(each.exists() and owner.samefile(each) for each in _paths(inputs)):
             return "is one of this command's inputs"
-        if _is_registry(owner):
+        if is_duckdb(owner) and not (unchanged and owner == file and unchanged(file)):
             return "is a registry, or part of one"
     return None
-
-
-def _is_registry(file: Path) -> bool:
-    with file.open("rb") as stream:
-        # A site's summary is a DuckDB file too, but it is output, and no command writes to it.
-        return stream.read(12)[8:] == b"DUCK" and file.parts[-2:] != ("downloads", "summary.duckdb")
 
 
 def _paths(inputs: Inputs) -> list[Path]:

@@ -16,6 +16,7 @@ from duckdb import DuckDBPyConnection
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from taxbench.common.errors import TaxbenchError
+from taxbench.common.paths import is_duckdb
 from taxbench.registry.quoting import identifier
 
 WAIT_SECONDS = 300
@@ -62,7 +63,7 @@ def connect(path: Path, *, read_only: bool, config: dict) -> DuckDBPyConnection:
     except duckdb.Error as error:
         if _will_pass(error) or _is_open_here(error):
             raise still_in_use(path, error) from error
-        if not _is_duckdb(path):
+        if not is_duckdb(path):
             raise not_a_registry(path) from error
         raise TaxbenchError(f"{path} cannot be opened: {error}") from error
     _name_database(connection)
@@ -90,13 +91,6 @@ def _name_database(connection: DuckDBPyConnection) -> None:
     [(name,)] = connection.execute("SELECT current_database()").fetchall()
     if name.lower() == "store":
         connection.execute(f"ALTER DATABASE {identifier(name)} SET ALIAS TO registry; USE registry")
-
-
-def _is_duckdb(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(12)[8:] == b"DUCK"
 
 
 def _open_unchanged(path: Path, read_only: bool, config: dict) -> DuckDBPyConnection:

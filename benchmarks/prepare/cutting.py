@@ -36,7 +36,7 @@ def cut_library(library: Library, primers: Primers | None, reads: Sequence[str] 
         return _by_primers(library, primers) if primers else Cut(sequences, "The references were not cut.")
     sample = _sample(reads)
     if primers:
-        _refuse_primers_on(sample, primers, library.alphabet)
+        refuse_primers_on(sample, primers, library.alphabet)
     pairs = _nearest(library, sample)
     if primers and len(primers.amplicons(sequences[[row for _, row in pairs]], library.alphabet)):
         return _by_primers(library, primers)
@@ -95,17 +95,24 @@ def _sample(reads: Sequence[str]) -> list[str]:
 def _nearest(library: Library, reads: list[str]) -> list[tuple[str, int]]:
     """The reads that have a relative in the library, each with its row."""
     found = Neighbours(library.records["sequence"], library.alphabet).search(reads, places=2)
-    related = np.flatnonzero(found.identity[:, 0] >= RELATED)
-    if len(related) <= LEAST_RELATED * len(reads):
+    refuse_other_marker(library.file, found.identity[:, 0])
+    return [
+        (reads[each], int(found.rows[each, 0])) for each in np.flatnonzero(found.identity[:, 0] >= RELATED)
+    ]
+
+
+def refuse_other_marker(file: str, identity: np.ndarray) -> None:
+    """Refuse reads of which hardly any has a relative, going by their identity to their nearest reference."""
+    if (related := int((identity >= RELATED).sum())) <= LEAST_RELATED * len(identity):
         cause = (
-            f"only {len(related):,} of {len(reads):,} reads tried are within {RELATED}% identity of any "
+            f"only {related:,} of {len(identity):,} reads tried are within {RELATED}% identity of any "
             "of its references, so the reads are of another marker or region."
         )
-        raise InputError(library.file, None, cause, "Give a library of the marker that was sequenced.")
-    return [(reads[each], int(found.rows[each, 0])) for each in related]
+        raise InputError(file, None, cause, "Give a library of the marker that was sequenced.")
 
 
-def _refuse_primers_on(reads: list[str], primers: Primers, alphabet: str) -> None:
+def refuse_primers_on(reads: Sequence[str], primers: Primers, alphabet: str) -> None:
+    reads = _sample(reads)
     with_primer = len(replace(primers, open_ends=True).amplicons(pd.Series(reads, dtype="str"), alphabet))
     if with_primer > WITH_PRIMERS * len(reads):
         raise TaxbenchError(

@@ -114,7 +114,12 @@ def split_benchmark(
     records = sifting.library
     source = ReferencePool(records)
     split = _split(
-        source, _eligible(records, keep_imprecise), design, settings, metadata, np.random.default_rng(seed)
+        source,
+        eligible_queries(records, keep_imprecise),
+        design,
+        settings,
+        metadata,
+        np.random.default_rng(seed),
     )
     if private_truth:  # Refused before the long search for nearest references.
         check_design(name, design == "leaked", len(split.hidden))
@@ -186,7 +191,7 @@ def _percentages(identities: str | Sequence[float]) -> list[float]:
     return sorted(set(numbers.astype(float).tolist()))
 
 
-def _eligible(library: Library, keep_imprecise: bool) -> np.ndarray:
+def eligible_queries(library: Library, keep_imprecise: bool) -> np.ndarray:
     """Mark the records that may be queries. A species that is not named is as imprecise as `Genus sp.`."""
     imprecise = np.zeros(len(library), bool)
     if not keep_imprecise and "species" in library.ranks and library.names["species"].notna().any():
