@@ -11,6 +11,7 @@ from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike, registry_path
 from taxbench.registry.database import reading
 from taxbench.reports import taxa
+from taxbench.reports.figures.worker import drawing_aside
 from taxbench.reports.site.contents import Page, Site
 from taxbench.reports.site.material import run_mkdocs
 from taxbench.reports.site.render import render
@@ -35,13 +36,14 @@ def build_site(
     """
     inputs = [registry_path(db), sql_engine]
     writing = writing_folder(out, "site", overwrite=overwrite, keep_edits=False, inputs=inputs)
-    with _collector_paused(), writing as draft:
+    with _collector_paused(), writing as draft, drawing_aside() as draw:
         with reading(db) as connection:
             site = Site(connection, title, publish_truth, Path(sql_engine) if sql_engine else None)
             pages = _pages(site)
             bodies = render(site, pages)
+        draw({draft / path: chart for path, chart in site.charts.items()})
         with TemporaryDirectory(prefix="taxbench-") as scratch:
-            _write(draft, run_mkdocs(title, pages, bodies, Path(scratch)) | site.files | _figures(site))
+            _write(draft, run_mkdocs(title, pages, bodies, Path(scratch)) | site.files)
     home = Path(out, "index.html")
     log.info("The site has %d pages. Open %s", len(pages), home)
     return home
@@ -52,12 +54,6 @@ def _pages(site: Site) -> list[Page]:
         from taxbench.reports.pages import MAKERS  # They import this package.
 
         return [site.add(page) for make in MAKERS for page in make(site)]
-
-
-def _figures(site: Site) -> dict[str, bytes]:
-    from taxbench.reports.figures.svg import draw
-
-    return dict(zip(site.charts, draw(list(site.charts.values())), strict=True))
 
 
 def _write(folder: Path, files: Mapping[str, bytes | str]) -> None:

@@ -14,6 +14,8 @@ import pytest
 from support.lineage_files import add, submit
 
 import taxbench
+from taxbench.common.errors import TaxbenchError
+from taxbench.reports.figures.worker import drawing_aside
 
 COMMAND = [Path(sys.executable).with_name("taxbench"), "site"]
 # DuckDB gives each file a random identifier, and the list has that file's checksum.
@@ -86,7 +88,7 @@ def test_another_file_in_the_way_stops_the_build(out, tmp_path, cli, path):
 
 @pytest.mark.parametrize(
     "step, error",
-    [("taxbench.reports.figures.svg.draw", KeyboardInterrupt), ("pathlib.Path.write_bytes", OSError)],
+    [("taxbench.reports.site.build.run_mkdocs", KeyboardInterrupt), ("pathlib.Path.write_bytes", OSError)],
 )
 def test_a_failed_build_leaves_the_earlier_site(out, tmp_path, monkeypatch, step, error):
     def fail(*_):
@@ -157,3 +159,8 @@ def test_serve_answers_on_loopback(out):
             assert b"Which classifier should I use?" in build_opener(ProxyHandler({})).open(address).read()
         finally:
             server.terminate()
+
+
+def test_a_figure_that_cannot_be_drawn_is_an_error(tmp_path):
+    with pytest.raises(TaxbenchError, match="could not be drawn"), drawing_aside() as draw:
+        draw({tmp_path / "figure.svg": "no chart"})
