@@ -97,7 +97,7 @@ def compare(
     share = checked_share(novel_share)
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
-        query = f"SELECT DISTINCT classifier, run_id FROM store.board WHERE {read_set.where} ORDER BY 1"
+        query = f"SELECT DISTINCT classifier, run_id FROM store.run_ranks WHERE {read_set.where} ORDER BY 1"
         runs = dict(connection.execute(query).fetchall())
         run_ids = [runs[one_of(name, list(runs), f"classifier on {read_set}")] for name in (a, b)]
         if a == b:

@@ -24,7 +24,7 @@ def steps_of(score: str | None, scores: dict[str, np.ndarray], size: int) -> np.
 
 
 @dataclass
-class Tally:
+class NameTally:
     """The names that pass each of `steps`, strictest first.
 
     `counts` is by kind. `products` sums, over genera, the products of their counts of any two kinds, which
@@ -36,7 +36,7 @@ class Tally:
     products: np.ndarray
 
     @classmethod
-    def of(cls, genus: np.ndarray, step: np.ndarray, kind: np.ndarray) -> "Tally":
+    def of(cls, genus: np.ndarray, step: np.ndarray, kind: np.ndarray) -> "NameTally":
         size = len(THRESHOLDS)
         keys = np.sort((genus * size + size - 1 - step) * 4 + kind)
         last = np.flatnonzero(np.diff(keys >> 2, append=-1))
@@ -63,7 +63,7 @@ def wrong_weights(weights: np.ndarray) -> np.ndarray:
 
 
 def upper_bounds(
-    tally: Tally, weights: np.ndarray, unseen: float, risk: float, scale: float = 1
+    tally: NameTally, weights: np.ndarray, unseen: float, risk: float, scale: float = 1
 ) -> np.ndarray:
     """A bound on the share of wrong names at each threshold. `weights` has one for each kind.
 
@@ -80,7 +80,7 @@ def upper_bounds(
         return np.nan_to_num(betaincinv(error * size, (1 - error) * size, 1 - risk), nan=1)
 
 
-def promises(tally: Tally, weights: np.ndarray, unseen: float, risk: float) -> np.ndarray:
+def promises(tally: NameTally, weights: np.ndarray, unseen: float, risk: float) -> np.ndarray:
     """The least tolerated error under which each threshold is accepted.
 
     A threshold is accepted on strong evidence of its own, or when it is within the bound and the next

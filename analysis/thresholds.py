@@ -11,7 +11,7 @@ import numpy as np
 from taxbench.analysis import error_bound
 from taxbench.analysis.answers import Answers, Queries, RunFacts
 from taxbench.analysis.conditions import Condition, pick
-from taxbench.analysis.error_bound import KINDS, NOVEL, RIGHT, THRESHOLDS, WRONG, Tally, wrong_weights
+from taxbench.analysis.error_bound import KINDS, NOVEL, RIGHT, THRESHOLDS, WRONG, NameTally, wrong_weights
 from taxbench.common.errors import TaxbenchError
 
 LEAST_GENERA = 20
@@ -44,7 +44,7 @@ class Curve(NamedTuple):
     """One run at one rank."""
 
     run: RunFacts
-    fitted: Tally
+    fitted: NameTally
     held_out: np.ndarray  # names by threshold and kind
     customary_threshold: float | None
     customary: np.ndarray  # held-out names by kind
@@ -107,7 +107,7 @@ class GenusSplit:
         passes = Condition.at_least(run.score, threshold).holds(pick(scores, held_out))
         return Curve(
             run,
-            Tally.of(self.queries.genus[fitted], step[fitted], kind[fitted]),
+            NameTally.of(self.queries.genus[fitted], step[fitted], kind[fitted]),
             counts.reshape(-1, len(KINDS))[::-1].cumsum(axis=0)[::-1],
             threshold if run.score else None,
             np.bincount(kind[held_out][np.broadcast_to(passes, held_out.shape)], minlength=len(KINDS)),
@@ -157,7 +157,7 @@ class Chooser:
         genus = self.split.queries.genus[self.split.fitted & ~self.split.novel]
         if not len(genus):
             return 1
-        tally = Tally.of(genus, np.zeros_like(genus), np.full_like(genus, RIGHT))
+        tally = NameTally.of(genus, np.zeros_like(genus), np.full_like(genus, RIGHT))
         return float(error_bound.promises(tally, self.fit_weights, self.unseen, self.risk)[0])
 
     def _weights(self, part: np.ndarray, novel_share: float | None) -> np.ndarray:

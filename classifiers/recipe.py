@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from taxbench.benchmarks.export.dialects import DIALECTS
 from taxbench.classifiers.builtin import BUILTINS
@@ -30,11 +30,7 @@ Value = bool | int | float | str
 Command = Annotated[list[str], Field(min_length=1)]
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Commands(Strict):
+class Commands(BaseModel, extra="forbid"):
     train: list[Command] = []
     classify: list[Command] = Field(min_length=1)
     classify_short: list[Command] = []
@@ -44,7 +40,7 @@ class Commands(Strict):
         return self.train + self.classify + self.classify_short
 
 
-class Advised(Strict):
+class Advised(BaseModel, extra="forbid"):
     """Arguments for the last `classify` command, which the tool has only `since` some version."""
 
     since: str = Field(pattern=r"^\d+(\.\d+)*$")

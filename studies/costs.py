@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 from taxbench.ingest.traces import TraceOptions, read_traces
 from taxbench.ingest.traces.measurement import Measurement
@@ -87,7 +87,7 @@ def import_costs(job: Import, runs: list[Imported], skipped_benchmarks: set[str]
 
 def measurements(part: manifest.RunTrace) -> list[Measurement]:
     if not part.file:
-        return [Measurement(**part.model_dump(include=set(Measurement.__annotations__)))]
+        return [Measurement(**part.model_dump(include={each.name for each in fields(Measurement)}))]
     options = part.model_dump(include={"train_command", "classify_command", "cores", "gpu", "hardware"})
     if part.stage and not (part.train_command or part.classify_command):
         options[f"{part.stage}_command"] = "*"

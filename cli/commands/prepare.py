@@ -28,7 +28,7 @@ def prepare(library: str, **arguments: Any) -> None:
     """Cut, dereplicate and filter a reference library, and write it for a classifier.
 
     \b
-    taxbench prepare fish.fasta --primers GTCGGTAAAACTCGTGCCAGC,CATAGTGGGGTATCTAATCCCAGTTTG --out 12s
+    taxbench prepare fish.fa --primers GTCGGTAAAACTCGTGCCAGC,CATAGTGGGGTATCTAATCCCAGTTTG --out fish
     taxbench prepare unite.fasta --reads asvs.fasta --dialect dada2 --out its2
     """
     prepared = taxbench.prepare(library, **arguments)

@@ -10,7 +10,7 @@ WITH steps AS (
 counted AS (
     SELECT benchmark, marker, alphabet, reads, classifier, rank, partition, score, step,
         sum(calls)::BIGINT AS calls, sum(correct)::BIGINT AS correct
-    FROM store.board
+    FROM store.run_ranks
     JOIN steps USING (run_id, depth)
     GROUP BY ALL
 ),

@@ -24,7 +24,7 @@ SELECT benchmark, marker, alphabet, reads, classifier, identity_band, identity_f
     sum(queries * terms.numerator)::BIGINT AS numerator,
     sum(queries * terms.denominator)::BIGINT AS denominator,
     sum(queries * terms.numerator) / nullif(sum(queries * terms.denominator), 0) AS value
-FROM store.board
+FROM store.run_ranks
 JOIN tallied USING (benchmark, reads, classifier, run_id, depth)
 JOIN store.metric_terms AS terms USING (setting, truth, call, correct, correct_above)
 GROUP BY ALL;

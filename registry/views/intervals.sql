@@ -4,5 +4,5 @@ SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, partition,
     numerator, denominator, value, low, high,
     CASE WHEN effective_taxa >= 3 THEN standard_error END AS standard_error,
     taxa
-FROM store.board
+FROM store.run_ranks
 JOIN store.estimates USING (run_id, depth);

@@ -43,7 +43,7 @@ SELECT benchmark, marker, alphabet, reads, median_length, classifier, setting, r
     sum(queries * terms.denominator)::BIGINT AS denominator,
     sum(queries * terms.numerator) / nullif(sum(queries * terms.denominator), 0) AS value,
     queries_lost
-FROM store.board
+FROM store.run_ranks
 JOIN lengths USING (read_set_id)
 JOIN tallied USING (run_id, depth)
 JOIN store.metric_terms AS terms USING (setting, truth, call, correct, correct_above)

@@ -6,7 +6,7 @@ SELECT benchmark, marker, alphabet, reads, classifier, setting, rank,
     sum(CASE WHEN call = 'novel' THEN tallies.queries ELSE 0 END)::BIGINT AS called_novel,
     sum(CASE WHEN call = 'novel' AND truth IN ('novel_here', 'novel_above') THEN tallies.queries ELSE 0 END)::BIGINT
         AS called_and_truly_novel
-FROM store.board
+FROM store.run_ranks
 JOIN store.tallies USING (run_id, depth)
 WHERE truth <> 'unscored'
 GROUP BY ALL;

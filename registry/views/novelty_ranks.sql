@@ -4,7 +4,7 @@ WITH firsts AS (
     SELECT benchmark, marker, alphabet, reads, classifier, setting, run_id, pattern_id,
         any_value(rank) FILTER (truth = 'novel_here') AS true_novel_rank,
         arg_min(rank, depth) FILTER (call = 'novel') AS called_novel_rank
-    FROM store.board
+    FROM store.run_ranks
     JOIN store.verdicts USING (run_id, depth)
     WHERE truth <> 'unscored'
     GROUP BY ALL

@@ -5,7 +5,7 @@ SELECT benchmark, marker, alphabet, reads, classifier, setting, queries.id AS qu
     CASE WHEN call = 'named' THEN coalesce(called_taxa.name, calls.name) END AS called_taxon,
     correct, confidence, identity, consensus,
     called_novel_rank, CASE WHEN truth <> 'observed' THEN true_novel_rank END AS true_novel_rank
-FROM store.board
+FROM store.run_ranks
 JOIN store.answers USING (run_id)
 JOIN store.verdicts USING (run_id, pattern_id, depth)
 JOIN store.queries USING (benchmark_id, query_no)
@@ -15,8 +15,8 @@ LEFT JOIN (SELECT benchmark_id, depth AS observed_ranks, name AS true_novel_rank
     USING (benchmark_id, observed_ranks)
 JOIN store.taxa AS lowest USING (benchmark_id, taxon_id)
 JOIN store.taxa AS true_taxa
-    ON true_taxa.benchmark_id = board.benchmark_id AND true_taxa.taxon_id = lowest.lineage[board.depth + 1]
+    ON true_taxa.benchmark_id = run_ranks.benchmark_id AND true_taxa.taxon_id = lowest.lineage[run_ranks.depth + 1]
 LEFT JOIN store.calls
-    ON calls.run_id = board.run_id AND calls.query_no = answers.query_no AND calls.depth = board.depth
+    ON calls.run_id = run_ranks.run_id AND calls.query_no = answers.query_no AND calls.depth = run_ranks.depth
 LEFT JOIN store.taxa AS called_taxa
-    ON called_taxa.benchmark_id = board.benchmark_id AND called_taxa.taxon_id = calls.taxon_id;
+    ON called_taxa.benchmark_id = run_ranks.benchmark_id AND called_taxa.taxon_id = calls.taxon_id;

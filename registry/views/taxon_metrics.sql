@@ -24,7 +24,7 @@ judged AS (
         truth IN ('observed', 'novel_below') AS is_observed, call = 'named' AS is_named, call <> 'none' AS is_made
     FROM shared
     JOIN store.verdicts USING (run_id, pattern_id)
-    JOIN (SELECT run_id, depth, rank FROM store.board) USING (run_id, depth)
+    JOIN (SELECT run_id, depth, rank FROM store.run_ranks) USING (run_id, depth)
     WHERE truth <> 'unscored' AND clade_depth <= depth
 ),
 counted AS (

@@ -4,6 +4,6 @@ SELECT benchmark, marker, alphabet, reads, classifier, setting, rank, partition,
     sum(parts.weighted_numerator)::DOUBLE AS numerator,
     sum(parts.weighted_denominator)::DOUBLE AS denominator,
     sum(parts.weighted_numerator) / nullif(sum(parts.weighted_denominator), 0) AS value
-FROM store.board
+FROM store.run_ranks
 JOIN store.metric_parts AS parts USING (run_id, depth)
 GROUP BY ALL;

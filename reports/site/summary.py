@@ -14,7 +14,7 @@ from taxbench.reports.leaderboard import NOVEL_SHARES
 from taxbench.reports.site.contents import Site
 
 OPEN_RUNS = """run_id IN (
-    SELECT run_id FROM store.board JOIN store.benchmarks USING (benchmark_id) WHERE NOT private_truth
+    SELECT run_id FROM store.run_ranks JOIN store.benchmarks USING (benchmark_id) WHERE NOT private_truth
 )"""
 # Only what is listed leaves the registry. The other tables of `store` stay empty.
 TABLES = {
@@ -29,20 +29,13 @@ TABLES = {
 FROZEN = {
     view: f"FROM {view}"
     for view in (
-        *(
-            "benchmarks",
-            "classifiers",
-            "differences",
-            "intervals",
-            "leaderboard",
-            "length_metrics",
-            "metrics",
-        ),
+        *("benchmarks", "classifiers", "differences", "intervals", "leaderboard", "length_metrics"),
+        "metrics",
         *("novelty_counts", "novelty_ranks", "overlap", "read_sets", "resources", "runs", "benchmark_notes"),
     )
 } | {"run_history": "SELECT * REPLACE (NULL::VARCHAR AS log) FROM run_history"}  # A log can hold query IDs.
 # These have many rows, and are worked out from the tallies. Each comes after those that it reads.
-HELPERS = ("partitions", "metric_terms", "metric_parts", "confidence_steps")
+HELPERS = ("partitions", "metric_terms", "metric_parts", "metrics_by", "confidence_steps")
 COMPUTED = (
     *("calibration", "reliability", "calibration_error", "coverage_curve"),
     *("fold_metrics", "group_metrics", "weighted_metrics"),
@@ -92,7 +85,7 @@ def _fill(source: DuckDBPyConnection, copy: DuckDBPyConnection, kept: list[str])
     transfers = {
         **{f"INSERT INTO store.{table} BY NAME": query for table, query in TABLES.items()},
         **{f"CREATE TABLE {view} AS": query for view, query in FROZEN.items() if view in kept},
-        "CREATE TABLE store.board AS": "FROM store.board",
+        "CREATE TABLE store.run_ranks AS": "FROM store.run_ranks",
         "CREATE TABLE store.mixes AS": "FROM mixes",
     }
     for statement, query in transfers.items():

@@ -63,9 +63,9 @@
   // On a phone, tabs and switches scroll sideways: bring what is chosen into view.
   taxbench.reveal = (within = document) => {
     for (const chosen of all(':is(.tb-tabs, .tb-switch) :is([aria-current], [aria-pressed="true"])', within)) {
-      const [own, row] = [chosen, chosen.parentElement].map((each) => each.getBoundingClientRect());
-      if (own.left < row.left || own.right > row.right)
-        chosen.parentElement.scrollLeft += own.left - row.left - (row.width - own.width) / 2;
+      const [box, row] = [chosen, chosen.parentElement].map((each) => each.getBoundingClientRect());
+      if (box.left < row.left || box.right > row.right)
+        chosen.parentElement.scrollLeft += box.left - row.left - (row.width - box.width) / 2;
     }
   };
 

@@ -25,15 +25,12 @@ def built(simulated, tmp_path_factory):
 
 
 @pytest.fixture
-def page(built):
-    if not shutil.which("chromium"):
-        pytest.skip("needs Chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
-        page, faults = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        page.on("pageerror", faults.append)
-        page.goto(built[1])
-        yield page
-        assert not faults
+def page(built, browser):
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.goto(built[1])
+    yield page
+    assert not faults
 
 
 def ask(page, address):

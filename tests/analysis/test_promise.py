@@ -3,11 +3,11 @@ import pytest
 from scipy.stats import binomtest
 from support.simulated_errors import SCENARIOS, trials
 
-from taxbench.analysis.error_bound import RIGHT, WRONG, Tally, upper_bounds
+from taxbench.analysis.error_bound import RIGHT, WRONG, NameTally, upper_bounds
 
 
 def bound(genus, wrong):
-    tally = Tally.of(genus, np.zeros_like(genus), np.where(wrong, WRONG, RIGHT))
+    tally = NameTally.of(genus, np.zeros_like(genus), np.where(wrong, WRONG, RIGHT))
     return upper_bounds(tally, np.ones(3), 0, 0.05)[0]
 
 
@@ -26,7 +26,7 @@ def test_the_same_errors_weigh_less_when_they_are_spread_over_genera():
 
 def test_tallies_equal_plain_sums_over_genera():
     genus, step, kind = np.random.default_rng(3).integers([[40], [9], [3]], size=(3, 500))
-    tally = Tally.of(genus, step * 20, kind)
+    tally = NameTally.of(genus, step * 20, kind)
     assert tally.steps.tolist() == list(range(160, -1, -20))
     for least, counts, products in zip(tally.steps, tally.counts, tally.products, strict=True):
         table = np.zeros((40, 3))

@@ -1,7 +1,6 @@
 """The site in Chromium, from disk and from a server's sub-path."""
 
 import re
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -17,14 +16,6 @@ expect.set_options(timeout=30_000)
 
 LEADERBOARD = "benchmarks/script-window-hacked-1-script/full-nt/species-ar.html"
 MIXED = "benchmarks/mixed/full-nt/species-ar.html"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,6 @@ Silent names the true genus and never a species.
 """
 
 import csv
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -51,18 +50,9 @@ def folder(made_once):
     return made_once("clades", build)
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
-
-
 @pytest.fixture
-def page(chromium):
-    page, faults = chromium.new_page(), []
+def page(browser):
+    page, faults = browser.new_page(), []
     page.on("pageerror", faults.append)
     yield page
     assert page.evaluate("window.hacked") is None and not faults

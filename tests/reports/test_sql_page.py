@@ -58,14 +58,6 @@ def test_another_engine_is_refused(demo_folder, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture(scope="module")
 def hosted(demo_folder, tmp_path_factory):
     """The address of a site that has its own copy of the engine."""
     if not (engine := os.environ.get("TAXBENCH_SQL_ENGINE")):

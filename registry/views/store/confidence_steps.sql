@@ -7,7 +7,7 @@ SELECT benchmark, marker, alphabet, reads, classifier, rank, partition,
     sum(correct) AS correct,
     fsum(confidence) AS confidence,
     fsum(squared_error) AS squared_error
-FROM store.board
+FROM store.run_ranks
 JOIN store.score_tallies USING (run_id, depth)
 JOIN store.partitions USING (truth)
 GROUP BY ALL;

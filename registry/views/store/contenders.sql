@@ -2,6 +2,6 @@
 CREATE VIEW store.contenders AS
 SELECT run_id, benchmark, marker, alphabet, reads, classifier, setting, rank,
     names_nothing, overall, known, novel, covariance, deviations, known_deviations, novel_deviations
-FROM store.board
+FROM store.run_ranks
 JOIN store.standings USING (run_id, depth)
 JOIN store.resamples USING (run_id, setting, depth);

@@ -19,7 +19,7 @@ FROM (
         END AS small_group,
         -- NULL to take all queries as they come.
         CASE WHEN small_group IS NULL THEN asked_share END AS novel_weight
-    FROM store.board
+    FROM store.run_ranks
     JOIN store.standings USING (run_id, depth)
     CROSS JOIN (SELECT unnest(shares::DOUBLE[]) AS asked_share)
 );

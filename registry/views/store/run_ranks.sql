@@ -1,5 +1,5 @@
 -- One row per active run and rank. Every public view of results starts here, so no other run shows.
-CREATE VIEW store.board AS
+CREATE VIEW store.run_ranks AS
 SELECT run_id, read_set_id, benchmark_id, benchmark, marker, alphabet, reads, classifier, threshold, score,
     depth, ranks.name AS rank
 FROM store.run_names
