@@ -47,7 +47,7 @@ window.taxbench = (() => {
   // A link keeps what its own address chooses. With data-follow, it leads to the reader's version of its page,
   // and that attribute may hold choices of the link's own.
   function carry(link) {
-    if (link.closest(".md-search, .md-skip") || link.hasAttribute("download")) return;
+    if (link.closest(".md-search-result__list, .md-skip") || link.hasAttribute("download")) return;
     if (written.get(link)?.now !== link.href) written.set(link, { first: link.href });
     const url = new URL(written.get(link).first);
     if (!url.href.startsWith(root.href) || !url.pathname.endsWith(".html")) return;

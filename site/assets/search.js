@@ -14,6 +14,7 @@
   function item([name, about, address]) {
     const article = make("article", "md-search-result__article md-typeset", make("h1", "", name), make("p", "", about));
     const link = Object.assign(make("a", "md-search-result__link", article), { href: taxbench.root + address, tabIndex: -1 });
+    link.dataset.follow = ""; // to the reads that the reader has chosen
     return make("li", "md-search-result__item", link);
   }
 
