@@ -32,6 +32,4 @@ def prepare(library: str, **arguments: Any) -> None:
     taxbench prepare unite.fasta --reads asvs.fasta --dialect dada2 --out its2
     """
     prepared = taxbench.prepare(library, **arguments)
-    say(
-        f"Wrote {len(prepared.library):,} references to {arguments['out']}. Its left_out.tsv lists the others."
-    )
+    say(f"Wrote {len(prepared.library):,} references to {arguments['out']}. left_out.tsv has the others.")
