@@ -92,7 +92,7 @@ class Condition:
 
 
 def filled(scores: Scores, score: str) -> np.ndarray:
-    """A call with no score passes every threshold, as on the board: it counts as the highest score."""
+    """A call with no score passes every threshold, as in scoring: it counts as the highest score."""
     return np.fmin(scores[score], TOPS[score])
 
 

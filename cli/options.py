@@ -66,7 +66,7 @@ output = click.option(
 )
 benchmark = click.option("--benchmark", metavar="NAME", required=True, help="The benchmark.")
 classifier = click.option(
-    "--classifier", metavar="NAME", required=True, help="The classifier's name on the board."
+    "--classifier", metavar="NAME", required=True, help="The classifier's name on the leaderboard."
 )
 reads = click.option("--reads", metavar="NAME", help="The read set.  [default: the benchmark's first]")
 alphabet = click.option(

@@ -1,4 +1,4 @@
-"""A floor for the board: the same answer to every query."""
+"""A floor for a leaderboard: the same answer to every query."""
 
 from collections.abc import Sequence
 

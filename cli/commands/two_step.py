@@ -32,7 +32,7 @@ CURVE = ("first", "second", "benchmark", "first_benchmark", "rank", "reads", "al
 @options.output
 @options.db
 def two_step(output: str, curve: bool, **arguments: Any) -> None:
-    """Derive a run that uses FIRST where it is sure and SECOND for the rest, and put it on the board.
+    """Derive a run that uses FIRST where it is sure and SECOND for the rest, and score it.
 
     \b
     taxbench two-step SINTAX "EPA-ng phyl" --benchmark taxclass-coi --threshold 0.8

@@ -1,4 +1,4 @@
--- One row per run on the board and reason to look at it twice. A flag changes no score.
+-- One row per active run and reason to look at it twice. A flag changes no score.
 CREATE VIEW run_flags AS
 SELECT benchmark, marker, alphabet, reads, classifier, flag, detail
 FROM (
