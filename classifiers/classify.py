@@ -6,25 +6,28 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from tqdm import tqdm
 
 from taxbench.classifiers import builtin
+from taxbench.classifiers.read_survey import survey_reads
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike
+from taxbench.common.wording import counted
 from taxbench.ingest.predictions.convert import long_table
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.references import LibraryOptions, read_library
-from taxbench.ingest.references.fasta import stream_fasta
 from taxbench.ingest.text.source import Source, TableLike, name_of
+from taxbench.sequences.kmers import Packed, pack
 from taxbench.taxonomy.taxa import build_taxonomy
 
 DEFAULT = "novelty"
-READS_PER_THREAD = 8192
+READS_PER_THREAD = 12_288
 DECIMALS = 4
 ALPHABETS = {"nt": "nucleotides", "aa": "amino acids"}
 log = logging.getLogger("taxbench")
@@ -39,13 +42,18 @@ class TrainingOptions(LibraryOptions, total=False):
 
 
 class ClassifyOptions(TrainingOptions, total=False):
-    """`model` is a folder that `save_model` wrote, and takes the place of the reference."""
+    """`model` is a folder that `save_model` wrote, and takes the place of the reference.
+
+    `novel_share` is the share of the reads that are expected to be of species that the reference lacks,
+    or "auto" to estimate it from them.
+    """
 
     classifier: str | None
     threads: int
     model: PathLike | None
     save_model: PathLike | None
     overwrite: bool
+    novel_share: float | str | None
 
 
 def classify(
@@ -58,49 +66,33 @@ def classify(
 def classify_in_batches(
     fasta: TableLike, reference: TableLike | None = None, **settings: Unpack[ClassifyOptions]
 ) -> Iterator[pd.DataFrame]:
-    """Like `classify`, a few thousand reads at a time, so that memory does not grow with their number."""
-    threads = settings.get("threads", 1)
+    """Like `classify`, a few thousand reads at a time, so that memory hardly grows with their number."""
+    threads, novel_share = settings.get("threads", 1), settings.get("novel_share")
     if threads < 1:
         raise TaxbenchError(f"threads must be at least 1, not {threads}.")
-    source = Source(fasta)
-    alphabet = _check_reads(source)
-    trained = _trained(reference, settings)
-    if alphabet != trained.model.alphabet:
-        cause = (
-            f"the reads are {ALPHABETS[alphabet]}, but the reference has {ALPHABETS[trained.model.alphabet]}."
-        )
-        raise source.error(None, cause, "Give both in one alphabet.")
+    if novel_share is not None:
+        builtin.check_options(settings.get("classifier") or DEFAULT, {"novel_share": novel_share})
+    reads = survey_reads(Source(fasta), READS_PER_THREAD * threads)
+    trained = _trained(reference, settings, reads.sample if novel_share == builtin.AUTO else [])
+    if (alphabet := trained.model.alphabet) != reads.alphabet:
+        cause = f"the reads are {ALPHABETS[reads.alphabet]}, but the reference has {ALPHABETS[alphabet]}."
+        raise reads.source.error(None, cause, "Give both in one alphabet.")
     if folder := settings.get("save_model"):
         inputs = [fasta, reference, settings.get("reference_taxonomy"), settings.get("taxdump")]
         overwrite = settings.get("overwrite", False)
         with writing_folder(folder, "model", overwrite=overwrite, inputs=inputs) as draft:
             trained.save(draft)
-    total = silent = 0
-    with tqdm(desc="Classifying", unit=" reads", disable=None, leave=False) as progress:
-        for reads, _ in stream_fasta(source, READS_PER_THREAD * threads):
-            guess = trained.model.classify(reads["sequence"].tolist())
-            total, silent = total + len(reads), silent + (guess.taxa[:, 0] == builtin.NO_CALL).sum()
-            progress.update(len(reads))
-            yield trained.table(reads, guess)
-    log.info(f"Classified {total:,} reads with {trained.classifier}; {silent:,} have no call.")
-
-
-def _check_reads(source: Source) -> str:
-    """Give the alphabet. A faulty record, or one ID for different reads, is refused before any long work."""
-    hashes, lines = [], []
-    for reads, alphabet in stream_fasta(source):  # noqa: B007
-        hashes.append([np.fromiter(map(hash, reads[key].tolist()), np.int64) for key in ("id", "sequence")])
-        lines.append(reads["line"].to_numpy())
-    (ids, sequences), line = np.concatenate(hashes, axis=1), np.concatenate(lines)
-    _, first, same = np.unique(ids, return_index=True, return_inverse=True)
-    if len(clashes := np.flatnonzero(sequences != sequences[first[same]])):
-        earlier, later = line[first[same[clashes[0]]]], line[clashes[0]]
-        header = next(text for number, text in source.lines() if number == later)
-        cause = f'the read "{header[1:81]}" has the same ID as a different one, on line {earlier:,}.'
-        raise source.error(
-            later, cause, "Give each read its own ID. An ID ends at the first blank or ;size=."
-        )
-    return alphabet
+    novel_share = trained.model.details.get("novel_share") if novel_share is None else novel_share
+    if novel_share is not None:
+        trained.model.expect(novel_share, reads.sample if novel_share == builtin.AUTO else [])
+    silent = 0
+    with tqdm(desc="Classifying", total=reads.count, unit=" reads", disable=None, leave=False) as progress:
+        for batch in reads.batches():
+            guess, ties = trained.model.classify_with_ties(batch["sequence"].tolist())
+            silent += (guess.taxa[:, 0] == builtin.NO_CALL).sum()
+            progress.update(len(batch))
+            yield trained.table(batch, guess, ties)
+    log.info(f"Classified {counted(reads.count, 'read')} with {trained.classifier}; {silent:,} have no call.")
 
 
 @dataclass
@@ -109,11 +101,11 @@ class Trained:
 
     classifier: str
     model: builtin.Model
-    taxa: pd.Categorical
+    taxa: pd.Index
 
-    def table(self, reads: pd.DataFrame, guess: builtin.Guess) -> pd.DataFrame:
-        ids = guess.taxa.clip(min=builtin.NO_CALL)
-        names = {rank: self.taxa.take(ids[:, i], allow_fill=True) for i, rank in enumerate(self.model.ranks)}
+    def table(self, reads: pd.DataFrame, guess: builtin.Guess, ties: builtin.Ties) -> pd.DataFrame:
+        ids, ranks = guess.taxa.clip(min=builtin.NO_CALL), self.model.ranks
+        names = {rank: self.taxa.array.take(ids[:, i], allow_fill=True) for i, rank in enumerate(ranks)}
         calls = long_table(
             Predictions(
                 file=self.classifier,
@@ -124,16 +116,25 @@ class Trained:
                 scores={"confidence": np.round(guess.confidence, DECIMALS)},
             )
         )
-        return calls.assign(classifier=self.classifier)
+        last_rows = np.cumsum((guess.taxa != builtin.NO_CALL).sum(axis=1)) - 1
+        alternatives = pd.Series(self._listed(ties), last_rows[list(ties)], dtype="str")
+        return calls.assign(alternatives=alternatives, classifier=self.classifier)
+
+    def _listed(self, ties: builtin.Ties) -> list[str]:
+        ids = sorted({taxon for taxa in ties.values() for taxon in taxa})
+        names = dict(zip(ids, self.taxa.take(ids).tolist(), strict=True)) | {
+            builtin.NO_CALL: "and maybe more"
+        }
+        return ["; ".join(names[taxon] for taxon in taxa) for taxa in ties.values()]
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
-        (folder / "taxa.json").write_text(
-            json.dumps({"classifier": self.classifier, "taxa": list(self.taxa)})
-        )
+        names = {"classifier": self.classifier, "taxa": self.taxa.tolist()}
+        (folder / "taxa.json").write_text(json.dumps(names))
 
 
-def _trained(reference: TableLike | None, settings: ClassifyOptions) -> Trained:
+def _trained(reference: TableLike | None, settings: ClassifyOptions, sample: list[str]) -> Trained:
+    """Train or load. Training practises on reads as long as those of the `sample`, if there is one."""
     classifier, folder, threads = (
         settings.get("classifier"),
         settings.get("model"),
@@ -142,7 +143,7 @@ def _trained(reference: TableLike | None, settings: ClassifyOptions) -> Trained:
     if folder is None:
         if reference is None:
             raise TaxbenchError("Give a reference to learn from, or a saved model.")
-        return _train(reference, classifier or DEFAULT, threads, settings)
+        return _train(reference, classifier or DEFAULT, threads, settings, sample)
     if reference is not None or any(_given(settings.get(name)) for name in TrainingOptions.__annotations__):
         raise TaxbenchError("A saved model is already trained. Leave out the reference and its options.")
     trained = _load(Path(folder), threads)
@@ -160,9 +161,37 @@ def _given(setting: object) -> bool:
     return setting is not None and (not isinstance(setting, Sized) or len(setting) > 0)
 
 
-def _train(reference: TableLike, classifier: str, threads: int, settings: TrainingOptions) -> Trained:
+def _train(
+    reference: TableLike, classifier: str, threads: int, settings: TrainingOptions, sample: list[str]
+) -> Trained:
     options = dict(settings.get("options") or {})
     builtin.check_options(classifier, options)
+    if sample:
+        options.setdefault("read_length", max(int(np.median([len(read) for read in sample])), 1))
+    labelled = _read_reference(reference, settings)
+    pa.default_memory_pool().release_unused()  # the text of the sequences makes room for their index
+    log.info(f"Training {classifier} on {counted(len(labelled.lineages), 'reference')}.")
+    model = builtin.train(
+        classifier,
+        labelled.sequences,
+        labelled.lineages,
+        alphabet=labelled.alphabet,
+        threads=threads,
+        ranks=labelled.ranks,
+        **options,
+    )
+    return Trained(classifier, model, labelled.taxa)
+
+
+class TrainingSet(NamedTuple):
+    sequences: Packed
+    lineages: np.ndarray
+    alphabet: str
+    ranks: list[str]
+    taxa: pd.Index
+
+
+def _read_reference(reference: TableLike, settings: TrainingOptions) -> TrainingSet:
     library = read_library(
         reference,
         settings.get("reference_taxonomy"),
@@ -179,23 +208,14 @@ def _train(reference: TableLike, classifier: str, threads: int, settings: Traini
             name_of(reference), None, "it has lineages, but no sequences.", "Give the reference's FASTA."
         )
     taxonomy, lineages = build_taxonomy(library.names)
-    log.info(f"Training {classifier} on {len(library):,} references.")
-    model = builtin.train(
-        classifier,
-        sequences.tolist(),
-        lineages,
-        alphabet=library.alphabet,
-        threads=threads,
-        ranks=library.ranks,
-        **options,
-    )
-    return Trained(classifier, model, pd.Categorical(taxonomy.taxa["name"]))
+    packed, taxa = pack(sequences, library.alphabet), pd.Index(taxonomy.taxa["name"])
+    return TrainingSet(packed, lineages, library.alphabet, library.ranks, taxa)
 
 
 def _load(folder: Path, threads: int) -> Trained:
     try:
         saved = json.loads((folder / "taxa.json").read_text())
-        classifier, taxa = saved["classifier"], pd.Categorical(saved["taxa"])
+        classifier, taxa = saved["classifier"], pd.Index(saved["taxa"], dtype="str")
     except (OSError, ValueError, KeyError, TypeError) as error:
         advice = "Give a folder that --save-model wrote."
         raise InputError(folder, None, f"not a readable model ({error}).", advice) from error

@@ -1,65 +1,28 @@
-"""Time `taxbench classify` beside `vsearch --sintax`: `python perf/novelty.py [its2] [coi] [16s] [scale]`.
+"""Time `taxbench classify` beside `vsearch --sintax` and Kraken 2, on the real data in ../shared.
 
-Both get the same files and two threads, and read both strands. Every figure is a whole command, start-up
-included, with the compiled code cached. `scale` has ten times the reads, then a simulated reference
-of ten times the size. It needs the real data in ../shared.
+All get the same files and two threads, and read both strands. Every figure is a whole command, start-up
+included, with the compiled code cached. `million` is simulated from real COI barcodes, and vsearch's time
+for it is scaled from one read and 200.
 """
 
+import argparse
 import os
-import random
 import sys
-import tarfile
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from measure import Cost, measure, taxbench
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-SINTAX = "vsearch --sintax reads.fasta --db reference.fasta --strand both --threads 2 --tabbedout out"
-LIBRARIES = {
-    "its2": "taxclass-its2-reference.fasta.gz",
-    "coi": "coi-finbol/finbol.fasta.gz",
-    "16s": "16s-rdp/trainset19.fasta.gz",
-}
-Record = tuple[list[str], str]
-
-
-def write_files(job: str, copies: int) -> None:
-    """The reads are the study's for ITS2, and else every fifth sequence of the library."""
-    from taxbench.ingest.references import read_library
-
-    library = read_library(DATA / LIBRARIES[job])
-    names = library.names.astype("str").fillna("").to_numpy().tolist()
-    records = list(zip(names, library.records["sequence"], strict=True))
-    if job == "its2":
-        with tarfile.open(DATA / "taxclass.tar.xz") as archive:
-            member = next(each for each in archive if each.name.endswith("its/data/testshort_nt.fasta"))
-            reads = archive.extractfile(member).read().decode()
-    else:
-        reads = "".join(f">q{i}\n{sequence}\n" for i, (_, sequence) in enumerate(records[::5]))
-        del records[::5]
-    Path("reads.fasta").write_text(reads)
-    random.seed(0)
-    records += [relative(record, copy) for copy in range(1, copies) for record in records]
-    with Path("reference.fasta").open("w") as file:
-        for i, (names, sequence) in enumerate(records):
-            lineage = ",".join(f"{rank}:{name}" for rank, name in zip("kpcofgs", names, strict=False) if name)
-            file.write(f">r{i};tax={lineage};\n{sequence}\n")
-    print(f"{job}: {len(records):,} references, {reads.count('>'):,} reads", flush=True)
-
-
-def relative(record: Record, copy: int) -> Record:
-    """A new species of the same genus, about 3% away."""
-    names, sequence = record
-    bases = (random.choice("ACGT") if random.random() < 0.04 else base for base in sequence)
-    return [*names[:-1], f"{names[-1]}{copy}"], "".join(bases)
-
-
-def prepare(job: str, copies: int = 1) -> None:
-    # In a process of its own, since a command's peak memory starts from that of its parent.
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(write_files, job, copies).result()
+INPUTS = Path(__file__).with_name("novelty_inputs.py").resolve()
+SINTAX = "vsearch --db reference.fasta --strand both --threads 2 --tabbedout sintax.tsv --sintax"
+KRAKEN_BUILD = "kraken2-build --db kraken --threads 2 --no-masking"
+KRAKEN = "kraken2 --db kraken --threads 2 --output kraken.tsv reads.fasta"
+SAMPLE = 200
+ACCURACY = """
+SELECT classifier, round(100 * avg(value), 1) AS accuracy FROM metrics
+WHERE metric = 'accuracy' AND setting = 'AR' AND partition = 'all' AND rank IN ('family', 'genus', 'species')
+GROUP BY ALL ORDER BY ALL
+"""
 
 
 def shown(label: str, cost: Cost) -> Cost:
@@ -67,36 +30,83 @@ def shown(label: str, cost: Cost) -> Cost:
     return cost
 
 
-def classify(reads: str, *arguments: str) -> Cost:
-    return taxbench("classify", reads, "--threads", 2, *arguments)
+def first_reads(count: int) -> str:
+    Path(file := f"first-{count}.fasta").write_text(
+        "".join(Path("reads.fasta").read_text().splitlines(True)[: 2 * count])
+    )
+    return file
 
 
-def ours() -> dict[str, Cost]:
-    train = classify("reads.fasta", "--reference", "reference.fasta", "--save-model", "model")
-    costs = {"with training": train, "from a saved model": classify("reads.fasta", "--model", "model")}
-    return {label: shown(f"novelty {label}", cost) for label, cost in costs.items()}
+def classify(reads: str, *arguments: str, checkout: Path | None = None) -> Cost:
+    program = (checkout / ".venv" / "bin" if checkout else Path(sys.executable).parent) / "taxbench"
+    return measure(program, "classify", reads, "--threads", 2, *arguments, keep_output=True)
 
 
-def compare(job: str) -> None:
-    prepare(job)
-    costs, peer = ours(), shown("SINTAX", measure(*SINTAX.split()))
+def novelty(checkout: Path | None = None) -> dict[str, Cost]:
+    name = "other" if checkout else "novelty"
+    classify(first_reads(1), "--reference", "one.fasta", checkout=checkout)  # fills numba's cache
+    costs = {
+        "from the FASTA": classify(
+            "reads.fasta", "--reference", "reference.fasta", "--save-model", name, checkout=checkout
+        ),
+        "from a saved model": classify("reads.fasta", "--model", name, checkout=checkout),
+    }
+    Path(f"{name}.tsv").write_text(costs["from a saved model"].output)
     for label, cost in costs.items():
-        print(f"  {peer.wall / cost.wall:.1f} times as fast {label} ({peer.cpu / cost.cpu:.1f} by CPU time)")
+        shown(f"{name} {label}", cost)
+    shown(f"{name}, one read", classify(first_reads(1), "--model", name, checkout=checkout))
+    return costs
 
 
-def scale() -> None:
-    prepare("its2")
-    ours()
-    Path("more.fasta").write_text(Path("reads.fasta").read_text() * 10)
-    shown("ten times the reads", classify("more.fasta", "--model", "model"))
-    prepare("its2", copies=10)
-    ours()
+def sintax(scaled: bool) -> Cost:
+    if not scaled:
+        return shown("SINTAX", measure(*SINTAX.split(), "reads.fasta"))
+    one, some = (shown(f"SINTAX, {n}", measure(*SINTAX.split(), first_reads(n))) for n in (1, SAMPLE))
+    times = (Path("reads.fasta").read_text().count(">") - 1) / (SAMPLE - 1)
+    wall, cpu = one.wall + (some.wall - one.wall) * times, one.cpu + (some.cpu - one.cpu) * times
+    return shown("SINTAX, scaled", Cost(wall, cpu, some.mebibytes))
+
+
+def kraken() -> None:
+    build = f"{KRAKEN_BUILD} --add-to-library kraken/library.fasta && {KRAKEN_BUILD} --build"
+    shown("Kraken 2, building", measure("sh", "-c", build))
+    shown("Kraken 2 from its database", measure(*KRAKEN.split()))
+
+
+def score(with_sintax: bool) -> None:
+    files = ["--reference", "reference.fasta", "--queries", "reads.fasta", "--query-taxonomy", "truth.tsv"]
+    taxbench("benchmark", "add", "job", "--marker", "any", *files)
+    options = {"novelty": [], "kraken": ["--reference-taxonomy", "kraken/taxonomy"]}
+    if with_sintax:
+        options["sintax"] = ["--threshold", 0.8]
+    for name, more in options.items():
+        taxbench("submit", f"{name}.tsv", "--benchmark", "job", "--classifier", name, *more)
+    print(measure(Path(sys.executable).with_name("taxbench"), "sql", ACCURACY, keep_output=True).output)
+
+
+def compare(job: str, against: Path | None, scored: bool) -> None:
+    # In a process of its own, since a command's peak memory starts from that of its parent.
+    print(measure(sys.executable, INPUTS, job, keep_output=True).output, end="", flush=True)
+    Path("one.fasta").write_text(f">r;tax=g:Morus,s:Morus_alba\n{'ACGGTCATTGCA' * 9}\n")
+    costs, peer = novelty(), sintax(scaled=job == "million")
+    for label, cost in costs.items():
+        speed = f"{peer.wall / cost.wall:.1f} times as fast {label} ({peer.cpu / cost.cpu:.1f} by CPU time)"
+        print(f"  {speed}, in {cost.mebibytes / peer.mebibytes:.2f} times the memory")
+    if against:
+        novelty(against)
+    kraken()
+    if scored:
+        score(with_sintax=job != "million")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        Path("one.fasta").write_text(f">r;tax=g:Morus,s:Morus_alba\n{'ACGGTCATTGCA' * 9}\n")
-        shown("one read, to fill numba's cache", classify("one.fasta", "--reference", "one.fasta"))
-        for job in sys.argv[1:] or [*LIBRARIES, "scale"]:
-            scale() if job == "scale" else compare(job)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="+", choices=["its2", "coi", "16s", "million"])
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="Time another checkout as well.")
+    parser.add_argument("--score", action="store_true", help="Give each tool's accuracy as well.")
+    given = parser.parse_args()
+    checkout = given.against and given.against.resolve()
+    for job in given.jobs:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            compare(job, checkout, given.score)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from taxbench.sequences.kmers import UNKNOWN, Packed, compiled, lean, list_kmers
+from taxbench.sequences.compiling import compiled, lean
+from taxbench.sequences.kmers import UNKNOWN, Packed, list_kmers
 
 BITS = 64
 LEAST_REACH, WIDEST_BAND = 16, 4096  # of diagonals; the limit keeps time linear in the length

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from taxbench.sequences.batches import in_batches
-from taxbench.sequences.kmers import Packed, compiled, list_kmers
+from taxbench.sequences.compiling import compiled
+from taxbench.sequences.kmers import Packed, list_kmers
 from taxbench.sequences.lanes import WIDTH
 
 PIECE = 1 << 16  # references; their numbers fit 16 bits, and their scores the processor's cache

@@ -2,22 +2,18 @@
 
 from collections.abc import Collection
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from taxbench.common.errors import TaxbenchError
 from taxbench.sequences.alphabets import LETTERS
+from taxbench.sequences.compiling import compiled, lean
 
 DEFAULT_K = {"nt": 8, "aa": 4}
 MAX_K = {"nt": 12, "aa": 5}
 UNKNOWN = 31  # the code of an ambiguous letter
 PACKED_AT_ONCE = 10_000  # so that a large library is never held as text a second time
-
-compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")
-# For inner loops that allocate nothing: no reference counts, over which threads would contend.
-lean: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 class Packed(NamedTuple):
@@ -38,6 +34,12 @@ class Packed(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Packed":
         return self.pieces(self.starts[rows], self.starts[rows + 1])
+
+    def keep(self, rows: np.ndarray) -> "Packed":
+        """Like `take`, but over these same codes, so that a large library stays in memory only once."""
+        codes, starts = self.take(rows)
+        self.codes[: len(codes)] = codes
+        return Packed(self.codes[: len(codes)], starts)
 
 
 class Counts(NamedTuple):

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
 
-from taxbench.sequences.kmers import compiled
+from taxbench.sequences.compiling import compiled
 
 intrinsic: Any = extending.intrinsic
 
@@ -133,3 +133,18 @@ def eight_bytes(_: Any, array: Any, start: Any) -> Any:
         )
 
     return types.int64(array, types.intp), emit
+
+
+@intrinsic
+def bits_below(_: Any, left: Any, right: Any) -> Any:
+    """A bit for each lane in which the first vector is the smaller."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.icmp_signed("<", *args), _LANE)
+
+    return types.uint32(left, right), emit
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int32(types.uint32), lambda context, builder, signature, args: builder.ctpop(*args)

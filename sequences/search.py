@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from taxbench.sequences.clades import Clades, find_clades
+from taxbench.sequences.compiling import compiled, lean
 from taxbench.sequences.index import PIECE, KmerIndex
-from taxbench.sequences.kmers import Counts, Packed, compiled, lean, list_kmers
+from taxbench.sequences.kmers import Counts, Packed, list_kmers
 from taxbench.sequences.lanes import (
     WIDTH,
     add_where,

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from taxbench.sequences.kmers import UNKNOWN, Packed, compiled, pack
+from taxbench.sequences.compiling import compiled
+from taxbench.sequences.kmers import UNKNOWN, Packed, pack
 
 K = 8
 MAX_ROUNDS = 10
@@ -14,17 +15,22 @@ MARGIN = 0.1  # the evidence per letter that it takes to overrule how a referenc
 def pack_references(sequences: Collection[str], alphabet: str) -> tuple[Packed, np.ndarray]:
     """The references, all on one strand, and each 8-mer's evidence for that strand."""
     packed = pack(sequences, alphabet)
+    return packed, orient(packed, alphabet)
+
+
+def orient(packed: Packed, alphabet: str) -> np.ndarray:
+    """Turn references to one strand, in place, and give each 8-mer's evidence for that strand."""
     if alphabet != "nt":
-        return packed, np.zeros(0, np.float32)
+        return np.zeros(0, np.float32)
     opposite = np.arange(4**K)[::-1].reshape((4,) * K).T.ravel()
     seen = np.zeros(4**K, np.int32)
     _tally(packed, seen)
-    counts = np.arange(2 * len(sequences), dtype=np.float32)
+    counts = np.arange(2 * (len(packed.starts) - 1), dtype=np.float32)
     if 2 * (seen * 1.0 * seen[opposite]).sum() > (seen**2.0).sum():
         # An even mix of strands. The most conserved words settle it, since they span all clades.
         _agree(packed, seen, opposite, counts, 0.0)
     _agree(packed, seen, opposite, np.log1p(counts), MARGIN)
-    return packed, (np.log1p(seen) - np.log1p(seen[opposite])).astype(np.float32)
+    return (np.log1p(seen) - np.log1p(seen[opposite])).astype(np.float32)
 
 
 def pack_queries(sequences: Collection[str], alphabet: str, evidence: np.ndarray) -> Packed:

@@ -5,20 +5,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
+from taxbench.classifiers.builtin.model import AUTO, NO_CALL, NOVEL, Guess, Model, Ties
 from taxbench.common.errors import TaxbenchError
 
+if TYPE_CHECKING:
+    from taxbench.sequences.kmers import Packed
+
 __all__ = [
+    "AUTO",
     "BUILTINS",
     "NOVEL",
     "NO_CALL",
     "Builtin",
     "Guess",
     "Model",
+    "Ties",
     "check_options",
     "load",
     "options",
@@ -44,7 +49,7 @@ BUILTINS = {
         "probabilistic",
         "Aligns the nearest references, and learns from the reference itself when a taxon is new.",
         says_novel=True,
-        version="0.2.0",
+        version="0.3.0",
     ),
     "kmer-top-hit": Builtin(
         "top_hit:TopHit", "similarity", "The lineage of the reference with the most similar set of 8-mers."
@@ -61,7 +66,7 @@ BUILTINS = {
 
 def train(
     name: str,
-    sequences: Sequence[str],
+    sequences: "Sequence[str] | Packed",
     lineages: np.ndarray,
     *,
     alphabet: str = "nt",
@@ -69,20 +74,23 @@ def train(
     ranks: Sequence[str] = (),
     **options: Any,
 ) -> Model:
-    """Train a classifier on upper-case, ungapped sequences.
+    """Train a classifier on upper-case, ungapped sequences. Packed ones are overwritten.
 
     `lineages` is references x ranks, top rank first. It holds taxon ids that are unique over all ranks,
     and -1 below a lineage's last name. `ranks` names its columns; without it, the last is species.
     """
+    from taxbench.sequences.kmers import Packed, pack
+
     check_options(name, options)
-    lineages = np.asarray(lineages, np.int32)
-    if len(sequences) != len(lineages):
-        raise ValueError(f"{len(sequences)} sequences, but {len(lineages)} lineages")
-    usable = [row for row, sequence in enumerate(sequences) if sequence and lineages[row, 0] >= 0]
-    if not usable:
+    packed = sequences if isinstance(sequences, Packed) else pack(sequences, alphabet)
+    lineages, lengths = np.asarray(lineages, np.int32), packed.lengths()
+    if len(lengths) != len(lineages):
+        raise ValueError(f"{len(lengths)} sequences, but {len(lineages)} lineages")
+    usable = np.flatnonzero((lengths > 0) & (lineages[:, 0] >= 0))
+    if not len(usable):
         raise TaxbenchError(f"{name} cannot be trained: no reference has both a sequence and a name.")
     trained = _model_class(name)(alphabet, threads, ranks)
-    trained.fit([sequences[row] for row in usable], lineages[usable], **options)
+    trained.fit(packed.keep(usable), lineages[usable], **options)
     return trained
 
 
@@ -106,7 +114,10 @@ def check_options(name: str, given: dict[str, Any]) -> None:
                 f'{name} has no option "{option}". Its options: {", ".join(known) or "none"}.'
             )
         default, least = known[option], 0 if option == "seed" else 1
-        if isinstance(default, bool):
+        if option == "novel_share":
+            valid = value in (None, AUTO) or isinstance(value, int | float) and 0 <= value <= 1
+            wanted = f"{AUTO}, or a number from 0 to 1, such as 0.2"
+        elif isinstance(default, bool):
             valid, wanted = value in (True, False), "true or false"
         elif isinstance(default, float):
             valid, wanted = isinstance(value, int | float) and 0 < value < np.inf, "a number above 0"

@@ -1,16 +1,20 @@
 """A floor for a leaderboard: the same answer to every query."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
+from taxbench.classifiers.builtin.model import NO_CALL, Baseline, Guess
+
+if TYPE_CHECKING:
+    from taxbench.sequences.kmers import Packed
 
 
-class Majority(Model):
+class Majority(Baseline):
     """The commonest top taxon, its commonest child, and so on. Confidence is the share of the reference."""
 
-    def fit(self, sequences: Sequence[str], lineages: np.ndarray) -> None:
+    def fit(self, packed: "Packed", lineages: np.ndarray) -> None:
         taxa = np.full(lineages.shape[1], NO_CALL, np.int32)
         shares = np.full(lineages.shape[1], np.nan)
         inside = np.ones(len(lineages), bool)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
-from taxbench.sequences.kmers import Counts, choose_k, compiled, count_kmers, kmer_space
-from taxbench.sequences.strands import pack_queries, pack_references
+from taxbench.classifiers.builtin.model import NO_CALL, Baseline, Guess
+from taxbench.sequences.compiling import compiled
+from taxbench.sequences.kmers import Counts, Packed, choose_k, count_kmers, kmer_space
+from taxbench.sequences.strands import orient, pack_queries
 
 
-class NaiveBayes(Model):
+class NaiveBayes(Baseline):
     """scikit-learn's MultinomialNB with a class per lineage, kept sparse.
 
     Its dense table would take 6 GB for 11,000 species. Here a k-mer that a class lacks costs that class
@@ -18,15 +19,13 @@ class NaiveBayes(Model):
 
     batch_size = 64
 
-    def fit(
-        self, sequences: Sequence[str], lineages: np.ndarray, *, k: int | None = None, alpha: float = 0.1
-    ) -> None:
+    def fit(self, packed: Packed, lineages: np.ndarray, *, k: int | None = None, alpha: float = 0.1) -> None:
         from scipy.sparse import csr_array
 
         k = choose_k(k, self.alphabet)
         space = kmer_space(k, self.alphabet)
-        packed, strand = pack_references(sequences, self.alphabet)
-        counts = csr_array(count_kmers(packed, k, self.alphabet), shape=(len(sequences), space))
+        strand = orient(packed, self.alphabet)
+        counts = csr_array(count_kmers(packed, k, self.alphabet), shape=(len(lineages), space))
         classes, labels, sizes = np.unique(lineages, axis=0, return_inverse=True, return_counts=True)
         members = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
         totals = (members @ counts).tocsc()

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
+from taxbench.classifiers.builtin.model import NO_CALL, Baseline, Guess
 from taxbench.common.errors import TaxbenchError
-from taxbench.sequences.kmers import choose_k, compiled, count_kmers, kmer_space, spell
-from taxbench.sequences.strands import pack_queries, pack_references
+from taxbench.sequences.compiling import compiled
+from taxbench.sequences.kmers import Packed, choose_k, count_kmers, kmer_space, spell
+from taxbench.sequences.strands import orient, pack_queries
 
 MAX_CLASSES = 100
 GRID = {"max_features": ["sqrt", "log2"], "max_depth": [None, 30], "min_samples_leaf": [1, 3]}
 NODE = np.dtype([("kmer", "i4"), ("most", "f4"), ("left", "i4"), ("right", "i4"), ("vote", "i4")])
 
 
-class RandomForest(Model):
+class RandomForest(Baseline):
     """One forest down to the lowest rank with at most 100 taxa, then one inside each of those, and so on.
 
     A single forest keeps a count per class at every node: gigabytes a tree for 11,000 species.
@@ -24,7 +25,7 @@ class RandomForest(Model):
 
     def fit(
         self,
-        sequences: Sequence[str],
+        packed: Packed,
         lineages: np.ndarray,
         *,
         k: int | None = None,
@@ -35,9 +36,9 @@ class RandomForest(Model):
         from scipy.sparse import csr_array
 
         k = choose_k(k, self.alphabet)
-        packed, strand = pack_references(sequences, self.alphabet)
+        strand = orient(packed, self.alphabet)
         values, columns, starts = count_kmers(packed, k, self.alphabet)
-        shape = (len(sequences), kmer_space(k, self.alphabet))
+        shape = (len(lineages), kmer_space(k, self.alphabet))
         counts = csr_array((values, columns, starts.astype(np.int32)), shape=shape)
         self.details = {"k": k, "trees": trees, "seed": seed, "parameters": {}}
         self.arrays = self._grow(counts, lineages, grid_search) | {"strand": strand}

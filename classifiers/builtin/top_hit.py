@@ -1,27 +1,27 @@
 """The nearest reference by shared k-mers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from taxbench.classifiers.builtin.model import NO_CALL, Guess, Model
+from taxbench.classifiers.builtin.model import NO_CALL, Baseline, Guess
 from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.index import PIECE, KmerIndex, build_index, count_distinct, empty_index
-from taxbench.sequences.kmers import choose_k, count_kmers
+from taxbench.sequences.kmers import Packed, choose_k, count_kmers
 from taxbench.sequences.search import Search
-from taxbench.sequences.strands import pack_queries, pack_references
+from taxbench.sequences.strands import orient, pack_queries
 
 
-class TopHit(Model):
+class TopHit(Baseline):
     """The reference that shares most distinct k-mers; of equals, the one with fewest others."""
 
-    def fit(self, sequences: Collection[str], lineages: np.ndarray, *, k: int | None = None) -> None:
+    def fit(self, packed: Packed, lineages: np.ndarray, *, k: int | None = None) -> None:
         k, base = choose_k(k, self.alphabet), len(LETTERS[self.alphabet])
-        packed, strand = pack_references(sequences, self.alphabet)
+        strand = orient(packed, self.alphabet)
         order = np.argsort(count_distinct(packed, k, base), kind="stable")  # the search prefers earlier rows
-        packed = packed.take(order)
+        packed = packed.keep(order)
         index = build_index(packed, k, base, self.threads)
         self.arrays = index._asdict() | {"lineages": lineages[order], "strand": strand}
         self.details = {"k": k}

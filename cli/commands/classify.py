@@ -10,6 +10,12 @@ from taxbench.cli.libraries import library_options
 from taxbench.cli.options import cli, overwrite
 
 
+def _as_share(context: click.Context, parameter: click.Parameter, text: str | None) -> float | str | None:
+    if text is None or text == "auto":
+        return text
+    return click.FloatRange(0, 1).convert(text, parameter, context)
+
+
 @cli.command()
 @click.argument("fasta")
 @click.option("--reference", metavar="FILE", help="The labelled sequences to learn from.")
@@ -21,6 +27,13 @@ from taxbench.cli.options import cli, overwrite
 @click.option("--save-model", metavar="DIR", help="Keep the trained model in this folder.")
 @click.option("--model", metavar="DIR", help="Use a saved model instead of a reference.")
 @overwrite
+@click.option(
+    "--novel-share",
+    metavar="X|auto",
+    callback=_as_share,
+    help="The share of reads, from 0 to 1, that you expect to be of species that the reference lacks; "
+    "auto estimates it from the reads.",
+)
 def classify(fasta: str, reference: str | None, **settings: Any) -> None:
     """Classify unlabelled reads, and print the long table.
 

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from taxbench.sequences.kmers import UNKNOWN, Packed, compiled, lean
+from taxbench.classifiers.builtin.novelty.sites import Sites
+from taxbench.sequences.compiling import compiled, lean
+from taxbench.sequences.kmers import UNKNOWN, Packed
 from taxbench.sequences.lanes import (
     WIDTH,
     add,
+    bits_below,
     eight_bytes,
     fill,
+    first_equal,
+    highest,
     if_equal,
     larger,
     load,
@@ -93,8 +98,9 @@ def _vote(
 def align(
     queries: Packed, references: Packed, found: np.ndarray, offsets: np.ndarray, mismatches: tuple, base: int
 ) -> tuple:
-    """Smith-Waterman scores with affine gaps, and the number of places where both have a known letter."""
+    """Smith-Waterman scores with affine gaps, how many places have a known letter in both, and `Sites`."""
     scores, overlaps = np.zeros(found.shape, np.int16), np.zeros(found.shape, np.int16)
+    bits = np.zeros((3, len(queries.codes)), np.uint32)
     for query in range(len(found)):
         codes = queries.codes[queries.starts[query] : queries.starts[query + 1]]
         skip = max(0, min(-int(offsets[query, 0]), len(codes) - LONGEST))
@@ -105,8 +111,28 @@ def align(
         _count_overlap(codes, letters[reach:], overlaps[query])
         gains = vectors((base + 1) * len(letters))
         _tabulate(letters, mismatches, base, gains)
-        _fill_band(codes, gains, base, vectors(2 * reach + 2), vectors(2 * reach + 2), scores[query])
-    return scores, overlaps
+        ridge = vectors(len(codes))
+        _fill_band(codes, gains, base, vectors(2 * reach + 2), vectors(2 * reach + 2), ridge, scores[query])
+        _mark_sites(codes, letters[reach:], ridge, scores[query], bits[:, queries.starts[query] + skip :])
+    return scores, overlaps, Sites(bits[0], bits[1], bits[2])
+
+
+@lean
+def _mark_sites(
+    codes: np.ndarray, letters: np.ndarray, ridge: np.ndarray, scores: np.ndarray, bits: np.ndarray
+) -> None:
+    """Read the differences from how the best score changes with each letter, which needs no traceback.
+
+    Only the places that the highest-scoring candidate covers are marked.
+    """
+    before, leader = fill(0), first_equal(load(scores, 0), fill(highest(load(scores, 0))))
+    for i in range(len(codes)):
+        score = load(ridge, i)
+        if codes[i] != UNKNOWN and letters[i, leader] < UNKNOWN:
+            covered = bits[0, i] = bits_below(load(letters, i), fill(UNKNOWN))
+            bits[1, i] = covered & bits_below(score, before)
+            bits[2, i] = covered & bits_below(score, add(before, fill(GAP_EXTEND)))
+        before = score
 
 
 @lean
@@ -152,8 +178,10 @@ def _fill_band(
     base: int,
     above: np.ndarray,
     gaps_above: np.ndarray,
+    ridge: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    """`ridge` gets the best score that ends at each letter of the query, and `out` the best of all."""
     zero, opening, extending = fill(0), fill(GAP_OPEN), fill(GAP_EXTEND)
     for j in range(len(above)):
         store(above, j, zero)
@@ -161,13 +189,15 @@ def _fill_band(
     best = zero
     for i in range(len(codes)):
         row = min(codes[i], base) * (len(gains) // (base + 1)) + i
-        gap_left = zero
+        gap_left = row_best = zero
         for j in range(len(above) - 1):
             gap_above = load(gaps_above, j + 1)
             cell = larger(larger(add(load(above, j), load(gains, row + j)), zero), gap_above)
             opened = add(cell, opening)
-            best = larger(best, cell)
+            row_best = larger(row_best, cell)
             store(above, j, larger(cell, gap_left))
             store(gaps_above, j, larger(add(gap_above, extending), opened))
             gap_left = larger(add(gap_left, extending), opened)
+        store(ridge, i, row_best)
+        best = larger(best, row_best)
     store(out, 0, best)

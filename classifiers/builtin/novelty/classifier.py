@@ -1,117 +1,170 @@
-"""Learning the odds of each step down the taxonomy, and choosing where to stop."""
+"""Learning the odds of each step down the taxonomy, and following them for a read."""
 
+import logging
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from taxbench.classifiers.builtin.model import NO_CALL, NOVEL, Guess, Model
+from taxbench.classifiers.builtin.model import AUTO, NO_CALL, Guess, Model, Ties
+from taxbench.classifiers.builtin.novelty.arrange import arrange
+from taxbench.classifiers.builtin.novelty.decision import (
+    Descent,
+    decide,
+    estimate_mix,
+    mix_with_share,
+    reweigh,
+)
 from taxbench.classifiers.builtin.novelty.evidence import RIVALS, gather
 from taxbench.classifiers.builtin.novelty.network import Network, fit_network
 from taxbench.classifiers.builtin.novelty.practice import Practice, practise
 from taxbench.classifiers.builtin.novelty.references import Matches, References
+from taxbench.classifiers.builtin.novelty.ties import find_ties
+from taxbench.common.errors import TaxbenchError
 from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.batches import in_batches
 from taxbench.sequences.index import KmerIndex, build_index
 from taxbench.sequences.kmers import DEFAULT_K, Packed, count_kmers
-from taxbench.sequences.strands import pack_queries, pack_references
+from taxbench.sequences.strands import orient, pack_queries
 
 # The outcomes of a step, after the rivals themselves.
 ANOTHER_CHILD, NEW_CHILD = RIVALS, RIVALS + 1
 FEWEST_PRACTICE, MOST_PRACTICE = 2_000, 20_000
 LONGEST_READ = 20_000  # a longer one holds too many k-mers by chance to be searched, and gets no call
-# Where the ranks stop above species, a right name at the last one is worth this many right novel calls.
-LAST_NAME_WORTH = 3.0
+BATCH = 1024
+SAMPLE = 5_000  # the most reads that the share of novel ones is estimated from
+log = logging.getLogger("taxbench")
 
 
 class Novelty(Model):
     """Names a query as far down as is worth while, and calls it novel from there."""
 
-    batch_size = 1024
+    mix: np.ndarray | None = None  # the share of reads with each number of known ranks, if it was given
 
     @cached_property
-    def library(self) -> References:
+    def references(self) -> References:
         sequences = Packed(self.arrays["codes"], self.arrays["starts"])
         if "holders" not in self.arrays:
             k, base = DEFAULT_K[self.alphabet], len(LETTERS[self.alphabet])
             self.arrays |= build_index(sequences, k, base, self.threads)._asdict()
         index = KmerIndex(*(self.arrays[name] for name in KmerIndex._fields))
-        return References(sequences, self.arrays["lineages"], self.alphabet, index, False)
+        return References(sequences, self.arrays["lineages"], self.alphabet, index, self.arrays.get("copies"))
 
-    def fit(self, sequences: Sequence[str], lineages: np.ndarray, *, seed: int = 0) -> None:
-        order = _lineage_order(sequences, lineages)
-        packed, strand = pack_references([sequences[row] for row in order], self.alphabet)
-        self.arrays = packed._asdict() | {"lineages": lineages[order], "strand": strand}
-        count = min(max(20 * len(sequences), FEWEST_PRACTICE), MOST_PRACTICE)
+    def fit(
+        self,
+        packed: Packed,
+        lineages: np.ndarray,
+        *,
+        novel_share: float | str | None = None,
+        read_length: int | None = None,
+        name_worth: float = 1.0,
+        seed: int = 0,
+    ) -> None:
+        strand = orient(packed, self.alphabet)
+        packed, lineages, copies = arrange(packed, lineages)
+        self.arrays = packed._asdict() | {"lineages": lineages, "copies": copies, "strand": strand}
+        count = min(max(20 * len(lineages), FEWEST_PRACTICE), MOST_PRACTICE)
         to_species = not self.ranks or "species" in self.ranks
-        practice = practise(self.library, to_species, count, seed, self.threads)
+        practice = practise(self.references, to_species, read_length, count, seed, self.threads)
         steps = in_batches(lambda rank: self._steps(practice, rank.start), lineages.shape[1], 1, self.threads)
         features, possible, outcomes = map(np.concatenate, zip(*steps, strict=True))
         self.arrays |= fit_network(features, possible, outcomes, seed)._asdict()
-        self.details = {"seed": seed, "practice_queries": count, "to_species": to_species}
+        self.arrays["practised"] = practice.mix(self.references.clades)
+        self.details = {
+            "novel_share": novel_share,
+            "read_length": read_length,
+            "name_worth": name_worth,
+            "seed": seed,
+            "distinct_references": len(lineages),
+            "practice_queries": count,
+            "practised_novel_share": round(float(1 - self.arrays["practised"][-1]), 3),
+        }
 
     def _steps(self, practice: Practice, depth: int) -> tuple[np.ndarray, ...]:
         """The evidence and the right outcome, for the practice queries whose parent at `depth` is known."""
-        tree = self.library.tree
-        rows = np.flatnonzero((practice.known >= depth) & tree.named[practice.source, depth + 1])
+        clades = self.references.clades
+        rows = np.flatnonzero((practice.known >= depth) & clades.named[practice.source, depth + 1])
         source = practice.source[rows]
-        features, rivals = gather(tree, practice.hits.select(rows), source, depth)
-        right = (rivals >= 0) & (tree.first[rivals, depth + 1] == tree.first[source, depth + 1][:, None])
+        features, rivals = gather(clades, practice.matches.select(rows), source, depth)
+        right = (rivals >= 0) & (clades.first[rivals, depth + 1] == clades.first[source, depth + 1][:, None])
         outcomes = np.where(right.any(axis=1), right.argmax(axis=1), ANOTHER_CHILD)
         return features, _possible(rivals), np.where(practice.known[rows] == depth, NEW_CHILD, outcomes)
 
-    def classify(self, sequences: Sequence[str]) -> Guess:
-        _ = self.library  # built once, before the threads start
-        return super().classify(sequences)
+    def expect(self, novel_share: float | str, sample: Sequence[str]) -> None:
+        if "practised" not in self.arrays:
+            raise TaxbenchError("This model is too old to take a share of novel reads. Train it again.")
+        self.mix = self._mix(novel_share, sample)
+        if novel_share == AUTO:
+            log.info(
+                f"About {1 - self.mix[-1]:.0%} of the reads seem new to the reference at its lowest rank."
+            )
 
-    def classify_batch(self, sequences: Sequence[str]) -> Guess:
+    def _mix(self, novel_share: float | str, reads: Sequence[str]) -> np.ndarray:
+        if novel_share != AUTO:
+            return mix_with_share(self.arrays["practised"], float(novel_share))
+        sample, references = reads[:: len(reads) // SAMPLE + 1], self.references
+
+        def descend(rows: slice) -> Descent:
+            return self._descend(references.search(self._packed(sample[rows])))
+
+        parts = in_batches(descend, len(sample), BATCH, self.threads)
+        return estimate_mix(self.arrays["practised"], Descent(*map(np.concatenate, zip(*parts, strict=True))))
+
+    def classify(self, sequences: Sequence[str]) -> Guess:
+        return self._classify(sequences, with_ties=False)[0]
+
+    def classify_with_ties(self, sequences: Sequence[str]) -> tuple[Guess, Ties]:
+        return self._classify(sequences, with_ties=True)
+
+    def _classify(self, sequences: Sequence[str], with_ties: bool) -> tuple[Guess, Ties]:
+        references, mix = self.references, self.mix  # built once, before the threads start
+        if mix is None and (novel_share := self.details.get("novel_share")) is not None:
+            mix = self._mix(novel_share, sequences)
+        numbers: dict[str, int] = {}
+        same = [numbers.setdefault(sequence, len(numbers)) for sequence in sequences]
+        distinct, ties = list(numbers), Ties()
+
+        def work(rows: slice) -> Guess:
+            queries = self._packed(distinct[rows])
+            matches = references.search(queries)
+            guess = self._call(queries, matches, mix)
+            if with_ties:
+                found = find_ties(references, queries, matches, guess.taxa)
+                ties.update({rows.start + row: taxa for row, taxa in found.items()})
+            return guess
+
+        parts = in_batches(work, len(distinct), BATCH, self.threads)
+        guess = Guess(*(np.concatenate(column)[same] for column in zip(*parts, strict=True)))
+        return guess, {row: ties[number] for row, number in enumerate(same) if number in ties}
+
+    def _packed(self, sequences: Sequence[str]) -> Packed:
         sequences = [sequence if len(sequence) <= LONGEST_READ else "" for sequence in sequences]
-        queries = pack_queries(sequences, self.alphabet, self.arrays["strand"])
-        hits = self.library.search(queries)
-        last_name_worth = 1 if self.details["to_species"] else LAST_NAME_WORTH
-        taxa, confidence = _stop(self._descend(hits), hits.by_chance(), last_name_worth)
+        return pack_queries(sequences, self.alphabet, self.arrays["strand"])
+
+    def _call(self, queries: Packed, matches: Matches, mix: np.ndarray | None) -> Guess:
+        descent = self._descend(matches)
+        if mix is not None:
+            descent = reweigh(descent, mix / self.arrays["practised"])
+        # A model of format 1 records only whether its ranks reach species.
+        name_worth = self.details.get("name_worth") or (1 if self.details["to_species"] else 3)
+        taxa, confidence = decide(descent, name_worth)
         unreadable = np.diff(count_kmers(queries, DEFAULT_K[self.alphabet], self.alphabet).starts) == 0
         taxa[unreadable], confidence[unreadable] = NO_CALL, np.nan
         return Guess(taxa, confidence)
 
-    def _descend(self, hits: Matches) -> tuple[np.ndarray, ...]:
-        """The likeliest child at each rank, its probability given its parent, and that of a new child."""
+    def _descend(self, matches: Matches) -> Descent:
         network = Network(*(self.arrays[name] for name in Network._fields))
-        lineages, queries = self.library.lineages, np.arange(len(hits.span))
+        lineages, queries = self.references.lineages, np.arange(len(matches.span))
         parent, steps = np.zeros_like(queries), []
         for depth in range(lineages.shape[1]):
-            features, rivals = gather(self.library.tree, hits, parent, depth)
+            features, rivals = gather(self.references.clades, matches, parent, depth)
             odds = network.predict(features, _possible(rivals))
             best = queries, odds[:, :RIVALS].argmax(axis=1)
             parent = rivals[best]
             steps.append((lineages[parent, depth], odds[best] * (parent >= 0), odds[:, NEW_CHILD]))
-        return tuple(map(np.column_stack, zip(*steps, strict=True)))
-
-
-def _stop(path: tuple[np.ndarray, ...], off_target: np.ndarray, last_name_worth: float) -> Guess:
-    """Stop where most ranks are expected to be right. A lower rank counts for more than a higher one."""
-    taxa, child, new = path
-    ranks = np.arange(taxa.shape[1])
-    worth = ranks + 1.0
-    named = np.cumprod(child, axis=1, dtype=float)
-    novel = np.pad(named[:, :-1], ((0, 0), (1, 0)), constant_values=1) * new
-    expected = np.pad(np.cumsum(named * worth, axis=1), ((0, 0), (1, 0)))
-    expected[:, -1] += named[:, -1] * worth[-1] * (last_name_worth - 1)
-    expected[:, :-1] += novel * np.cumsum(worth[::-1])[::-1]
-    stop = np.where(off_target, 0, expected.argmax(axis=1))[:, None]
-    first_novel = np.take_along_axis(novel, stop.clip(max=ranks[-1]), axis=1)
-    return Guess(np.where(ranks < stop, taxa, NOVEL), np.where(ranks < stop, named, first_novel))
+        taxa, child, new = map(np.column_stack, zip(*steps, strict=True))
+        return Descent(taxa, child, new, matches.by_chance())
 
 
 def _possible(rivals: np.ndarray) -> np.ndarray:
     return np.pad(rivals >= 0, ((0, 0), (0, 2)), constant_values=True)
-
-
-def _lineage_order(sequences: Sequence[str], lineages: np.ndarray) -> np.ndarray:
-    """Sort by lineage, and taxa by their first sequence, so that the numbering of taxa has no effect."""
-    alphabetical = np.array(sorted(range(len(sequences)), key=sequences.__getitem__))
-    keys = []
-    for column in lineages[alphabetical].T:
-        _, first, taxon = np.unique(column, return_index=True, return_inverse=True)
-        keys.append(first[taxon])
-    return alphabetical[np.lexsort(keys[::-1])]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxbench.sequences.kmers import compiled
+from taxbench.sequences.compiling import compiled
 
 HIDDEN = 64
 BATCH = 256
@@ -27,6 +27,7 @@ class Network(NamedTuple):
     output_bias: np.ndarray
 
     def predict(self, features: np.ndarray, possible: np.ndarray) -> np.ndarray:
+        features = features[:, : len(self.mean)]  # An older model knows only the first ones.
         inputs = (features.clip(self.lowest, self.highest) - self.mean) / self.spread
         hidden = _layer(inputs, self.hidden_weights, self.hidden_bias).clip(min=0)
         return _softmax(_layer(hidden, self.output_weights, self.output_bias), possible)

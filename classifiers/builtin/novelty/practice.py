@@ -10,78 +10,117 @@ from taxbench.sequences.batches import in_batches
 from taxbench.sequences.clades import Clades
 from taxbench.sequences.kmers import Packed
 
-OFF_TARGET, REREAD, OWN_SEQUENCE = 0, 1, 2
-# The prior: off-target DNA; a reference read again with errors; then a reference with its own sequence
-# hidden, its species, the taxon above that, and so on. The last share serves all higher ranks.
-SHARES = np.array([0.03, 0.08, 0.25, 0.30, 0.20, 0.10, 0.05, 0.03, 0.02])
-# Where the ranks stop above species, each sequence stands for a species.
-SHARES_ABOVE_SPECIES = np.delete(SHARES, 3) + SHARES[3] * (np.arange(len(SHARES) - 1) == OWN_SEQUENCE)
+OFF_TARGET, REREAD, LEFT_OUT = 0, 1, 2
+# The prior: off-target DNA; a reference read again with errors; then a reference with its record left out,
+# its species hidden, the taxon above that, and so on. The last share serves all higher ranks.
+SHARES = np.array([0.025, 0.22, 0.36, 0.28, 0.20, 0.10, 0.04, 0.02, 0.015])
+LEAST_COVERAGE = 0.35  # A library that was thinned to a record per species says nothing of its coverage.
 ERROR_RATE = 0.004  # the mean, in a reference that is read again
-FRAGMENTS = 0.4
-SHORTEST = 50
+FRAGMENTS, SHORTEST = 0.4, 50
+AS_GIVEN, LENGTH_SPREAD = 0.8, 0.15  # the share of reads that are about as long as the user says
+LONGEST = 3_000  # of a practice read; a longer reference gives a piece
 
 
 class Practice(NamedTuple):
-    hits: Matches
+    matches: Matches
     source: np.ndarray  # the reference that each query was made from
     known: np.ndarray  # how many of its ranks were left in the reference
 
+    def mix(self, clades: Clades) -> np.ndarray:
+        """The share of queries with each number of known ranks, among those named down to the last."""
+        counts = 1 + np.bincount(
+            self.known[clades.named[self.source, -2]], minlength=clades.named.shape[1] - 1
+        )
+        return counts / counts.sum()
 
-def practise(library: References, to_species: bool, count: int, seed: int, threads: int) -> Practice:
-    random = np.random.default_rng(seed)
-    tree = library.tree
-    prior = SHARES if to_species else SHARES_ABOVE_SPECIES
-    shares = prior.take(np.arange(library.lineages.shape[1] + OWN_SEQUENCE + 1), mode="clip")
-    if tree.last[0, 1] == len(tree.last):
-        shares = shares[:-1]  # hiding the only top taxon would leave nothing
+
+def practise(
+    references: References, to_species: bool, read_length: int | None, count: int, seed: int, threads: int
+) -> Practice:
+    random, clades = np.random.default_rng(seed), references.clades
+    shares = _shares(references, to_species)
     kinds = random.choice(len(shares), count, p=shares / shares.sum())
     source, hidden = np.zeros(count, int), np.zeros((count, 2), np.int32)
     for kind in range(len(shares)):
         chosen = kinds == kind
-        depth = tree.first.shape[1] - 1 - max(kind - OWN_SEQUENCE, 0)
-        source[chosen] = random.choice(len(tree.first), chosen.sum(), p=_chances(tree, depth, to_species))
-        if kind >= OWN_SEQUENCE:
-            hidden[chosen] = np.column_stack(
-                [tree.first[source[chosen], depth], tree.last[source[chosen], depth]]
-            )
+        depth = clades.first.shape[1] - 1 - max(kind - LEFT_OUT, 0)
+        chances = _chances(references, depth, to_species)
+        source[chosen] = rows = random.choice(len(chances), chosen.sum(), p=chances / chances.sum())
+        if kind >= LEFT_OUT:
+            hidden[chosen] = np.column_stack([clades.first[rows, depth], clades.last[rows, depth]])
+    # A record's copies stay, so exact matches are as common in practice as in the library.
+    has_copy = (kinds == LEFT_OUT) & (references.copies[source] > 1)
+    hidden[has_copy] = 0
 
     def search(rows: slice) -> Matches:
-        reads = _reads(library, source[rows], kinds[rows], np.random.default_rng([seed, rows.start]))
-        return library.search(reads, hidden[rows])
+        reads = _reads(
+            references, source[rows], kinds[rows], read_length, np.random.default_rng([seed, rows.start])
+        )
+        return references.search(reads, hidden[rows])
 
-    hits = Matches(*map(np.concatenate, zip(*in_batches(search, count, 512, threads), strict=True)))
-    left = (tree.first[source] < hidden[:, :1]) | (tree.last[source] > hidden[:, 1:])
-    known = (left & tree.named[source])[:, 1:-1].sum(axis=1)
-    return Practice(hits, source, np.where(kinds == OFF_TARGET, 0, known))
+    parts = in_batches(search, count, 512, threads, "Practising")
+    matches = Matches(*map(np.concatenate, zip(*parts, strict=True)))
+    matches.copies[has_copy[:, None] & (matches.reference == source[:, None])] -= 1
+    left = (clades.first[source] < hidden[:, :1]) | (clades.last[source] > hidden[:, 1:])
+    known = (left & clades.named[source])[:, 1:-1].sum(axis=1)
+    return Practice(matches, source, np.where(kinds == OFF_TARGET, 0, known))
 
 
-def _chances(tree: Clades, depth: int, to_species: bool) -> np.ndarray:
-    """Each reference's chance of being drawn when its taxon at this depth is to be hidden.
+def _shares(references: References, to_species: bool) -> np.ndarray:
+    clades, shares = references.clades, SHARES.copy()
+    records = np.bincount(clades.first[:, -2 if to_species else -1], references.copies)
+    # Good and Turing's estimate of how often a further record is of a species that the library has.
+    shares[REREAD] *= max(1 - (records == 1).sum() / records.sum(), LEAST_COVERAGE)
+    if not to_species:  # Each sequence stands for a species.
+        shares[LEFT_OUT] += shares[LEFT_OUT + 1]
+        shares = np.delete(shares, LEFT_OUT + 1)
+    ranks = clades.first.shape[1] - 2
+    one_top_taxon = clades.last[0, 1] == len(clades.last)  # Hiding it would leave nothing.
+    return shares.take(np.arange(LEFT_OUT + ranks + (0 if one_top_taxon else 1)), mode="clip")
+
+
+def _chances(references: References, depth: int, to_species: bool) -> np.ndarray:
+    """Each reference's relative chance of being drawn when its taxon at this depth is to be hidden.
 
     Taxa are drawn alike whatever their size, because what a library lacks is like its rare taxa.
     """
-    size = (tree.last - tree.first)[:, -2]
-    if depth == tree.first.shape[1] - 1:
-        chances = size ** (-0.5 * to_species)
-    else:
-        taxon = tree.first[:, depth]
-        chances = np.where(tree.named[:, depth], 1, 1e-9) / size / np.bincount(taxon, 1 / size)[taxon]
-    return chances / chances.sum()
+    clades, copies = references.clades, references.copies
+    species = clades.first[:, -2]
+    share = copies / (records := np.bincount(species, copies)[species])
+    if depth == clades.first.shape[1] - 1:
+        return share * np.sqrt(records) if to_species else copies
+    taxon = clades.first[:, depth]
+    return np.where(clades.named[:, depth], 1, 1e-9) * share / np.bincount(taxon, share)[taxon]
 
 
-def _reads(library: References, source: np.ndarray, kinds: np.ndarray, random: np.random.Generator) -> Packed:
-    codes, starts = library.sequences
+def _lengths(whole: np.ndarray, read_length: int | None, random: np.random.Generator) -> np.ndarray:
+    whole, count = whole.clip(max=LONGEST), len(whole)
+    fragment = np.exp(random.uniform(np.log(whole.clip(max=SHORTEST)), np.log(whole)))
+    length = np.where(random.random(count) < FRAGMENTS, fragment, whole)
+    if read_length:
+        given = read_length * np.exp(random.normal(0, LENGTH_SPREAD, count))
+        length = np.where(random.random(count) < AS_GIVEN, given.clip(1, whole), length)
+    return length.round().astype(int)
+
+
+def _reads(
+    references: References,
+    source: np.ndarray,
+    kinds: np.ndarray,
+    read_length: int | None,
+    random: np.random.Generator,
+) -> Packed:
+    codes, starts = references.sequences
     whole = starts[source + 1] - starts[source]
-    fragment = np.exp(random.uniform(np.log(whole.clip(max=SHORTEST)), np.log(whole))).round().astype(int)
-    length = np.where(random.random(len(source)) < FRAGMENTS, fragment, whole)
+    length = _lengths(whole, read_length, random)
     first = starts[source] + random.integers(whole - length + 1)
     length *= np.where(kinds == OFF_TARGET, random.integers(1, 5, len(source)), 1)
-    reads = library.sequences.pieces(first, (first + length).clip(max=len(codes)))
+    reads = references.sequences.pieces(first, (first + length).clip(max=len(codes)))
     for row in np.flatnonzero(kinds <= REREAD):
         read = reads.codes[reads.starts[row] : reads.starts[row + 1]]
         if kinds[row] == OFF_TARGET:
             read[:] = read[::-1]  # backwards, it keeps its composition and repeats but is related to nothing
         else:
             errors = random.random(len(read)) < random.exponential(ERROR_RATE)
-            read[errors] = random.integers(len(LETTERS[library.alphabet]), size=errors.sum())
+            read[errors] = random.integers(len(LETTERS[references.alphabet]), size=errors.sum())
     return reads

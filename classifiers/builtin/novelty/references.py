@@ -11,6 +11,7 @@ from taxbench.classifiers.builtin.novelty.align import (
     align,
     find_offsets,
 )
+from taxbench.classifiers.builtin.novelty.sites import measure_sites
 from taxbench.sequences.alphabets import LETTERS
 from taxbench.sequences.clades import find_clades
 from taxbench.sequences.index import KmerIndex
@@ -21,6 +22,7 @@ from taxbench.sequences.search import Search, Shortlist, rarity_of
 # The most candidates from one taxon, lowest rank first. The rest show what lies outside it.
 QUOTAS = np.array([3, 7, 13, 19, 24, 28])
 # The first of two stages uses the rarest k-mers, up to so many holders per reference, and keeps a wider list.
+MOST_FOR_ONE_STAGE = 100_000
 VOTES, WIDER = 1.5, 6
 UNCOVERED = 0.1  # what a place that a partial reference lacks weighs, against one that it has
 LUCK = 40  # a score that any overlap reaches, however short, and that so counts for nothing
@@ -35,6 +37,8 @@ class Matches(NamedTuple):
     coverage: np.ndarray
     shared: np.ndarray  # rare k-mers in common, as a share of the most that any candidate has
     yardstick: np.ndarray  # the similarity of the best hit itself to each candidate, over the same region
+    copies: np.ndarray  # how many records have this sequence and lineage
+    sites: np.ndarray  # queries x measures x candidates: see sites.py
     span: np.ndarray  # per query: how many letters were compared
     score: np.ndarray  # per query: the highest alignment score
     hidden: np.ndarray  # per query: the first and last row that it could not see
@@ -48,50 +52,64 @@ class Matches(NamedTuple):
 
 
 class References:
-    """References sorted by lineage, with their k-mer index."""
+    """References sorted by lineage, with their k-mer index. Without `copies`, none were collapsed."""
 
     def __init__(
-        self, sequences: Packed, lineages: np.ndarray, alphabet: str, index: KmerIndex, two_stages: bool
+        self,
+        sequences: Packed,
+        lineages: np.ndarray,
+        alphabet: str,
+        index: KmerIndex,
+        copies: np.ndarray | None,
     ) -> None:
-        self.sequences, self.lineages, self.alphabet, self.two_stages = (
-            sequences,
-            lineages,
-            alphabet,
-            two_stages,
-        )
-        self.tree = find_clades(lineages)
+        self.sequences, self.lineages, self.alphabet = sequences, lineages, alphabet
+        self.copies = np.ones(len(lineages), np.int32) if copies is None else copies
+        self.clades = find_clades(lineages)
+        # A model of format 1, which has no copies, learned from the search in one stage.
+        self._two_stages = copies is not None and len(lineages) > MOST_FOR_ONE_STAGE
         self._k, self._base = DEFAULT_K[alphabet], len(LETTERS[alphabet])
-        self._by_kmers = Search(index, len(lineages), rarity_of(index, len(lineages)), self.tree)
-        self._quotas = QUOTAS[np.arange(lineages.shape[1], -1, -1).clip(max=len(QUOTAS) - 1)]
+        self._by_kmers = Search(index, len(lineages), rarity_of(index, len(lineages)), self.clades)
         self._lengths = sequences.lengths().astype(np.float32)
 
-    def _candidates(self, queries: Packed, hidden: np.ndarray) -> Shortlist:
-        search, kmers = self._by_kmers, count_kmers(queries, self._k, self.alphabet)
-        if not self.two_stages:
-            return search.shortlist(kmers, WIDTH, hidden=hidden, quotas=self._quotas)
-        rarest = search.rarest(kmers, int(VOTES * len(self.lineages)))
-        rows = search.shortlist(rarest, WIDER * WIDTH, hidden=hidden, quotas=WIDER * self._quotas).rows
-        return search.rescore(kmers, rows, self.sequences, self._k, self._base, WIDTH, self._quotas)
-
     def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Matches:
+        """A query does not see the references in its range of `hidden` rows."""
         if hidden is None:
             hidden = np.zeros((len(queries.starts) - 1, 2), np.int32)
-        found, shared = self._candidates(queries, hidden)
+        found, shared = self._candidates(queries, hidden, QUOTAS)
         offsets = find_offsets(queries, self.sequences, found, SEED[self.alphabet], self._base)
-        similarity, coverage, span, score = self._compare(queries, found, offsets)
+        similarity, coverage, span, score, sites = self._compare(queries, found, offsets)
         shared /= shared[:, :1].clip(min=1e-6)
         order = np.argsort(-similarity * (1 + SHARED_WEIGHT * shared), axis=1, kind="stable")
         found, offsets, similarity, coverage, shared = (
             np.take_along_axis(column, order, axis=1)
             for column in (found, offsets, similarity, coverage, shared)
         )
-        columns = found.astype(int), similarity, coverage, shared, self._yardstick(queries, found, offsets)
+        yardstick = self._yardstick(queries, found, offsets)
+        columns = found.astype(int), similarity, coverage, shared, yardstick, self.copies[found]
+        measures = np.take_along_axis(measure_sites(sites, queries.starts), order[:, None], axis=2)
         # The evidence is summed over candidates, which is far quicker with the queries side by side.
-        return Matches._make([*map(np.asfortranarray, columns), span, score, hidden])
+        return Matches._make([*map(np.asfortranarray, [*columns, measures]), span, score, hidden])
 
-    def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Similarity, coverage, and the overlap and score of the highest-scoring candidate."""
-        score, overlap = align(queries, self.sequences, found, offsets, MISMATCHES[self.alphabet], self._base)
+    def one_of_each(self, queries: Packed) -> tuple[np.ndarray, np.ndarray]:
+        """A reference from each of the nearest taxa of the last rank, and its similarity."""
+        found, _ = self._candidates(queries, None, np.array([1, WIDTH]))
+        offsets = find_offsets(queries, self.sequences, found, SEED[self.alphabet], self._base)
+        return found, self._compare(queries, found, offsets)[0]
+
+    def _candidates(self, queries: Packed, hidden: np.ndarray | None, by_rank: np.ndarray) -> Shortlist:
+        quotas = by_rank.take(np.arange(self.lineages.shape[1], -1, -1), mode="clip")
+        search, kmers = self._by_kmers, count_kmers(queries, self._k, self.alphabet)
+        if not self._two_stages:
+            return search.shortlist(kmers, WIDTH, hidden=hidden, quotas=quotas)
+        rarest = search.rarest(kmers, int(VOTES * len(self.lineages)))
+        rows = search.shortlist(rarest, WIDER * WIDTH, hidden=hidden, quotas=WIDER * quotas).rows
+        return search.rescore(kmers, rows, self.sequences, self._k, self._base, WIDTH, quotas)
+
+    def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple:
+        """Similarity, coverage, the overlap and score of the highest-scoring candidate, and the `Sites`."""
+        score, overlap, sites = align(
+            queries, self.sequences, found, offsets, MISMATCHES[self.alphabet], self._base
+        )
         span = np.take_along_axis(overlap, score.argmax(axis=1)[:, None], axis=1)
         span = span.clip(min=1).astype(np.float32)
         best = score.max(axis=1, keepdims=True)
@@ -100,7 +118,7 @@ class References:
         lacking = UNCOVERED * (span - overlap).clip(min=0)
         shorter = np.minimum(lacking, UNCOVERED * (span - self._lengths[found]).clip(min=0))
         similarity = _share(score + MATCH * shorter * _share(best, span), overlap + lacking) * (found >= 0)
-        return similarity, (overlap / span).clip(max=1), span[:, 0], best[:, 0]
+        return similarity, (overlap / span).clip(max=1), span[:, 0], best[:, 0], sites
 
     def _yardstick(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """How far apart known taxa are just here, in this clade and this region of the marker."""

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import taxbench
 from taxbench.classifiers import builtin
 
 RANKS = ["order", "family", "genus", "species"]
@@ -65,3 +66,9 @@ def files(library, tmp_path_factory):
     )
     (folder / "reads.fasta").write_text("".join(f">q{i}\n{s}\n" for i, s in enumerate(library.queries)))
     return SimpleNamespace(reference=folder / "reference.fasta", reads=folder / "reads.fasta")
+
+
+@pytest.fixture(scope="session")
+def saved(files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    return folder, taxbench.classify(files.reads, files.reference, save_model=folder)

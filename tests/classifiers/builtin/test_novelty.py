@@ -5,7 +5,9 @@ from Bio.Align import PairwiseAligner, substitution_matrices
 import taxbench
 from taxbench.classifiers import builtin
 from taxbench.classifiers.builtin import NO_CALL, NOVEL
-from taxbench.classifiers.builtin.novelty import align
+from taxbench.classifiers.builtin.novelty import align, sites
+from taxbench.classifiers.builtin.novelty.arrange import arrange
+from taxbench.classifiers.builtin.novelty.practice import practise
 from taxbench.classifiers.builtin.novelty.references import References
 from taxbench.sequences.index import build_index
 from taxbench.sequences.kmers import pack
@@ -35,7 +37,7 @@ def test_scores_are_those_of_biopython():
     queries, packed = pack(reads, "nt"), pack(references, "nt")
     found = np.tile(np.arange(32, dtype=np.int32), (3, 1))
     offsets = align.find_offsets(queries, packed, found, 7, 4)
-    scores, _ = align.align(queries, packed, found, offsets, align.MISMATCHES["nt"], 4)
+    scores, *_ = align.align(queries, packed, found, offsets, align.MISMATCHES["nt"], 4)
     assert scores.tolist() == [[peer.score(read, reference) for reference in references] for read in reads]
 
 
@@ -90,7 +92,7 @@ def test_a_reference_is_not_marked_down_for_being_short():
     relative[20::40] = ["GTAC"["ACGT".index(letter)] for letter in read[20::40]]  # 15 transitions
     aside = read[500:] + random_dna(random, 500)  # long enough, but mostly of another region
     references = pack(["".join(relative), read[200:400], aside], "nt")
-    hits = References(references, np.arange(3)[:, None], "nt", build_index(references, 8, 4), False).search(
+    hits = References(references, np.arange(3)[:, None], "nt", build_index(references, 8, 4), None).search(
         pack([read], "nt")
     )
     # A match is 4, a transition -2, luck 40, and a place that is not covered weighs a tenth.
@@ -122,6 +124,46 @@ def test_identical_sequences_share_the_confidence(library):
     assert 0.3 < np.median(model.classify(library.references).confidence[:, -1]) < 0.6
 
 
+def test_identical_records_are_collapsed_and_counted():
+    packed = pack(["ACGT", "TTTT", "ACGT", "ACGT", "ACGT"], "nt")
+    sequences, lineages, copies = arrange(packed, np.array([[1], [1], [1], [2], [1]], np.int32))
+    texts = [bytes(sequences.take(np.array([row])).codes) for row in range(len(copies))]
+    assert sorted(zip(texts, lineages[:, 0], copies, strict=True)) == [
+        (b"\0\1\2\3", 1, 3),
+        (b"\0\1\2\3", 2, 1),
+        (b"\3\3\3\3", 1, 1),
+    ]
+
+
+def test_two_stages_give_the_same_calls(novelty, library, tmp_path, monkeypatch):
+    novelty.save(tmp_path)
+    monkeypatch.setattr("taxbench.classifiers.builtin.novelty.references.MOST_FOR_ONE_STAGE", 0)
+    taxa = builtin.load("novelty", tmp_path).classify(library.queries).taxa
+    assert (taxa == novelty.classify(library.queries).taxa).all(axis=1).mean() > 0.95
+
+
+def test_differences_are_told_apart_by_kind_and_codon_position():
+    read = random_dna(np.random.default_rng(5), 300)
+    transition, transversion = (dict(zip("ACGT", each, strict=True)) for each in ("GTAC", "CATG"))
+    other = list(read)
+    for place in range(32, 272, 30):  # 8 at third positions
+        other[place] = transition[read[place]]
+    for place in (46, 136, 226):
+        other[place] = transversion[read[place]]
+    references = pack(["".join(other)], "nt")
+    found = References(references, np.zeros((1, 1), int), "nt", build_index(references, 8, 4), None)
+    measures = found.search(pack([read], "nt")).sites[0, :, 0]
+    assert measures[[sites.DIFFERENCES, sites.TRANSVERSIONS, sites.OUT_OF_PHASE]].tolist() == [11, 3, 3]
+
+
+def test_practice_reads_are_as_long_as_the_users(novelty):
+    usual, short = (
+        practise(novelty.references, True, length, 300, 0, 1).matches.span for length in (None, 90)
+    )
+    assert (np.median(usual), np.median(short)) == pytest.approx((300, 90), rel=0.1)
+
+
+@pytest.mark.long
 def test_the_novel_taxa_study(shared, taxclass_folder):
     data = taxclass_folder / "its" / "data"
     taxbench.add_benchmark(
