@@ -77,7 +77,7 @@ def _diagonals(place: np.ndarray, words: np.ndarray, length: int) -> tuple[int, 
     for diagonal in shared[:count]:
         support[diagonal] += 1
         if support[diagonal] > most:
-            main, most = np.int64(diagonal), support[diagonal]
+            main, most = int(np.int64(diagonal)), support[diagonal]
     left, right, enough = 0, np.int64(count) - 1, min(most, SUPPORT)
     while support[shared[left]] < enough or abs(shared[left] - main) > length // 5:
         left += 1
@@ -135,6 +135,6 @@ def _edits(codes: np.ndarray, other: np.ndarray, low: int, high: int) -> int:
                 less >> bottom & one,
             )
             rises[b], falls[b] = less | ~(vertical | more), more & vertical
-        distance += np.int64(up) - np.int64(down)
+        distance += int(np.int64(up) - np.int64(down))
         fewest = min(fewest, distance + max(0, len(codes) - reached * BITS))
     return fewest

@@ -98,7 +98,7 @@ class Neighbours:
     def _round(
         self, queries: Packed, skipped: np.ndarray, lengths: np.ndarray, places: int, effort: Effort
     ) -> Nearest:
-        votes = effort.votes * len(lengths) // max(np.count_nonzero(lengths), 1)  # the hidden waste theirs
+        votes = effort.votes * len(lengths) // max(int((lengths > 0).sum()), 1)  # the hidden waste theirs
         kmers = self.by_kmers.rarest(count_kmers(queries, self.k, self.alphabet), votes)
         both = queries.lengths().astype(np.float32), lengths
         rows, shared = self.by_kmers.shortlist(kmers, places + effort.spare, hidden=skipped, lengths=both)

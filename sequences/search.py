@@ -138,7 +138,7 @@ def _rarest(queries: Counts, frequency: np.ndarray, votes: int) -> tuple:
 @lean
 def _octave(number: int) -> int:
     """A logarithm in eighths of a doubling, read from the bits of a float."""
-    return (np.float32(number + 1).view(np.int32) >> 20) - 127 * 8
+    return int(np.float32(number + 1).view(np.int32) >> 20) - 127 * 8
 
 
 @lean

@@ -13,7 +13,7 @@ from taxbench.cli.options import cli, overwrite
 def _as_share(context: click.Context, parameter: click.Parameter, text: str | None) -> float | str | None:
     if text is None or text == "auto":
         return text
-    return click.FloatRange(0, 1).convert(text, parameter, context)
+    return click.FloatRange(0, 1)(text, parameter, context)
 
 
 @cli.command()

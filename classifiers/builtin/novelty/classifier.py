@@ -1,7 +1,7 @@
 """Learning the odds of each step down the taxonomy, and following them for a read."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,7 @@ FEWEST_PRACTICE, MOST_PRACTICE = 2_000, 20_000
 LONGEST_READ = 20_000  # a longer one holds too many k-mers by chance to be searched, and gets no call
 BATCH = 1024
 SAMPLE = 5_000  # the most reads that the share of novel ones is estimated from
+Finish = Callable[[Packed, Descent], Guess | Descent]
 log = logging.getLogger("taxbench")
 
 
@@ -102,55 +103,60 @@ class Novelty(Model):
     def _mix(self, novel_share: float | str, reads: Sequence[str]) -> np.ndarray:
         if novel_share != AUTO:
             return mix_with_share(self.arrays["practised"], float(novel_share))
-        sample, references = reads[:: len(reads) // SAMPLE + 1], self.references
-
-        def descend(rows: slice) -> Descent:
-            return self._descend(references.search(self._packed(sample[rows])))
-
-        parts = in_batches(descend, len(sample), BATCH, self.threads)
-        return estimate_mix(self.arrays["practised"], Descent(*map(np.concatenate, zip(*parts, strict=True))))
+        sample = reads[:: max(len(reads) - 1, 0) // SAMPLE + 1]
+        return estimate_mix(self.arrays["practised"], self.descend(sample)[0])
 
     def classify(self, sequences: Sequence[str]) -> Guess:
-        return self._classify(sequences, with_ties=False)[0]
+        return Guess(*self._each(sequences, self._caller(sequences), with_ties=False)[0])
 
     def classify_with_ties(self, sequences: Sequence[str]) -> tuple[Guess, Ties]:
-        return self._classify(sequences, with_ties=True)
+        columns, ties = self._each(sequences, self._caller(sequences), with_ties=True)
+        return Guess(*columns), ties
 
-    def _classify(self, sequences: Sequence[str], with_ties: bool) -> tuple[Guess, Ties]:
-        references, mix = self.references, self.mix  # built once, before the threads start
-        if mix is None and (novel_share := self.details.get("novel_share")) is not None:
-            mix = self._mix(novel_share, sequences)
+    def descend(self, sequences: Sequence[str], with_ties: bool = False) -> tuple[Descent, Ties]:
+        """The odds along each read's likeliest lineage, under the practised mix, and what ties with its end."""
+        columns, ties = self._each(sequences, lambda _, descent: descent, with_ties)
+        return Descent(*columns), ties
+
+    def _each(
+        self, sequences: Sequence[str], finish: Finish, with_ties: bool
+    ) -> tuple[list[np.ndarray], Ties]:
+        """Search each distinct sequence once, and give the columns that `finish` makes of its descent."""
+        references = self.references  # built once, before the threads start
         numbers: dict[str, int] = {}
         same = [numbers.setdefault(sequence, len(numbers)) for sequence in sequences]
-        distinct, ties = list(numbers), Ties()
+        distinct = [sequence if len(sequence) <= LONGEST_READ else "" for sequence in numbers]
+        ties = Ties()
 
-        def work(rows: slice) -> Guess:
-            queries = self._packed(distinct[rows])
+        def work(rows: slice) -> Guess | Descent:
+            queries = pack_queries(distinct[rows], self.alphabet, self.arrays["strand"])
             matches = references.search(queries)
-            guess = self._call(queries, matches, mix)
+            result = finish(queries, self._descend(matches))
             if with_ties:
-                found = find_ties(references, queries, matches, guess.taxa)
+                found = find_ties(references, queries, matches, result.taxa)
                 ties.update({rows.start + row: taxa for row, taxa in found.items()})
-            return guess
+            return result
 
         parts = in_batches(work, len(distinct), BATCH, self.threads)
-        guess = Guess(*(np.concatenate(column)[same] for column in zip(*parts, strict=True)))
-        return guess, {row: ties[number] for row, number in enumerate(same) if number in ties}
+        columns = [np.concatenate(column)[same] for column in zip(*parts, strict=True)]
+        return columns, {row: ties[number] for row, number in enumerate(same) if number in ties}
 
-    def _packed(self, sequences: Sequence[str]) -> Packed:
-        sequences = [sequence if len(sequence) <= LONGEST_READ else "" for sequence in sequences]
-        return pack_queries(sequences, self.alphabet, self.arrays["strand"])
-
-    def _call(self, queries: Packed, matches: Matches, mix: np.ndarray | None) -> Guess:
-        descent = self._descend(matches)
-        if mix is not None:
-            descent = reweigh(descent, mix / self.arrays["practised"])
+    def _caller(self, sequences: Sequence[str]) -> Finish:
+        mix = self.mix
+        if mix is None and (novel_share := self.details.get("novel_share")) is not None:
+            mix = self._mix(novel_share, sequences)
         # A model of format 1 records only whether its ranks reach species.
         name_worth = self.details.get("name_worth") or (1 if self.details["to_species"] else 3)
-        taxa, confidence = decide(descent, name_worth)
-        unreadable = np.diff(count_kmers(queries, DEFAULT_K[self.alphabet], self.alphabet).starts) == 0
-        taxa[unreadable], confidence[unreadable] = NO_CALL, np.nan
-        return Guess(taxa, confidence)
+
+        def call(queries: Packed, descent: Descent) -> Guess:
+            if mix is not None:
+                descent = reweigh(descent, mix / self.arrays["practised"])
+            taxa, confidence = decide(descent, name_worth)
+            unreadable = np.diff(count_kmers(queries, DEFAULT_K[self.alphabet], self.alphabet).starts) == 0
+            taxa[unreadable], confidence[unreadable] = NO_CALL, np.nan
+            return Guess(taxa, confidence)
+
+        return call
 
     def _descend(self, matches: Matches) -> Descent:
         network = Network(*(self.arrays[name] for name in Network._fields))
