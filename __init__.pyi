@@ -31,6 +31,7 @@ from .reports.site import build_site as build_site
 from .reports.site import serve_site as serve_site
 from .runs.submit import submit as submit
 from .runs.submit import withdraw as withdraw
+from .studies.assign import assign as assign
 from .studies.board import init_board as init_board
 from .studies.exporting import export_study as export_study
 from .studies.importing import import_study as import_study

@@ -41,7 +41,7 @@ class Assignment(Printable):
     `reads` has `sequence`; `stop`, a `Stop` as text, and `stop_rank`, the first rank without a name (both
     missing if all are named); `novel_probability`, that the library lacks its taxon at `stop_rank`;
     `alternatives`, a tuple of all the taxa of the last rank that fit equally well, if there are several;
-    and `nearest` (an ID in `prepared.library`), `nearest_name` and `identity` (percent), missing if off-target.
+    and, unless it is off-target, `nearest` (an ID in the library), `nearest_name` and percent `identity`.
 
     `by_classifier` has each classifier's own likeliest names, and is empty if there is only one.
     """
@@ -57,7 +57,6 @@ class Assignment(Printable):
     classifiers: list[str]
     by_classifier: dict[str, pd.DataFrame] = field(default_factory=dict)
     known_share: dict[str, float] = field(default_factory=dict)  # by rank: on-target reads of known taxa
-    doubt: dict[str, float] = field(default_factory=dict)  # by rank: see `expected_error`
     practice_reads: int = 0
     software: list[Software] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -89,9 +88,9 @@ class Assignment(Printable):
         """
         kept = self.kept[rank].to_numpy()
         weights = np.ones(len(kept)) if weights is None else np.asarray(weights)
-        taxa = pd.factorize(self.candidates[rank][kept])[0]
+        groups = pd.factorize(self.reads["nearest_name"][kept], use_na_sentinel=False)[0]
         right = self.probability[rank].to_numpy()[kept]
-        return expected_error(right, taxa, weights[..., kept], self.doubt.get(rank))
+        return expected_error(right, groups, weights[..., kept])
 
     def curve(self, rank: str) -> pd.DataFrame:
         """`named` against `expected_error`, as ever less likely names are kept, down to `probability`."""

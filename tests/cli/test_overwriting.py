@@ -26,6 +26,7 @@ OUTPUTS = {
     ),
     "benchmark export --out": (["b"], "queries.fasta"),
     "prepare --out": (["reference.fasta"], "reference.fasta"),
+    "assign --out": (["queries.fasta", "--reference", "reference.fasta"], "summary.tsv"),
     "export --out": ([], "study.toml"),
     "workflow --out": (["majority", "--benchmark", "b"], "Snakefile"),
     "run --work": (["majority", "--benchmark", "b"], "reference.fasta"),
@@ -36,7 +37,8 @@ OUTPUTS = {
 }
 # These make a whole site before they meet the file in the way.
 CASES = [
-    pytest.param(each, marks=pytest.mark.long) if each[:4] in ("site", "demo") else each for each in OUTPUTS
+    pytest.param(each, marks=pytest.mark.long) if each.startswith(("site", "demo", "assign")) else each
+    for each in OUTPUTS
 ]
 
 

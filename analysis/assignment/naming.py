@@ -1,0 +1,152 @@
+"""Naming reads with what was learned from the library."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from taxbench.analysis.assignment.evidence import Evidence, opinions
+from taxbench.analysis.assignment.keeping import keep
+from taxbench.analysis.assignment.learned import Learned
+from taxbench.analysis.assignment.probability import calibrated_ranks, probabilities, propose, shift_of
+from taxbench.analysis.assignment.result import Assignment, Stop
+from taxbench.analysis.assignment.sources import FOREIGN, discount, foreignness
+from taxbench.analysis.assignment.tools import Tools
+from taxbench.benchmarks.audit.search import imprecise_names
+from taxbench.classifiers.builtin import Ties
+from taxbench.classifiers.builtin.novelty.decision import estimate_mix, reweigh
+from taxbench.classifiers.outside import run_recipe
+from taxbench.common.wording import counted
+from taxbench.ingest.references.library import Library
+from taxbench.sequences.neighbours import Nearest
+from taxbench.taxonomy.taxa import NONE, Taxonomy, build_taxonomy, lowest_taxon
+
+log = logging.getLogger("taxbench")
+
+DECIMALS = 4
+
+
+class Judged(NamedTuple):
+    """Arrays with a row per distinct sequence, and a column per rank."""
+
+    taxa: np.ndarray
+    right: np.ndarray
+    novel: np.ndarray  # the probability that the library lacks its taxon
+    proposed: np.ndarray  # each classifier's taxa
+    mix: np.ndarray
+    foreign: float
+
+
+def name_reads(
+    sequences: pd.Series, nearest: Nearest, learned: Learned, tools: Tools, max_error: float, threads: int
+) -> Assignment:
+    """`sequences` is indexed by ID. `nearest` has a row for each distinct one, in their order."""
+    library, (same, distinct) = learned.prepared.library, pd.factorize(sequences)
+    taxonomy, lineages = build_taxonomy(library.names)
+    log.info(f"Classifying {counted(len(distinct), 'distinct sequence')}.")
+    descent, ties = learned.model.descend(distinct.tolist(), with_ties=True)
+    queries = pd.DataFrame({"id": pd.RangeIndex(len(distinct)).astype("str"), "sequence": distinct})
+    calls = [run_recipe(each, library, queries, threads=threads) for each in tools.others.values()]
+    evidence = Evidence(descent, opinions(calls, pd.Index(queries["id"]), taxonomy))
+    judged = judge(evidence, learned, lineages, np.isin(list(tools.prepared), list(tools.chosen)))
+
+    def names(taxa: np.ndarray) -> pd.DataFrame:
+        return taxonomy.names(taxa[same]).set_axis(sequences.index)
+
+    candidates = names(judged.taxa)
+    kept = keep(judged.right[same], max_error)
+    facts = _nearest_references(nearest, library, taxonomy, lineages).mask(
+        pd.Series(descent.off_target), axis=0
+    )
+    facts["alternatives"] = _alternatives(ties, descent.taxa[:, -1], taxonomy)
+    reads = facts.iloc[same].set_axis(sequences.index).assign(sequence=sequences)
+    proposers = dict(zip(tools.prepared, judged.proposed, strict=True))
+    return Assignment(
+        max_error,
+        reads.join(_stops(reads, kept, judged.novel[same], descent.off_target[same], library.ranks)),
+        candidates,
+        pd.DataFrame(judged.right[same], sequences.index, library.ranks).where(candidates.notna()),
+        pd.DataFrame(kept, sequences.index, library.ranks),
+        learned.prepared,
+        list(tools.chosen),
+        by_classifier={name: names(proposers[name]) for name in tools.chosen if len(tools.chosen) > 1},
+        known_share=dict(zip(library.ranks, (1 - judged.mix.cumsum()[:-1]).tolist(), strict=True)),
+        practice_reads=len(learned.practice.known),
+        software=tools.software,
+        warnings=_warnings(learned, judged, tools),
+    )
+
+
+def judge(evidence: Evidence, learned: Learned, lineages: np.ndarray, chosen: np.ndarray) -> Judged:
+    """Give each read the lineage, of the `chosen` classifiers', with the most ranks expected to be right."""
+    library, practised = learned.prepared.library, learned.model.arrays["practised"]
+    mix = estimate_mix(practised, evidence.descent)
+    shift = shift_of(mix, practised)
+    proposals = propose(evidence, shift)
+    taxa, right = proposals.taxa.copy(), probabilities(proposals, learned.practice, shift, practised)
+    foreign = 0.0
+    if "species" in library.ranks:
+        rank = library.ranks.index("species")
+        species, imprecise = lineages[:, rank], imprecise_names(library.names)
+        if (species != NONE).any():
+            foreign = foreignness(species, mix[: rank + 1].sum())
+            right[..., rank] = discount(right[..., rank], taxa[..., rank], species, foreign)
+        if (species[~imprecise] != NONE).any():  # "Salmo sp. 3" is then no species to name a read after.
+            taxa[np.isin(taxa[..., rank], species[imprecise]), rank:] = NONE
+    right = np.minimum.accumulate(right * (taxa != NONE), axis=-1).round(DECIMALS)
+    best = np.where(chosen[:, None], right.sum(axis=-1), -1).argmax(axis=0), np.arange(taxa.shape[1])
+    novel = 1 - np.cumprod(1 - reweigh(evidence.descent, shift).new, axis=1)
+    return Judged(taxa[best], right[best], novel, proposals.taxa, mix, foreign)
+
+
+def _nearest_references(
+    nearest: Nearest, library: Library, taxonomy: Taxonomy, lineages: np.ndarray
+) -> pd.DataFrame:
+    rows = nearest.rows[:, 0]
+    taxa = np.where(rows >= 0, lowest_taxon(lineages)[rows], NONE)
+    return pd.DataFrame(
+        {
+            "nearest": library.records["id"].array.take(rows, allow_fill=True),
+            "nearest_name": taxonomy.taxa["name"].array.take(taxa, allow_fill=True),
+            "identity": np.where(rows >= 0, nearest.identity[:, 0], np.nan),
+        }
+    )
+
+
+def _alternatives(ties: Ties, likeliest: np.ndarray, taxonomy: Taxonomy) -> list[tuple[str, ...]]:
+    names = taxonomy.taxa["name"].tolist()
+    listed: list[tuple[str, ...]] = [()] * len(likeliest)
+    for row, others in ties.items():
+        tied = dict.fromkeys(names[taxon] for taxon in [likeliest[row], *others] if taxon != NONE)
+        listed[row] = tuple(tied) if len(tied) > 1 else ()
+    return listed
+
+
+def _stops(
+    reads: pd.DataFrame, kept: np.ndarray, novel: np.ndarray, off_target: np.ndarray, ranks: list[str]
+) -> pd.DataFrame:
+    depth = kept.sum(axis=1).clip(max=len(ranks) - 1)
+    lacking = novel[np.arange(len(depth)), depth].round(DECIMALS)
+    # A read that is identical to several species is one of them, as far as the marker can tell.
+    several = (reads["alternatives"].map(len) > 0) & ((novel[:, -1] < 0.5) | (reads["identity"] == 100))
+    reasons = [Stop.OFF_TARGET, Stop.SEVERAL, Stop.NOVEL]
+    stop = np.select([off_target, several, lacking >= 0.5], reasons, Stop.UNCERTAIN)
+    table = {"stop": stop, "stop_rank": np.array(ranks)[depth], "novel_probability": lacking}
+    return pd.DataFrame(table, reads.index)[~kept[:, -1]]
+
+
+def _warnings(learned: Learned, judged: Judged, tools: Tools) -> list[str]:
+    ranks, warnings = learned.prepared.library.ranks, []
+    if judged.foreign >= FOREIGN:
+        warnings.append(
+            "Far more of these reads are of species that the library lacks than its own records would "
+            "suggest, so the two come from different sources. Species with many records, which may stand "
+            "for a whole complex, were trusted less."
+        )
+    if not calibrated_ranks(learned.practice)[-1]:
+        warnings.append(
+            f"Too few of the library's taxa at {ranks[-1]} have a second record or a sibling to practise on, "
+            "so the probabilities at that rank could not be checked."
+        )
+    return warnings + [tool.caveat for tool in tools.prepared.values() if tool.caveat]

@@ -1,0 +1,95 @@
+"""The probability that each name is right, learned from practice reads weighted to be like the user's."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from taxbench.analysis.assignment.evidence import Evidence
+from taxbench.analysis.assignment.practice import Answered
+from taxbench.classifiers.builtin.novelty.decision import reweigh
+from taxbench.taxonomy.taxa import NONE
+
+MOST_SHIFT = 3  # The mix is an estimate, so no kind of read is made more than this much likelier or rarer.
+FEWEST_EXAMPLES = 15  # of known taxa, and of novel ones, for a rank to be calibrated
+PLAUSIBLE = 0.05  # Less likely names are never kept, so they do not shape the fit.
+STIFFNESS = (4, 20, 1)  # against changing the intercept, the slope, and another classifier's weight
+DISAGREEMENT = 0.01  # of names between sources, which no practice inside one library can show
+STEPS = 25
+
+
+class Proposals(NamedTuple):
+    """Classifiers x reads x ranks, with `novelty` first."""
+
+    taxa: np.ndarray
+    prior: np.ndarray  # the probability that `novelty` gives each name
+    scores: np.ndarray  # of the other classifiers only
+
+    def features(self, rank: int) -> np.ndarray:
+        """Classifiers x reads x terms: 1, the prior's log odds, and how each other classifier backs it."""
+        taxa = self.taxa[:, :, rank]
+        terms = [np.ones(taxa.shape), _log_odds(self.prior[:, :, rank])]
+        for called, score in zip(taxa[1:], self.scores[:, :, rank], strict=True):
+            same, strength = taxa == called, _log_odds(score) / 2
+            differs = ~same & (called != NONE)
+            terms += [same, same * strength, differs, differs * strength]
+        return np.stack(terms, axis=-1)
+
+
+def shift_of(mix: np.ndarray, practised: np.ndarray) -> np.ndarray:
+    """How much commoner each number of known ranks is among the reads than in `novelty`'s training."""
+    return (mix / practised).clip(1 / MOST_SHIFT, MOST_SHIFT)
+
+
+def propose(evidence: Evidence, shift: np.ndarray) -> Proposals:
+    descent, others = reweigh(evidence.descent, shift), evidence.others
+    on_target = ~descent.off_target[:, None]
+    right, known = (np.cumprod(each, axis=1) * on_target for each in (descent.child, 1 - descent.new))
+    taxa = np.concatenate([np.where(right > 0, descent.taxa, NONE)[None], others.taxa])
+    # Another name gets half of what is left to the library's other taxa.
+    prior = np.where(taxa == taxa[0], right, (known - right).clip(min=0) / 2)
+    return Proposals(np.where(on_target, taxa, NONE), prior, others.scores)
+
+
+def probabilities(
+    proposals: Proposals, practice: Answered, shift: np.ndarray, practised: np.ndarray
+) -> np.ndarray:
+    """The chance that each proposal is right. A rank with too little practice keeps its prior."""
+    tried = propose(practice.evidence, shift)
+    weights = (shift * practised)[practice.known] / np.bincount(practice.known)[practice.known]
+    odds = _log_odds(proposals.prior)
+    for rank in np.flatnonzero(calibrated_ranks(practice)):
+        truth = practice.truth[:, rank]
+        used = (tried.taxa[:, :, rank] != NONE) & (truth != NONE)
+        used &= tried.prior[:, :, rank].max(axis=0) >= PLAUSIBLE
+        if used.any():
+            shared = (tried.taxa[:, None, :, rank] == tried.taxa[None, :, :, rank]).sum(axis=0)
+            weight = (weights / shared)[used]
+            right = (tried.taxa[:, :, rank] == truth)[used]
+            change = _fit(tried.features(rank)[used], right, weight * weight.sum() / (weight @ weight))
+            odds[:, :, rank] += proposals.features(rank) @ change
+    right = expit(odds) * (1 - DISAGREEMENT) * (proposals.taxa != NONE)
+    return np.minimum.accumulate(right, axis=-1)
+
+
+def calibrated_ranks(practice: Answered) -> np.ndarray:
+    """Whether the practice has enough reads of both known and novel taxa at each rank."""
+    named, known = practice.truth != NONE, practice.known[:, None] > np.arange(practice.truth.shape[1])
+    return np.minimum((named & known).sum(axis=0), (named & ~known).sum(axis=0)) >= FEWEST_EXAMPLES
+
+
+def _fit(features: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A logistic regression for the change to the prior's log odds, held towards no change."""
+    stiffness = np.take(STIFFNESS, np.arange(features.shape[1]), mode="clip")
+    change = np.zeros(features.shape[1])
+    for _ in range(STEPS):
+        chance = expit(features[:, 1] + features @ change)
+        slope = features.T @ (weights * (right - chance)) - stiffness * change
+        curvature = features.T * (weights * chance * (1 - chance)) @ features + np.diag(stiffness)
+        step = np.linalg.solve(curvature, slope)
+        change += step / max(1, abs(step).max())
+    return change
+
+
+def _log_odds(chance: np.ndarray) -> np.ndarray:
+    return logit(chance.clip(0.001, 0.999))

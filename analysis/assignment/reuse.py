@@ -1,0 +1,138 @@
+"""Learning from a library, unless an earlier output has learned the same for such reads."""
+
+import logging
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from taxbench.analysis.assignment.evidence import NOVELTY, train_novelty
+from taxbench.analysis.assignment.learned import REGISTRY, Learned, Lesson, has_lesson, load_learned
+from taxbench.analysis.assignment.practice import hide_and_classify, refuse_small
+from taxbench.analysis.assignment.practice_registry import store_practice
+from taxbench.analysis.assignment.tools import Tools
+from taxbench.benchmarks.prepare.cutting import RELATED, refuse_other_marker, refuse_primers_on
+from taxbench.benchmarks.prepare.library import prepare_library
+from taxbench.benchmarks.splits.siblings import ReferencePool
+from taxbench.common.errors import InputError
+from taxbench.common.wording import counted
+from taxbench.ingest.references.library import Library, checksum
+from taxbench.sequences.neighbours import Nearest
+from taxbench.sequences.primers import parse_primers
+from taxbench.taxonomy.taxa import build_taxonomy
+
+log = logging.getLogger("taxbench")
+
+LENGTH_DRIFT = 0.25  # Later reads whose median length differs by more are taken to be of another region.
+GIVE_LIBRARY = "Give the library itself as --reference."
+
+
+@dataclass
+class Origin:
+    """A library, and what `folder` has learned from it. It is `whole` unless it is that folder's cut one."""
+
+    library: Library
+    checksum: str
+    primers: str | None
+    folder: Path
+    whole: bool
+    earlier: Learned | None = None
+    classifiers: list[str] = field(default_factory=list)  # to use if none are named
+
+
+def from_library(library: Library, primers: str | None, out: Path, threads: int) -> Origin:
+    for note in library.notes:
+        log.info(note)
+    if library.records["sequence"].isna().all():
+        raise InputError(
+            library.file, None, "it has lineages, but no sequences.", "Give the library's FASTA."
+        )
+    refuse_small(library)
+    origin = Origin(library, checksum(library.records[["id", "sequence"]], library.names), primers, out, True)
+    with suppress(InputError):  # With nothing readable there, it is learned anew.
+        earlier = load_learned(out, threads)
+        if (earlier.lesson.checksum, earlier.lesson.primers) == (origin.checksum, primers):
+            origin.earlier = earlier
+    return origin
+
+
+def from_folder(folder: Path, primers: str | None, threads: int) -> Origin:
+    if not has_lesson(folder):
+        raise InputError(folder, None, "this folder was not written by assign.", GIVE_LIBRARY)
+    earlier = load_learned(folder, threads)
+    lesson = earlier.lesson
+    if primers not in (None, lesson.primers):
+        raise InputError(folder, None, "its library was not cut with these primers.", GIVE_LIBRARY)
+    library = earlier.prepared.library
+    return Origin(library, lesson.checksum, lesson.primers, folder, False, earlier, lesson.classifiers)
+
+
+def learn_or_reuse(
+    origin: Origin, reads: list[str], tools: Tools, threads: int, out: Path
+) -> tuple[Learned, Nearest]:
+    """What is learned, which is also saved in `out`, and the nearest reference of each read."""
+    lengths = np.array([len(read) for read in reads if read])
+    length, earlier = int(np.median(lengths)), origin.earlier
+    if earlier and (nearest := _nearest_if_alike(origin, earlier, reads, length)):
+        prepared, source = earlier.prepared, earlier.source
+        lesson = earlier.lesson
+        if (lesson.release, list(lesson.settings.items())) == (
+            version("taxbench"),
+            list(tools.settings.items()),
+        ):
+            log.info(f"Using what was learned in {origin.folder}.")
+            lesson.classifiers = list(tools.chosen.values())
+            earlier.save(out)
+            with suppress(FileNotFoundError):
+                shutil.copyfile(origin.folder / REGISTRY, out / REGISTRY)
+            return earlier, nearest
+    else:
+        prepared = prepare_library(origin.library, reads=reads, primers=origin.primers, dereplicate=False)
+        refuse_small(prepared.library)
+        source = ReferencePool(prepared.library)
+        nearest = source.neighbours.search(reads, places=1)
+    library = prepared.library
+    runs = hide_and_classify(source, lengths, tools.others, threads)
+    store_practice(runs, tools.prepared, out / REGISTRY)
+    log.info(f"Training {NOVELTY} on all {counted(len(library), 'reference')}.")
+    model = train_novelty(library, build_taxonomy(library.names)[1], length, threads)
+    lesson = Lesson(
+        release=version("taxbench"),
+        checksum=origin.checksum,
+        primers=origin.primers,
+        classifiers=list(tools.chosen.values()),
+        settings=tools.settings,
+        read_length=length,
+        related=_related(nearest),
+        file=library.file,
+        alphabet=library.alphabet,
+        region=prepared.region,
+    )
+    (learned := Learned(lesson, prepared, source, model, runs.answered)).save(out)
+    return learned, nearest
+
+
+def _nearest_if_alike(origin: Origin, earlier: Learned, reads: list[str], length: int) -> Nearest | None:
+    """The nearest references, if the reads are of the region that the library was prepared for."""
+    lesson = earlier.lesson
+    if lesson.primers:
+        refuse_primers_on(reads, parse_primers(lesson.primers), lesson.alphabet)
+    nearest = earlier.source.neighbours.search(reads, places=1)
+    if abs(length / lesson.read_length - 1) <= LENGTH_DRIFT and _related(nearest) > lesson.related / 2:
+        return nearest
+    if origin.whole:
+        return None
+    refuse_other_marker(str(origin.folder), nearest.identity[:, 0])
+    cause = (
+        f"these reads are not like those that it learned for: they have about {length:,} letters against "
+        f"{lesson.read_length:,}, and {_related(nearest):.0%} have a relative in the library against "
+        f"{lesson.related:.0%}."
+    )
+    raise InputError(origin.folder, None, cause, GIVE_LIBRARY)
+
+
+def _related(nearest: Nearest) -> float:
+    return float((nearest.identity[:, 0] >= RELATED).mean())

@@ -1,0 +1,133 @@
+"""Pairs of a library and labelled reads, from the real data in ../shared, for perf/assign.py."""
+
+import tarfile
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from taxbench.ingest.references import read_library
+from taxbench.ingest.references.fasta import stream_fasta
+from taxbench.ingest.text.source import Source
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+RANKS = ["domain", "kingdom", "phylum", "class", "order", "family", "genus", "species"]
+UNITE = "its1-unite/sh_{}_qiime_ver7_99_20.11.2016_dev_clean{}.gz"
+Pair = tuple[pd.DataFrame, pd.DataFrame]
+
+
+def load(file: str | Path, taxonomy: str | Path | None = None) -> pd.DataFrame:
+    """A row per record, with its names and its sequence."""
+    library = read_library(DATA / file, taxonomy and DATA / taxonomy)
+    names = library.names[[rank for rank in RANKS if rank in library.ranks]].astype("str")
+    return names.assign(sequence=library.records["sequence"]).set_axis(library.records["id"])
+
+
+def sequences(file: Path) -> pd.Series:
+    """By the part of the ID before any bar."""
+    records = pd.concat(batch for batch, _ in stream_fasta(Source(file)))
+    found = records["sequence"].set_axis(records["id"].str.split("|").str[0])
+    return found[~found.index.duplicated()]
+
+
+def held_out(records: pd.DataFrame) -> Pair:
+    chosen = np.random.default_rng(0).random(len(records)) < 0.3
+    return records[~chosen], records[chosen]
+
+
+def study() -> Pair:
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(DATA / "taxclass.tar.xz") as archive:
+        archive.extractall(folder, [each for each in archive if "its/data/" in each.name], filter="data")
+        data = next(Path(folder).rglob("its/data"))
+        reads = load(data / "testshort_nt.fasta", data / "test_tax.tsv")
+    return load("taxclass-its2-reference.fasta.gz"), reads
+
+
+def mitofish() -> pd.DataFrame:
+    return load("12s-mitohelper/12S-seqs-derep-uniq.qza", "12s-mitohelper/12S-tax-derep-uniq.qza")
+
+
+def californian() -> pd.DataFrame:
+    return load("12s-fishcard/fishcard_12S_new_.fasta.gz", "12s-fishcard/fishcard_12S_new_taxonomy.txt")
+
+
+def bavaria() -> pd.DataFrame:
+    return load("plant-its2-bavaria/viridiplantae_bavaria_2015.fa.gz")
+
+
+def ohio(name: str) -> pd.DataFrame:
+    return load(f"plant-ohio/{name}.fasta.gz")
+
+
+def world_rbcl() -> pd.DataFrame:
+    return load("plant-rbcl/rbcL_sample.fa.gz", "plant-rbcl/rbcL_sample.tax.gz")
+
+
+def unite() -> pd.DataFrame:
+    names = load(UNITE.format("taxonomy", ".tsv"))
+    return names.assign(sequence=sequences(DATA / UNITE.format("refs", "_ITS1Ff-ITS2r.fasta"))).dropna(
+        subset="sequence"
+    )
+
+
+def unite_yeasts() -> Pair:
+    yeasts, reads = load("its-yeasts/yeasts.fasta.gz"), unite()
+    return yeasts, reads[reads["order"].isin(yeasts["order"].dropna())]
+
+
+def taxxi(identity: int) -> Pair:
+    library, reads = (load(f"taxxi-16s-v4/ten_16s_v4.{identity}_{part}.fasta.gz") for part in ("all", "test"))
+    return library, reads
+
+
+def protists() -> Pair:
+    tables = sorted(DATA.glob("18s-pr2/*.txt.gz"))
+    records = pd.concat(pd.read_csv(file, sep="\t").query("pr2_annotated == 1") for file in tables)
+    found = pd.concat(map(sequences, DATA.glob("18s-pr2/*.fas.gz")))
+    records["sequence"] = records["pr2_accession"].map(found)
+    return held_out(records[[*RANKS[3:], "sequence"]].dropna())
+
+
+DEVELOPMENT: dict[str, Callable[[], Pair]] = {
+    "its2-study": study,
+    "fish": lambda: (mitofish(), californian()),
+    "coi": lambda: (load("coi-finbol-gbol/train.fasta.gz"), load("coi-finbol-gbol/test.fasta.gz")),
+    "its2-ohio-bavaria": lambda: (ohio("ITS2_Training"), bavaria()),
+    "its2-bavaria-ohio": lambda: (bavaria(), ohio("ITS2_Training")),
+    "rbcl-ohio-world": lambda: (ohio("rbcL_Training"), world_rbcl()),
+    "its1-yeasts-unite": unite_yeasts,
+    "16s-97": lambda: taxxi(97),
+    "diatoms": lambda: held_out(
+        load("rbcl-diatoms/diat_barcode_v10_263bp-seq.qza", "rbcl-diatoms/diat_barcode_v10_263bp-tax.qza")
+    ),
+    "yeasts": lambda: held_out(load("its-yeasts/yeasts.fasta.gz")),
+}
+SET_ASIDE: dict[str, Callable[[], Pair]] = {
+    "its2-bavaria-rosales": lambda: (
+        bavaria(),
+        load("plant-its2-rosales/ITS2_Rosales_Restricted.fasta.gz", "plant-its2-rosales/taxonomy.tsv"),
+    ),
+    "rbcl-world-ohio": lambda: (world_rbcl(), ohio("rbcL_Testing")),
+    "its2-ohio": lambda: (ohio("ITS2_Training"), ohio("ITS2_Testing")),
+    "its1-unite-yeasts": lambda: (unite(), load("its-yeasts/yeasts.fasta.gz")),
+    "16s-rdp-taxxi": lambda: (load("16s-rdp/trainset19.fasta.gz"), taxxi(99)[1]),
+    "18s": protists,
+}
+
+
+def write_pair(library: pd.DataFrame, reads: pd.DataFrame, folder: Path, most_reads: int) -> None:
+    """Write library.fasta, reads.fasta and truth.tsv. Reads without a precise last name are left out."""
+    last = reads[library.columns[-2]]
+    reads = reads[last.notna() & ~last.str.contains(r"[ _](?:sp|cf|aff|x)(?:[ _.]|$)|unidentified")]
+    reads = reads.sample(min(most_reads, len(reads)), random_state=0).reset_index(drop=True)
+    folder.mkdir(parents=True)
+    with (folder / "library.fasta").open("w") as file:
+        for number, (*names, sequence) in enumerate(library.itertuples(index=False)):
+            named = [(rank, name) for rank, name in zip(library, names, strict=False) if pd.notna(name)]
+            lineage = ",".join(f"{rank[0]}:{name.replace(',', '').replace(' ', '_')}" for rank, name in named)
+            file.write(f">r{number};tax={lineage};\n{sequence}\n" if named else "")
+    reads.index = "q" + reads.index.astype("str")
+    (folder / "reads.fasta").write_text("".join(">" + reads.index + "\n" + reads["sequence"] + "\n"))
+    reads.drop(columns="sequence").to_csv(folder / "truth.tsv", sep="\t", index_label="id")

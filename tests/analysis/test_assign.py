@@ -1,0 +1,174 @@
+import shutil
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+from Bio.Seq import reverse_complement
+
+import taxbench
+from taxbench.analysis.assignment import reuse
+from taxbench.cli.demo.simulate import simulate
+from taxbench.common.errors import TaxbenchError
+from taxbench.ingest.references import read_library
+
+FORWARD, REVERSE = "GGTCAACAAATCATAAAGATATTGG", "TAAACTTCAGGGTGACCAAAAAATCA"
+NO_RELATIVE = "ACGTTGCAAGGCTTAACCGGATATCGCGATTACAGGCATGCAAGCTTGGCACTGGCCGTCGTTTTACAACGTCGTGACTGGGAAAACCC"
+
+
+def records(text):
+    lines = text.splitlines()
+    return list(zip(lines[::2], lines[1::2], strict=True))
+
+
+def fasta(pairs):
+    return "".join(f"{header}\n{sequence}\n" for header, sequence in pairs)
+
+
+@pytest.fixture(scope="module")
+def made(made_once):
+    """Simulated reads of 200 bases, and a library in which two species share a sequence."""
+
+    def make(folder):
+        files = simulate("COI", 0)
+        library = [(header, sequence[-200:]) for header, sequence in records(files["reference.fasta"])]
+        header, shared = library[0]
+        genus = header.split(";")[1].rsplit(",", 1)[0]
+        library = [each for each in library if not each[0].endswith(header.split(",")[-1])]
+        library += [
+            (f">t{name}{i};tax={genus[4:]},s:Twinus_{name}", shared)
+            for name in ("alba", "nigra")
+            for i in "123"
+        ]
+        (folder / "library.fasta").write_text(fasta(library))
+        (folder / "truth.fasta").write_text(files["queries-short.fasta"])
+        reads = [(header.split(";")[0], read) for header, read in records(files["queries-short.fasta"])]
+        reads += [(">twin", shared), (">stray", NO_RELATIVE), (">unreadable", "N" * 50)]
+        (folder / "reads.fasta").write_text(fasta(reads))
+        taxbench.assign(folder / "reads.fasta", folder / "library.fasta", out=folder / "out")
+
+    folder = made_once("assign", make)
+    return SimpleNamespace(
+        reads=folder / "reads.fasta",
+        library=folder / "library.fasta",
+        truth=folder / "truth.fasta",
+        out=folder / "out",
+    )
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """Leave out the tables and the report."""
+    monkeypatch.setattr("taxbench.studies.assign.write_outputs", lambda *_, **__: None)
+
+
+@pytest.fixture
+def no_practice(monkeypatch):
+    monkeypatch.setattr(reuse, "hide_and_classify", None)
+
+
+@pytest.fixture
+def assignment(made, tmp_path, quick, no_practice):
+    return taxbench.assign(made.reads, made.out, out=tmp_path / "again")
+
+
+def true_error(assignment, made, rank):
+    truth = read_library(made.truth)
+    answers = truth.names[rank].astype("str").set_axis(truth.records["id"])
+    names = assignment.names[rank].reindex(answers.index).dropna()
+    return (names != answers[names.index]).mean()
+
+
+def test_the_true_error_is_near_the_expected_one(assignment, made):
+    for row in assignment.summary.itertuples():
+        assert row.low <= row.expected_error <= min(row.high, 0.05)
+        assert true_error(assignment, made, row.rank) <= row.high
+    assert assignment.kept["genus"].mean() > 0.4
+    assert assignment.kept.astype(int).diff(axis=1).max().max() <= 0
+
+
+def test_each_read_says_why_it_stops(assignment):
+    reads = assignment.reads
+    assert reads["stop"][["twin", "stray", "unreadable"]].tolist() == ["several species", *["off-target"] * 2]
+    assert sorted(reads["alternatives"]["twin"]) == ["Twinus_alba", "Twinus_nigra"]
+    assert (reads["stop_rank"]["twin"], reads["identity"]["twin"]) == ("species", 100)
+    assert (reads["stop"].isna() == assignment.kept["species"]).all()
+    assert {"novel", "too uncertain"} <= set(reads["stop"])
+
+
+def test_it_prints_and_says_which_ranks_cannot_be_named(made, tmp_path, quick):
+    strict = taxbench.assign(made.reads, made.out, out=tmp_path / "out", max_error=0.0001)
+    assert "No read can be named to species within 0.01% error" in repr(strict)
+    assert "<th>expected_error</th>" in strict._repr_html_()
+
+
+def test_the_other_strand_gets_the_same_names(assignment, made, write, tmp_path):
+    turned = fasta((header, reverse_complement(read)) for header, read in records(made.reads.read_text()))
+    found = taxbench.assign(write(turned), made.out, out=tmp_path / "turned")
+    assert found.names.equals(assignment.names)
+
+
+def test_a_second_run_into_the_folder_learns_nothing_and_gives_the_same(made, tmp_path, cli, no_practice):
+    out = shutil.copytree(made.out, tmp_path / "out")
+    result = cli("assign", made.reads, "--reference", made.library, "--out", out)
+    assert (
+        result.status == 0
+        and result.out.split()[:6] == "rank sequences named expected_error low high".split()
+    )
+    for name in ("calls.tsv", "summary.tsv", "practice.duckdb"):
+        assert (out / name).read_bytes() == (made.out / name).read_bytes()
+
+
+def test_the_practice_is_a_scored_benchmark(made):
+    query = (
+        "SELECT classifier, accuracy, novel_accuracy FROM leaderboard WHERE rank = 'genus' AND setting = 'AR'"
+    )
+    [(classifier, accuracy, novel)] = taxbench.sql(query, db=made.out / "practice.duckdb").itertuples(
+        index=False
+    )
+    assert classifier == "novelty" and 0.5 < accuracy < 1 and 0 < novel < 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("classifiers", [["kmer-top-hit"], ["novelty", "kmer-top-hit", "naive-bayes"]])
+def test_other_classifiers_are_calibrated_and_combined(made, tmp_path, classifiers):
+    out = shutil.copytree(made.out, tmp_path / "out")
+    found = taxbench.assign(made.reads, made.library, out=out, classifiers=classifiers, max_error=0.1)
+    assert list(found.by_classifier) == (classifiers if classifiers[1:] else [])
+    assert found.kept["genus"].mean() > 0.4 and true_error(found, made, "genus") < 0.13
+    runs = taxbench.sql("SELECT classifier FROM runs", db=out / "practice.duckdb")
+    assert set(runs["classifier"]) == {"novelty", *classifiers}
+    again = taxbench.assign(made.reads, out, out=tmp_path / "again", max_error=0.1)
+    pd.testing.assert_frame_equal(again.probability, found.probability)
+
+
+def refused(tmp_path, *arguments, **options):
+    with pytest.raises(TaxbenchError) as error:
+        taxbench.assign(*arguments, out=tmp_path / "new" / "out", **options)
+    assert not [each for each in tmp_path.iterdir() if each.is_dir()]
+    return str(error.value)
+
+
+@pytest.mark.parametrize("reference", ["library", "out"])
+def test_another_marker_is_refused(made, write, tmp_path, reference):
+    reads = write(simulate("ITS", 0)["queries-short.fasta"])
+    assert "another marker" in refused(tmp_path, reads, getattr(made, reference))
+
+
+def test_primers_left_on_are_refused(made, write, tmp_path):
+    reads = write(fasta((header, FORWARD + read) for header, read in records(made.reads.read_text())))
+    assert "still have a primer" in refused(tmp_path, reads, made.library, primers=f"{FORWARD},{REVERSE}")
+
+
+def test_a_small_library_is_refused(made, write, tmp_path):
+    library = write(fasta(records(made.library.read_text())[:12]))
+    assert "too small to learn from: it has 12 usable" in refused(tmp_path, made.reads, library)
+
+
+def test_what_was_learned_is_not_used_for_another_region(made, write, tmp_path):
+    reads = write(fasta((header, read[:100]) for header, read in records(made.reads.read_text())))
+    assert "about 100 letters against 200" in refused(tmp_path, reads, made.out)
+
+
+def test_a_percentage_and_a_strange_folder_are_refused(made, tmp_path):
+    assert "Give 5% as 0.05" in refused(tmp_path, made.reads, made.library, max_error=5)
+    assert "not written by assign" in refused(tmp_path, made.reads, made.out / "learned")
