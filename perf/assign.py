@@ -72,9 +72,10 @@ def check_pair(name: str, folder: Path) -> list[dict]:
 def summarise(cases: pd.DataFrame) -> str:
     named, many = cases.dropna(subset="true"), cases[cases["hindsight"] >= FEW]
     pooled = (cases["named"] / cases["reads"]).sum() / (cases["hindsight"] / cases["reads"]).sum()
+    by_case = (many["named"] / many["hindsight"]).mean()
     return (
         f"within the target: {cases['within'].sum()} of {len(cases)}; "
-        f"of hindsight's names: {pooled:.2f} in all, {(many['named'] / many['hindsight']).mean():.2f} by case; "
+        f"of hindsight's names: {pooled:.2f} in all, {by_case:.2f} by case; "
         f"expected against true: {100 * (named['expected'] - named['true']).abs().mean():.1f} points; "
         f"in the interval: {named['true'].between(named['low'], named['high']).sum()} of {len(named)}"
     )

@@ -17,9 +17,7 @@ class ExpectedError(NamedTuple):
     high: np.ndarray
 
 
-def expected_error(
-    right: np.ndarray, groups: np.ndarray, weights: np.ndarray
-) -> ExpectedError:
+def expected_error(right: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> ExpectedError:
     """The weighted mean chance that a name is wrong, with an interval. All are NaN if nothing has weight.
 
     `right` is each name's probability, `groups` numbers similar reads alike, and the last axis of `weights`

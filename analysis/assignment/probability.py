@@ -13,9 +13,11 @@ from taxbench.taxonomy.taxa import NONE
 MOST_SHIFT = 3  # The mix is an estimate, so no kind of read is made more than this much likelier or rarer.
 FEWEST_EXAMPLES = 15  # of known taxa, and of novel ones, for a rank to be calibrated
 PLAUSIBLE = 0.05  # Less likely names are never kept, so they do not shape the fit.
-STIFFNESS = (4, 20, 1)  # against changing the intercept, the slope, and another classifier's weight
-DISAGREEMENT = 0.01  # of names between sources, which no practice inside one library can show
+STIFFNESS = (10, 50, 1)  # against changing the intercept, the slope, and another classifier's weight
 STEPS = 25
+# Real reads differ from practice ones in two ways that one library hides: see docs/validation/assign.md.
+EASIER = 0.3  # in log odds: practice has the library's mislabels as questions, too
+DISAGREEMENT, PER_RANK = 0.02, 0.7  # of two sources' names at the last rank, and its share a rank higher
 
 
 class Proposals(NamedTuple):
@@ -56,7 +58,7 @@ def probabilities(
 ) -> np.ndarray:
     """The chance that each proposal is right. A rank with too little practice keeps its prior."""
     tried = propose(practice.evidence, shift)
-    weights = (shift * practised)[practice.known] / np.bincount(practice.known)[practice.known]
+    weights = _weights(practice, shift * practised)
     odds = _log_odds(proposals.prior)
     for rank in np.flatnonzero(calibrated_ranks(practice)):
         truth = practice.truth[:, rank]
@@ -68,7 +70,8 @@ def probabilities(
             right = (tried.taxa[:, :, rank] == truth)[used]
             change = _fit(tried.features(rank)[used], right, weight * weight.sum() / (weight @ weight))
             odds[:, :, rank] += proposals.features(rank) @ change
-    right = expit(odds) * (1 - DISAGREEMENT) * (proposals.taxa != NONE)
+    agreed = 1 - DISAGREEMENT * PER_RANK ** np.arange(odds.shape[-1])[::-1]
+    right = expit(odds + EASIER) * agreed * (proposals.taxa != NONE)
     return np.minimum.accumulate(right, axis=-1)
 
 
@@ -76,6 +79,14 @@ def calibrated_ranks(practice: Answered) -> np.ndarray:
     """Whether the practice has enough reads of both known and novel taxa at each rank."""
     named, known = practice.truth != NONE, practice.known[:, None] > np.arange(practice.truth.shape[1])
     return np.minimum((named & known).sum(axis=0), (named & ~known).sum(axis=0)) >= FEWEST_EXAMPLES
+
+
+def _weights(practice: Answered, mix: np.ndarray) -> np.ndarray:
+    """Weights that give the practice this mix. Reads of one hidden taxon err together, so they share one."""
+    known, truth = practice.known, practice.truth
+    taxa = truth[np.arange(len(known)), known.clip(max=truth.shape[1] - 1)] + 1
+    weights = 1 / np.bincount(taxa)[taxa]
+    return weights * mix[known] / np.bincount(known, weights)[known]
 
 
 def _fit(features: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:

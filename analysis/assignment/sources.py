@@ -9,7 +9,7 @@ import numpy as np
 
 from taxbench.taxonomy.taxa import NONE
 
-STRENGTH = 2
+STRENGTH = 1.5
 FOREIGN = 0.5  # From here on, users are told.
 
 
@@ -20,7 +20,7 @@ def foreignness(species: np.ndarray, novel_share: float) -> float:
     """
     sizes = np.bincount(species[species != NONE])
     expected = (sizes == 1).sum() / max(sizes.sum(), 1)
-    return float(max(novel_share - expected, 0) / max(1 - expected, 1e-9))
+    return float(max(novel_share - expected, 0) / max(1 - expected, 0.5))
 
 
 def discount(right: np.ndarray, called: np.ndarray, species: np.ndarray, foreign: float) -> np.ndarray:

@@ -14,7 +14,7 @@ from taxbench.common.paths import PathLike
 
 @dataclass
 class Tools:
-    """`chosen` are those that may give names. `prepared` has `novelty` as well, and first. Both go by name."""
+    """`chosen` are those that may give names. `prepared` has `novelty` as well, and first."""
 
     chosen: dict[str, str]
     prepared: dict[str, PreparedClassifier]

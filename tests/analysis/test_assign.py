@@ -56,6 +56,15 @@ def made(made_once):
 
 
 @pytest.fixture
+def write(tmp_path):
+    def write(text):
+        (file := tmp_path / "given.fasta").write_text(text)
+        return file
+
+    return write
+
+
+@pytest.fixture
 def quick(monkeypatch):
     """Leave out the tables and the report."""
     monkeypatch.setattr("taxbench.studies.assign.write_outputs", lambda *_, **__: None)

@@ -62,7 +62,13 @@ def test_reads_are_foreign_as_far_as_they_are_more_novel_than_the_library_sugges
 def test_only_large_species_are_trusted_less_and_only_for_foreign_reads():
     species, right = np.array([0, 1, 2, 2, 2, 2]), np.full(2, 0.8)
     assert discount(right, np.array([0, 2]), species, 0) == pytest.approx([0.8, 0.8])
-    assert discount(right, np.array([0, 2]), species, 0.5) == pytest.approx([0.8, 0.5])
+    assert discount(right, np.array([0, 2]), species, 1) == pytest.approx([0.8, 1 / 3])
+
+
+@pytest.fixture(autouse=True)
+def practice_is_like_the_reads(monkeypatch):
+    monkeypatch.setattr("taxbench.analysis.assignment.probability.EASIER", 0)
+    monkeypatch.setattr("taxbench.analysis.assignment.probability.DISAGREEMENT", 0)
 
 
 def one_rank(stated, scores=None):
@@ -74,7 +80,7 @@ def one_rank(stated, scores=None):
 
 
 def calibrated(evidence, right, mix=None):
-    practice = Answered(evidence, np.where(right, 0, 1)[:, None], right.astype(int))
+    practice = Answered(evidence, np.where(right, 0, 1 + np.arange(len(right)))[:, None], right.astype(int))
     mix, shift = np.array(mix or [1 - right.mean(), right.mean()]), np.ones(2)
     return probabilities(propose(evidence, shift), practice, shift, mix)[0, :, 0]
 
