@@ -18,6 +18,7 @@ exclude_docs: "*.py"
 nav:
   - index.md
   - Guides:
+      - guides/assign.md
       - guides/browse.md
       - guides/choose.md
       - guides/submit.md

@@ -1,4 +1,4 @@
-"""Unlabelled reads in, the long table out, with a built-in classifier and no registry."""
+"""Unlabelled reads in, the long table out, with no registry."""
 
 import json
 import logging
@@ -14,7 +14,7 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from taxbench.classifiers import builtin
-from taxbench.classifiers.read_survey import survey_reads
+from taxbench.classifiers.read_survey import ReadSurvey, survey_reads
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike
@@ -22,6 +22,7 @@ from taxbench.common.wording import counted
 from taxbench.ingest.predictions.convert import long_table
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.references import LibraryOptions, read_library
+from taxbench.ingest.references.library import Library
 from taxbench.ingest.text.source import Source, TableLike, name_of
 from taxbench.sequences.kmers import Packed, pack
 from taxbench.taxonomy.taxa import build_taxonomy
@@ -34,10 +35,11 @@ log = logging.getLogger("taxbench")
 
 
 class TrainingOptions(LibraryOptions, total=False):
-    """How to read the reference, and the classifier's own `options`."""
+    """How to read the reference, the `primers` to cut it by, and the classifier's own `options`."""
 
     reference_taxonomy: TableLike | None
     ranks: str | Sequence[str] | None
+    primers: str | None
     options: Mapping[str, Any] | None
 
 
@@ -73,10 +75,11 @@ def classify_in_batches(
     if novel_share is not None:
         builtin.check_options(settings.get("classifier") or DEFAULT, {"novel_share": novel_share})
     reads = survey_reads(Source(fasta), READS_PER_THREAD * threads)
-    trained = _trained(reference, settings, reads.sample if novel_share == builtin.AUTO else [])
-    if (alphabet := trained.model.alphabet) != reads.alphabet:
-        cause = f"the reads are {ALPHABETS[reads.alphabet]}, but the reference has {ALPHABETS[alphabet]}."
-        raise reads.source.error(None, cause, "Give both in one alphabet.")
+    if (settings.get("classifier") or DEFAULT) not in builtin.BUILTINS:
+        yield _by_recipe(reads, reference, settings)
+        return
+    trained = _trained(reference, settings, reads)
+    _check_alphabet(reads, trained.model.alphabet)
     if folder := settings.get("save_model"):
         inputs = [fasta, reference, settings.get("reference_taxonomy"), settings.get("taxdump")]
         overwrite = settings.get("overwrite", False)
@@ -93,6 +96,29 @@ def classify_in_batches(
             progress.update(len(batch))
             yield trained.table(batch, guess, ties)
     log.info(f"Classified {counted(reads.count, 'read')} with {trained.classifier}; {silent:,} have no call.")
+
+
+def _check_alphabet(reads: ReadSurvey, alphabet: str) -> None:
+    if alphabet != reads.alphabet:
+        cause = f"the reads are {ALPHABETS[reads.alphabet]}, but the reference has {ALPHABETS[alphabet]}."
+        raise reads.source.error(None, cause, "Give both in one alphabet.")
+
+
+def _by_recipe(reads: ReadSurvey, reference: TableLike | None, settings: ClassifyOptions) -> pd.DataFrame:
+    """An outside tool's calls. It is given all the reads at once."""
+    from taxbench.classifiers.outside import run_recipe
+    from taxbench.classifiers.recipe import find_recipe
+
+    name = find_recipe(classifier := str(settings.get("classifier"))).name
+    if reference is None or settings.get("model") or settings.get("save_model"):
+        raise TaxbenchError(f"{name} is trained each time: it needs a reference, and has no saved model.")
+    library = _read_library(reference, settings, reads)
+    _check_alphabet(reads, library.alphabet)
+    asked = pd.concat(reads.batches()).drop_duplicates("id")
+    found = run_recipe(
+        classifier, library, asked, options=settings.get("options"), threads=settings.get("threads", 1)
+    )
+    return long_table(found).assign(classifier=found.written_by)
 
 
 @dataclass
@@ -133,8 +159,8 @@ class Trained:
         (folder / "taxa.json").write_text(json.dumps(names))
 
 
-def _trained(reference: TableLike | None, settings: ClassifyOptions, sample: list[str]) -> Trained:
-    """Train or load. Training practises on reads as long as those of the `sample`, if there is one."""
+def _trained(reference: TableLike | None, settings: ClassifyOptions, reads: ReadSurvey) -> Trained:
+    """Train a model, or load a saved one."""
     classifier, folder, threads = (
         settings.get("classifier"),
         settings.get("model"),
@@ -143,7 +169,7 @@ def _trained(reference: TableLike | None, settings: ClassifyOptions, sample: lis
     if folder is None:
         if reference is None:
             raise TaxbenchError("Give a reference to learn from, or a saved model.")
-        return _train(reference, classifier or DEFAULT, threads, settings, sample)
+        return _train(reference, classifier or DEFAULT, threads, settings, reads)
     if reference is not None or any(_given(settings.get(name)) for name in TrainingOptions.__annotations__):
         raise TaxbenchError("A saved model is already trained. Leave out the reference and its options.")
     trained = _load(Path(folder), threads)
@@ -162,13 +188,13 @@ def _given(setting: object) -> bool:
 
 
 def _train(
-    reference: TableLike, classifier: str, threads: int, settings: TrainingOptions, sample: list[str]
+    reference: TableLike, classifier: str, threads: int, settings: ClassifyOptions, reads: ReadSurvey
 ) -> Trained:
     options = dict(settings.get("options") or {})
     builtin.check_options(classifier, options)
-    if sample:
-        options.setdefault("read_length", max(int(np.median([len(read) for read in sample])), 1))
-    labelled = _read_reference(reference, settings)
+    if settings.get("novel_share") == builtin.AUTO:  # Only then may one read's result depend on the others.
+        options.setdefault("read_length", max(int(np.median([len(read) for read in reads.sample])), 1))
+    labelled = _training_set(_read_library(reference, settings, reads))
     pa.default_memory_pool().release_unused()  # the text of the sequences makes room for their index
     log.info(f"Training {classifier} on {counted(len(labelled.lineages), 'reference')}.")
     model = builtin.train(
@@ -191,7 +217,7 @@ class TrainingSet(NamedTuple):
     taxa: pd.Index
 
 
-def _read_reference(reference: TableLike, settings: TrainingOptions) -> TrainingSet:
+def _read_library(reference: TableLike, settings: TrainingOptions, reads: ReadSurvey) -> Library:
     library = read_library(
         reference,
         settings.get("reference_taxonomy"),
@@ -202,13 +228,20 @@ def _read_reference(reference: TableLike, settings: TrainingOptions) -> Training
     )
     for note in library.notes:
         log.info(note)
-    sequences = library.records["sequence"]
-    if sequences.isna().any():
+    if library.records["sequence"].isna().any():
         raise InputError(
             name_of(reference), None, "it has lineages, but no sequences.", "Give the reference's FASTA."
         )
+    if not (primers := settings.get("primers")):
+        return library
+    from taxbench.benchmarks.prepare.library import prepare_library
+
+    return prepare_library(library, reads=reads.sample, primers=primers, dereplicate=False).library
+
+
+def _training_set(library: Library) -> TrainingSet:
     taxonomy, lineages = build_taxonomy(library.names)
-    packed, taxa = pack(sequences, library.alphabet), pd.Index(taxonomy.taxa["name"])
+    packed, taxa = pack(library.records["sequence"], library.alphabet), pd.Index(taxonomy.taxa["name"])
     return TrainingSet(packed, lineages, library.alphabet, library.ranks, taxa)
 
 

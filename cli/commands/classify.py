@@ -21,7 +21,10 @@ def _as_share(context: click.Context, parameter: click.Parameter, text: str | No
 @click.option("--reference", metavar="FILE", help="The labelled sequences to learn from.")
 @click.option("--reference-taxonomy", metavar="FILE", help="The lineages, if the reference is a bare FASTA.")
 @library_options
-@click.option("--classifier", metavar="NAME", help="A built-in classifier.  [default: novelty]")
+@click.option(
+    "--classifier", metavar="NAME", help="A built-in, a recipe or its .toml file.  [default: novelty]"
+)
+@click.option("--primers", metavar="F,R", help="Cut the reference between these primers, both 5' to 3'.")
 @classifier_option
 @click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores to use.")
 @click.option("--save-model", metavar="DIR", help="Keep the trained model in this folder.")

@@ -1,4 +1,4 @@
-"""The whole job on simulated data: make barcodes, run classifiers on them, score them and build the site."""
+"""The whole job on simulated data: make barcodes, score classifiers on them, name reads and build the site."""
 
 import logging
 from pathlib import Path
@@ -13,6 +13,7 @@ from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike
 from taxbench.registry.query import sql
 from taxbench.reports.site import build_site
+from taxbench.studies.assign import assign
 
 SEED = 0
 CLASSIFIERS = ["kmer-top-hit", "naive-bayes", "majority"]
@@ -22,7 +23,7 @@ log = logging.getLogger("taxbench")
 
 
 def demo(out: PathLike = "taxbench-demo", *, overwrite: bool = False, db: PathLike | None = None) -> Path:
-    """Write `out/data`, `out/taxbench.duckdb` (or `db`) and `out/site`, and give the site's first page."""
+    """Write `data`, `taxbench.duckdb` (or `db`), `assigned` and `site` in `out`. Gives the site's first page."""
     out = Path(out)
     db = Path(db or out / "taxbench.duckdb")
     if db.exists() and not sql("FROM benchmarks", db=db)["simulated"].all():
@@ -43,6 +44,11 @@ def demo(out: PathLike = "taxbench-demo", *, overwrite: bool = False, db: PathLi
         add_reads(name, reads="short", fasta=data / "queries-short.fasta", db=db)
         audit(benchmark=name, db=db)
         run(CLASSIFIERS, benchmark=name, db=db)
+    data = out / "data" / "coi"
+    assign(
+        data / "queries.fasta", data / "reference.fasta", out=out / "assigned", threads=2, overwrite=overwrite
+    )
+    log.info("Named the simulated COI reads as if they were yours: see %s", out / "assigned" / "report.html")
     build_site(out=out / "site", overwrite=overwrite, db=db)
     return out / "site" / "index.html"
 

@@ -121,3 +121,17 @@ def test_a_recipe_names_unlabelled_reads_as_the_library_does(made):
         "a b": "Gen2 bus",
         "gi|1|x": "Gen4 dus",
     }
+
+
+@pytest.mark.parametrize("classifier", ["kmer-top-hit", "sintax"])
+def test_classify_cuts_the_reference_and_takes_a_recipe(made, write, cli, classifier):
+    if classifier == "sintax" and not shutil.which("vsearch"):
+        pytest.skip("needs vsearch")
+    reads = fasta(write, [made.amplicons["r2-1"], made.amplicons["r4-3"]])
+    result = cli(
+        "classify", reads, "--reference", made.file, "--primers", PRIMERS, "--classifier", classifier
+    )
+    assert "6 that lack a primer site" in result.err
+    rules = write(f'[about]\nclassifier = "{classifier}"\n[keep]\nspecies = "always"\n', "rules.toml")
+    table = taxbench.apply(rules, write(result.out), layout="phyloseq").set_index("Feature ID")
+    assert table["Species"].to_dict() == {"q0": "Gen2 bus", "q1": "Gen4 dus"}
