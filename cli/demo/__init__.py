@@ -1,4 +1,4 @@
-"""The whole job on simulated data: make barcodes, score classifiers on them, name reads and build the site."""
+"""The whole job on simulated barcodes: score classifiers on them, name reads and build the site."""
 
 import logging
 from pathlib import Path
@@ -23,7 +23,7 @@ log = logging.getLogger("taxbench")
 
 
 def demo(out: PathLike = "taxbench-demo", *, overwrite: bool = False, db: PathLike | None = None) -> Path:
-    """Write `data`, `taxbench.duckdb` (or `db`), `assigned` and `site` in `out`. Gives the site's first page."""
+    """Write `data`, `taxbench.duckdb` (or `db`), `assigned` and `site` in `out`. Gives the home page."""
     out = Path(out)
     db = Path(db or out / "taxbench.duckdb")
     if db.exists() and not sql("FROM benchmarks", db=db)["simulated"].all():
