@@ -58,6 +58,8 @@ def assign(
     local = None if checklist is None else read_checklist(checklist)
     listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
     if (folder := path_of(reference)) and Path(folder).is_dir():
+        if reference_taxonomy is not None or ranks or any(options.values()):
+            raise TaxbenchError(f"{folder} has its library ready.\nLeave out the options for reading one.")
         origin = from_folder(Path(folder), primers, threads)
     else:
         library = read_library(reference, reference_taxonomy, ranks=ranks, **options)

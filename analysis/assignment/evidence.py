@@ -1,6 +1,8 @@
 """What the classifiers say of some reads, whether the user's or those for practice."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
@@ -11,9 +13,13 @@ from taxbench.analysis.conditions import TOPS
 from taxbench.classifiers import builtin
 from taxbench.classifiers.builtin.novelty.classifier import Novelty
 from taxbench.classifiers.builtin.novelty.decision import Descent
+from taxbench.classifiers.outside import run_recipe
+from taxbench.common.paths import PathLike
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.references.library import Library
 from taxbench.taxonomy.taxa import NONE, Taxonomy, lowest_taxon
+
+log = logging.getLogger("taxbench")
 
 NOVELTY = "novelty"
 
@@ -44,6 +50,24 @@ def train_novelty(library: Library, lineages: np.ndarray, read_length: int, thre
         read_length=read_length,
     )
     return cast(Novelty, model)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hold back the remarks that are meant for someone who makes and runs a benchmark by hand."""
+    before, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = before
+
+
+def run_quietly(
+    name: str, recipe: PathLike, library: Library, reads: pd.DataFrame, threads: int
+) -> Predictions:
+    log.info(f"Running {name}.")
+    with quietly():
+        return run_recipe(recipe, library, reads, threads=threads)
 
 
 def opinions(calls: Sequence[Predictions], ids: pd.Index, taxonomy: Taxonomy) -> Opinions:

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from taxbench.analysis.assignment.evidence import Evidence, opinions
+from taxbench.analysis.assignment.evidence import Evidence, opinions, run_quietly
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.learned import Learned
+from taxbench.analysis.assignment.primers_on import primer_warnings
 from taxbench.analysis.assignment.probability import calibrated_ranks, probabilities, propose, shift_of
 from taxbench.analysis.assignment.result import Assignment, Stop
-from taxbench.analysis.assignment.sources import FOREIGN, discount, foreignness
+from taxbench.analysis.assignment.sources import TOLD, discount, foreignness, neatness
 from taxbench.analysis.assignment.tools import Tools
 from taxbench.benchmarks.audit.search import imprecise_names
 from taxbench.classifiers.builtin import Ties
 from taxbench.classifiers.builtin.novelty.decision import estimate_mix, reweigh
-from taxbench.classifiers.outside import run_recipe
 from taxbench.common.wording import counted
 from taxbench.ingest.references.library import Library
 from taxbench.sequences.neighbours import Nearest
@@ -35,7 +35,7 @@ class Judged(NamedTuple):
     novel: np.ndarray  # the probability that the library lacks its taxon
     proposed: np.ndarray  # each classifier's taxa
     mix: np.ndarray
-    foreign: float
+    risk: float  # that a species name stands for a complex
 
 
 def name_reads(
@@ -47,7 +47,7 @@ def name_reads(
     log.info(f"Classifying {counted(len(distinct), 'distinct sequence')}.")
     descent, ties = learned.model.descend(distinct.tolist(), with_ties=True)
     queries = pd.DataFrame({"id": pd.RangeIndex(len(distinct)).astype("str"), "sequence": distinct})
-    calls = [run_recipe(each, library, queries, threads=threads) for each in tools.others.values()]
+    calls = [run_quietly(name, each, library, queries, threads) for name, each in tools.others.items()]
     evidence = Evidence(descent, opinions(calls, pd.Index(queries["id"]), taxonomy))
     judged = judge(evidence, learned, lineages, np.isin(list(tools.prepared), list(tools.chosen)))
 
@@ -74,7 +74,7 @@ def name_reads(
         known_share=dict(zip(library.ranks, (1 - judged.mix.cumsum()[:-1]).tolist(), strict=True)),
         practice_reads=len(learned.practice.known),
         software=tools.software,
-        warnings=_warnings(learned, judged, tools),
+        warnings=_warnings(learned, judged, tools) + primer_warnings(distinct, library.alphabet),
     )
 
 
@@ -85,19 +85,21 @@ def judge(evidence: Evidence, learned: Learned, lineages: np.ndarray, chosen: np
     shift = shift_of(mix, practised)
     proposals = propose(evidence, shift)
     taxa, right = proposals.taxa.copy(), probabilities(proposals, learned.practice, shift, practised)
-    foreign = 0.0
+    risk = 0.0
     if "species" in library.ranks:
         rank = library.ranks.index("species")
         species, imprecise = lineages[:, rank], imprecise_names(library.names)
         if (species != NONE).any():
-            foreign = foreignness(species, mix[: rank + 1].sum())
-            right[..., rank] = discount(right[..., rank], taxa[..., rank], species, foreign)
+            risk = foreignness(species, mix[: rank + 1].sum()) * neatness(
+                species, library.records["sequence"]
+            )
+            right[..., rank] = discount(right[..., rank], taxa[..., rank], species, risk)
         if (species[~imprecise] != NONE).any():  # "Salmo sp. 3" is then no species to name a read after.
             taxa[np.isin(taxa[..., rank], species[imprecise]), rank:] = NONE
     right = np.minimum.accumulate(right * (taxa != NONE), axis=-1).round(DECIMALS)
     best = np.where(chosen[:, None], right.sum(axis=-1), -1).argmax(axis=0), np.arange(taxa.shape[1])
     novel = 1 - np.cumprod(1 - reweigh(evidence.descent, shift).new, axis=1)
-    return Judged(taxa[best], right[best], novel, proposals.taxa, mix, foreign)
+    return Judged(taxa[best], right[best], novel, proposals.taxa, mix, risk)
 
 
 def _nearest_references(
@@ -138,7 +140,7 @@ def _stops(
 
 def _warnings(learned: Learned, judged: Judged, tools: Tools) -> list[str]:
     ranks, warnings = learned.prepared.library.ranks, []
-    if judged.foreign >= FOREIGN:
+    if judged.risk >= TOLD:
         warnings.append(
             "Far more of these reads are of species that the library lacks than its own records would "
             "suggest, so the two come from different sources. Species with many records, which may stand "

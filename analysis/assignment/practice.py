@@ -2,20 +2,25 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from taxbench.analysis.assignment.evidence import NOVELTY, Evidence, opinions, train_novelty
+from taxbench.analysis.assignment.evidence import (
+    NOVELTY,
+    Evidence,
+    opinions,
+    quietly,
+    run_quietly,
+    train_novelty,
+)
 from taxbench.benchmarks.splits.novel_taxa import novel_taxa
 from taxbench.benchmarks.splits.siblings import ReferencePool, Sibling
 from taxbench.benchmarks.splits.split import eligible_queries
 from taxbench.classifiers.builtin import NOVEL
 from taxbench.classifiers.builtin.novelty.decision import Descent, decide
-from taxbench.classifiers.outside import run_recipe
 from taxbench.classifiers.runner.outputs import BUILT_IN, pool
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
@@ -51,16 +56,6 @@ class PracticeRuns:
     answered: Answered
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Hold back the remarks that are meant for someone who makes a benchmark by hand."""
-    before, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = before
-
-
 def refuse_small(library: Library) -> None:
     taxa = len(library.names.dropna(how="all").drop_duplicates())
     if len(library) < FEWEST_REFERENCES or taxa < FEWEST_TAXA:
@@ -92,7 +87,7 @@ def hide_and_classify(
         model = train_novelty(reference, lineages[~hidden], int(np.median(lengths)), threads)
         descents.append(model.descend(queries["sequence"].tolist())[0])
         for name, classifier in others.items():
-            parts[name].append(run_recipe(classifier, reference, queries, threads=threads))
+            parts[name].append(run_quietly(name, classifier, reference, queries, threads))
         rows.append(asked)
         known.append((np.isin(lineages[asked], lineages[~hidden]) & (lineages[asked] != NONE)).sum(axis=1))
     descent = Descent(*map(np.concatenate, zip(*descents, strict=True)))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from taxbench.analysis.assignment.practice import READS, PracticeRuns, quietly
+from taxbench.analysis.assignment.evidence import quietly
+from taxbench.analysis.assignment.practice import READS, PracticeRuns
 from taxbench.benchmarks.splits.storing import store_split
 from taxbench.benchmarks.stored import load_target
 from taxbench.classifiers.runner.prepared import PreparedClassifier

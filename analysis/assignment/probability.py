@@ -60,7 +60,7 @@ def probabilities(
     tried = propose(practice.evidence, shift)
     weights = _weights(practice, shift * practised)
     odds = _log_odds(proposals.prior)
-    for rank in np.flatnonzero(calibrated_ranks(practice)):
+    for rank in np.flatnonzero(calibrated_ranks(practice)).tolist():
         truth = practice.truth[:, rank]
         used = (tried.taxa[:, :, rank] != NONE) & (truth != NONE)
         used &= tried.prior[:, :, rank].max(axis=0) >= PLAUSIBLE

@@ -6,11 +6,14 @@ species that were swallowed, and so only samples with many species that the libr
 """
 
 import numpy as np
+import pandas as pd
 
 from taxbench.taxonomy.taxa import NONE
 
 STRENGTH = 1.5
-FOREIGN = 0.5  # From here on, users are told.
+TOLD = 0.5  # Users are told of a risk from here on.
+# The share of records whose species has a sequence in common with another: suspiciously few, and plenty.
+FEW_SHARED, PLENTY_SHARED = 0.1, 0.3
 
 
 def foreignness(species: np.ndarray, novel_share: float) -> float:
@@ -23,8 +26,19 @@ def foreignness(species: np.ndarray, novel_share: float) -> float:
     return float(max(novel_share - expected, 0) / max(1 - expected, 0.5))
 
 
-def discount(right: np.ndarray, called: np.ndarray, species: np.ndarray, foreign: float) -> np.ndarray:
-    """The probabilities of the `called` species, lowered for those with more records than is usual."""
+def neatness(species: np.ndarray, sequences: pd.Series) -> float:
+    """From 0, if the library shows many species that share a sequence, to 1, if it shows hardly any."""
+    named = pd.DataFrame({"species": species, "sequence": pd.factorize(sequences)[0]})[species != NONE]
+    pairs = named.drop_duplicates()
+    sharing = pairs["species"][pairs["sequence"].duplicated(keep=False)]
+    return float(np.interp(named["species"].isin(sharing).mean(), [FEW_SHARED, PLENTY_SHARED], [1, 0]))
+
+
+def discount(right: np.ndarray, called: np.ndarray, species: np.ndarray, risk: float) -> np.ndarray:
+    """The probabilities of the `called` species, lowered for those with more records than is usual.
+
+    `risk` is the reads' foreignness times the library's neatness.
+    """
     sizes = np.bincount(species[species != NONE], minlength=1)
     excess = (sizes[called] / np.median(sizes[sizes > 0])).clip(min=1)
-    return right / (right + (1 - right) * excess ** (STRENGTH * foreign))
+    return right / (right + (1 - right) * excess ** (STRENGTH * risk))

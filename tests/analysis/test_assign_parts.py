@@ -1,15 +1,18 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
+from Bio.Seq import reverse_complement
 from scipy.special import expit, logit
 
 from taxbench.analysis.assignment.evidence import Evidence, Opinions
 from taxbench.analysis.assignment.expected import expected_error
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.practice import Answered
+from taxbench.analysis.assignment.primers_on import primer_warnings
 from taxbench.analysis.assignment.probability import probabilities, propose
-from taxbench.analysis.assignment.sources import discount, foreignness
+from taxbench.analysis.assignment.sources import discount, foreignness, neatness
 from taxbench.classifiers.builtin.novelty.decision import Descent
 
 
@@ -57,6 +60,20 @@ def test_the_interval_holds_simulated_errors_whose_odds_are_off():
 def test_reads_are_foreign_as_far_as_they_are_more_novel_than_the_library_suggests():
     species = np.array([0, 0, 0, 1, 1, 1, 2, 3, -1])  # Two of eight records are alone.
     assert [foreignness(species, share) for share in (0.1, 0.25, 0.625, 1)] == [0, 0, 0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("sequences", "expected"), [("abcdefghij", 1), ("aacdefghij", 0.5), ("aaaaefghij", 0)]
+)
+def test_a_library_is_neat_if_few_species_share_a_sequence(sequences, expected):
+    assert neatness(np.arange(10), pd.Series(list(sequences))) == pytest.approx(expected)
+
+
+def test_a_common_primer_is_noticed_at_the_start_of_either_strand():
+    primer, read = "GTGTCAGCAGCCGCGGTAA", "TACGGAGGGTGCAAGCGTTAATCGGAATTACTGGGCGTAAAGCGCACGCAGGCGG"
+    for given in (primer + read, "ACG" + primer + read, reverse_complement(primer + read)):
+        assert "515F" in primer_warnings(pd.Index([given]), "nt")[0]
+    assert not primer_warnings(pd.Index([read, read + primer + read]), "nt")
 
 
 def test_only_large_species_are_trusted_less_and_only_for_foreign_reads():
