@@ -44,7 +44,7 @@ def classify(reads: str, *arguments: str, checkout: Path | None = None) -> Cost:
 
 def novelty(checkout: Path | None = None) -> dict[str, Cost]:
     name = "other" if checkout else "novelty"
-    classify(first_reads(1), "--reference", "one.fasta", checkout=checkout)  # fills numba's cache
+    classify(first_reads(1), "--reference", "one.fasta", checkout=checkout)  # fills most of numba's cache
     costs = {
         "from the FASTA": classify(
             "reads.fasta", "--reference", "reference.fasta", "--save-model", name, checkout=checkout

@@ -50,10 +50,13 @@ def simulated_copies(records: list[Record]) -> Iterator[Record]:
 
 
 def simulated_reads(records: list[Record]) -> Iterator[Record]:
-    """Every other one is of a known species, and the rest are of a new sister species."""
+    """In turn, one of a known species, of a new sister species, and of a new genus."""
     for number, row in enumerate(random.choice(len(records), READS, replace=False)):
         names, sequence = records[row]
-        if number % 2:
+        if number % 3 == 2:
+            renamed = (*names[:-2], f"Novus{number}", f"Novus{number} novus")
+            yield renamed, mutated(sequence, changes(len(sequence), 2 * GENUS_RATE))
+        elif number % 3 == 0:
             yield names, mutated(sequence, changes(len(sequence), READ_RATE))
         else:
             yield (

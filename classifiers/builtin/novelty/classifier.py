@@ -114,7 +114,7 @@ class Novelty(Model):
         return Guess(*columns), ties
 
     def descend(self, sequences: Sequence[str], with_ties: bool = False) -> tuple[Descent, Ties]:
-        """The odds along each read's likeliest lineage, under the practised mix, and what ties with its end."""
+        """The odds along each read's likeliest lineage, under the practised mix, and its end's ties."""
         columns, ties = self._each(sequences, lambda _, descent: descent, with_ties)
         return Descent(*columns), ties
 

@@ -21,9 +21,10 @@ from taxbench.sequences.search import Search, Shortlist, rarity_of
 
 # The most candidates from one taxon, lowest rank first. The rest show what lies outside it.
 QUOTAS = np.array([3, 7, 13, 19, 24, 28])
-# The first of two stages uses the rarest k-mers, up to so many holders per reference, and keeps a wider list.
 MOST_FOR_ONE_STAGE = 100_000
-VOTES, WIDER = 1.5, 6
+# The first of two stages looks up the rarest k-mers, up to so many holders per reference, and keeps so many
+# times the candidates. It is repeated thoroughly if the best has less than FAR of all k-mers.
+QUICK, THOROUGH, FAR = (1.0, 5), (4.0, 8), 0.4
 UNCOVERED = 0.1  # what a place that a partial reference lacks weighs, against one that it has
 LUCK = 40  # a score that any overlap reaches, however short, and that so counts for nothing
 SHARED_WEIGHT = 0.1  # of rare k-mers in the order of hits, beside the alignment
@@ -73,8 +74,7 @@ class References:
 
     def search(self, queries: Packed, hidden: np.ndarray | None = None) -> Matches:
         """A query does not see the references in its range of `hidden` rows."""
-        if hidden is None:
-            hidden = np.zeros((len(queries.starts) - 1, 2), np.int32)
+        hidden = _nothing_hidden(queries) if hidden is None else hidden
         found, shared = self._candidates(queries, hidden, QUOTAS)
         offsets = find_offsets(queries, self.sequences, found, SEED[self.alphabet], self._base)
         similarity, coverage, span, score, sites = self._compare(queries, found, offsets)
@@ -92,17 +92,28 @@ class References:
 
     def one_of_each(self, queries: Packed) -> tuple[np.ndarray, np.ndarray]:
         """A reference from each of the nearest taxa of the last rank, and its similarity."""
-        found, _ = self._candidates(queries, None, np.array([1, WIDTH]))
+        found, _ = self._candidates(queries, _nothing_hidden(queries), np.array([1, WIDTH]))
         offsets = find_offsets(queries, self.sequences, found, SEED[self.alphabet], self._base)
         return found, self._compare(queries, found, offsets)[0]
 
-    def _candidates(self, queries: Packed, hidden: np.ndarray | None, by_rank: np.ndarray) -> Shortlist:
+    def _candidates(self, queries: Packed, hidden: np.ndarray, by_rank: np.ndarray) -> Shortlist:
         quotas = by_rank.take(np.arange(self.lineages.shape[1], -1, -1), mode="clip")
-        search, kmers = self._by_kmers, count_kmers(queries, self._k, self.alphabet)
         if not self._two_stages:
-            return search.shortlist(kmers, WIDTH, hidden=hidden, quotas=quotas)
-        rarest = search.rarest(kmers, int(VOTES * len(self.lineages)))
-        rows = search.shortlist(rarest, WIDER * WIDTH, hidden=hidden, quotas=WIDER * quotas).rows
+            kmers = count_kmers(queries, self._k, self.alphabet)
+            return self._by_kmers.shortlist(kmers, WIDTH, hidden=hidden, quotas=quotas)
+        found = self._in_two_stages(queries, hidden, quotas, *QUICK)
+        far = np.flatnonzero(found.shared[:, 0] < FAR)
+        found.rows[far], found.shared[far] = self._in_two_stages(
+            queries.take(far), hidden[far], quotas, *THOROUGH
+        )
+        return found
+
+    def _in_two_stages(
+        self, queries: Packed, hidden: np.ndarray, quotas: np.ndarray, votes: float, wider: int
+    ) -> Shortlist:
+        search, kmers = self._by_kmers, count_kmers(queries, self._k, self.alphabet)
+        rarest = search.rarest(kmers, int(votes * len(self.lineages)))
+        rows = search.shortlist(rarest, wider * WIDTH, hidden=hidden, quotas=wider * quotas).rows
         return search.rescore(kmers, rows, self.sequences, self._k, self._base, WIDTH, quotas)
 
     def _compare(self, queries: Packed, found: np.ndarray, offsets: np.ndarray) -> tuple:
@@ -128,6 +139,10 @@ class References:
         first, last = aligned.clip(start, end), (aligned + queries.lengths()).clip(start, end)
         shifted = (offsets + (first - aligned)[:, None]).astype(np.int32)
         return self._compare(self.sequences.pieces(first, last), found, shifted)[0]
+
+
+def _nothing_hidden(queries: Packed) -> np.ndarray:
+    return np.zeros((len(queries.starts) - 1, 2), np.int32)
 
 
 def _share(score: np.ndarray, places: np.ndarray) -> np.ndarray:
