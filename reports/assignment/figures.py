@@ -16,6 +16,7 @@ from taxbench.reports.wording import percent
 BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY = COLOURS
 STOP_COLOURS = {Stop.SEVERAL: SKY, Stop.UNCERTAIN: ORANGE, Stop.NOVEL: PINK, Stop.OFF_TARGET: GREY}
 BANDS = {"100%": 100, "99 to 100%": 99, "97 to 99%": 97, "95 to 97%": 95, "90 to 95%": 90, "under 90%": 0}
+MOST_ERROR = 0.3  # where a curve ends
 CURVES = 3  # the lowest ranks
 
 
@@ -70,6 +71,7 @@ def _trade(tables: AssignmentTables) -> ReportFigure:
     summary, total = tables.files["summary.tsv"].set_index("rank"), len(assignment.ids)
     for number, rank in enumerate(reversed(assignment.ranks[-CURVES:])):
         curve = assignment.curve(rank)
+        curve = curve[curve["expected_error"] <= max(MOST_ERROR, 2 * assignment.max_error)]
         points = list(zip(curve["named"] / total, curve["expected_error"], strict=True))
         named, error = summary.loc[rank, ["named", "expected_error"]]
         mark = Mark(f"c{number}", (RED, BLUE, GREEN)[number], number, hollow=False)
@@ -81,11 +83,10 @@ def _trade(tables: AssignmentTables) -> ReportFigure:
         series,
         guide=[(0, assignment.max_error), (1, assignment.max_error)],
     )
-    ends = {each.label: each.points[-1][1] for each in series if each.points}
-    alt = f"Expected error if every likeliest name were kept. {_in_words(ends)}"
+    alt = "Expected error against the share of sequences named, by rank. The table gives some of its values."
     key = [(each.mark.colour, each.label) for each in series]
     return ReportFigure([ReportPanel("Names against error", chart, alt)], key)
 
 
-def _in_words(shares: Mapping[str, float | None]) -> str:
+def _in_words(shares: Mapping[str, float]) -> str:
     return "; ".join(f"{name}: {percent(share, 0)}" for name, share in shares.items())

@@ -6,23 +6,26 @@ Each list is made from `read_table`, has the `sequences` and any `reads` of each
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from taxbench.analysis.assignment.result import Stop
+from taxbench.benchmarks.audit.search import IMPRECISE, MISLABEL, imprecise_names
 from taxbench.benchmarks.prepare.library import PreparedLibrary
 from taxbench.ingest.references.checklist import Checklist
+from taxbench.ingest.references.library import Library
 from taxbench.reports.assignment.reads import SEPARATOR, genus_of
 
 CHECKED_REFERENCES = 200  # those nearest to the most reads
-LONE_SHARE = 0.01  # of all reads: a name with one reference is worth a look if it has this many
+VARIANT, NEAR = 99, 90  # percent identity
+LONE_SHARE = 0.01  # of the reads: a name with one reference is worth a look if it has this many
 
 
 def taxa_found(reads: pd.DataFrame) -> pd.DataFrame:
-    """Each lowest name, with the `probability` and `identity` of its surest sequence."""
-    surest = reads.sort_values("probability", ascending=False, kind="stable")
-    return _grouped(surest, ["name", "rank"], ["probability", "identity", "on_checklist"]).dropna(
-        subset="name"
-    )
+    """Each lowest name, with the facts of its commonest sequence, or else of its surest."""
+    facts = ["probability", "identity", "on_checklist", "likeliest", "likeliest_probability"]
+    surest = _commonest_first(reads.sort_values("probability", ascending=False, kind="stable"))
+    return _grouped(surest, ["name", "rank"], facts).dropna(subset="name")
 
 
 def inseparable(reads: pd.DataFrame) -> pd.DataFrame:
@@ -34,8 +37,11 @@ def inseparable(reads: pd.DataFrame) -> pd.DataFrame:
 def references_to_add(
     reads: pd.DataFrame, prepared: PreparedLibrary, checklist: Checklist | None
 ) -> pd.DataFrame:
-    """The taxa within which reads are novel, each with its commonest such read as an `example`."""
-    novel = _commonest_first(reads[reads["stop"] == Stop.NOVEL])
+    """The taxa within which reads are novel, each with its commonest such read as an `example`.
+
+    A read within about 1% of a reference is left out, as it may be a variant of it or a sequencing error.
+    """
+    novel = _commonest_first(reads[(reads["stop"] == Stop.NOVEL) & ~(reads["identity"] >= VARIANT)])
     table = _grouped(
         novel.assign(example=novel.index),
         ["name", "rank", "stop_rank"],
@@ -51,23 +57,40 @@ def references_to_add(
 
 
 def references_to_check(reads: pd.DataFrame, prepared: PreparedLibrary) -> pd.DataFrame:
-    """References nearest to many reads that the audit doubts, and then those on which a common name rests."""
-    library = prepared.library
-    used = _grouped(reads.dropna(subset="nearest"), ["nearest"], ["nearest_name"]).head(CHECKED_REFERENCES)
-    rows = pd.Index(library.records["id"]).get_indexer(used["nearest"])
-    doubted = prepared.findings(rows).drop_duplicates("id").set_index("id")
+    """The `id`, `name`, `finding` and `detail` of references that may spoil the names of reads near them."""
+    near = reads[reads["identity"] >= NEAR].reset_index(drop=True).rename(columns={"nearest": "id"})
+    used = _grouped(near, ["id"], ["nearest_name"]).head(CHECKED_REFERENCES)
+    findings = prepared.findings(pd.Index(prepared.library.records["id"]).get_indexer(used["id"]))
+    parts = [
+        used.merge(findings[findings["finding"] == MISLABEL], on="id"),
+        _imprecise_ties(near, prepared.library),
+        _lone_references(near, prepared.library),
+    ]
+    table = pd.concat(parts).drop_duplicates("id").rename(columns={"nearest_name": "name"})
+    return table.sort_values(_weight(table), ascending=False, kind="stable", ignore_index=True)
 
+
+def _imprecise_ties(reads: pd.DataFrame, library: Library) -> pd.DataFrame:
+    """References such as "Perca sp. 3", where only they keep a read from having one species."""
+    rows = np.flatnonzero(imprecise_names(library.names))
+    ids = dict(zip(library.names.iloc[rows, -1], library.records["id"].iloc[rows], strict=True))
+    tied = reads[reads["stop"] == Stop.SEVERAL]
+    names = tied["alternatives"].astype("str").str.split(SEPARATOR)
+    one_precise = np.array([sum(name not in ids for name in each) == 1 for each in names], bool)
+    tied = tied.assign(nearest_name=names)[one_precise].explode("nearest_name")
+    tied = tied.assign(id=tied["nearest_name"].map(ids)).dropna(subset="id")
+    detail = "its name is imprecise, and it ties with a species that might otherwise be named"
+    return _grouped(tied, ["id"], ["nearest_name"]).assign(finding=IMPRECISE, detail=detail)
+
+
+def _lone_references(reads: pd.DataFrame, library: Library) -> pd.DataFrame:
+    """References that are the only one of a taxon that many reads are named after."""
     lowest = library.ranks[-1]
     references = library.names[lowest].value_counts()
     lone = reads[(reads["rank"] == lowest) & reads["name"].isin(references.index[references == 1])]
-    lone = _grouped(lone[lone["name"] == lone["nearest_name"]], ["nearest"], ["nearest_name"])
-    all_reads = reads["reads"].sum() if "reads" in reads else len(reads)
-    lone = lone[(lone[_weight(lone)] >= LONE_SHARE * all_reads) & ~lone["nearest"].isin(doubted.index)]
-    parts = [
-        used.join(doubted, on="nearest", how="inner"),
-        lone.assign(finding="only reference", detail=f"no other sequence backs the name of this {lowest}"),
-    ]
-    return pd.concat(parts, ignore_index=True).rename(columns={"nearest": "id", "nearest_name": "name"})
+    lone = _grouped(lone[lone["name"] == lone["nearest_name"]], ["id"], ["nearest_name"])
+    common = lone[_weight(lone)] >= LONE_SHARE * (reads["reads"].sum() if "reads" in reads else len(reads))
+    return lone[common].assign(finding="only-reference", detail=f"it is the only reference of its {lowest}")
 
 
 def _weight(table: pd.DataFrame) -> str:

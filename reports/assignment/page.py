@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from taxbench.analysis.assignment.expected import LEVEL
-from taxbench.analysis.assignment.result import Assignment
+from taxbench.analysis.assignment.keeping import LEAST_PROBABILITY, keep
 from taxbench.reports.assignment.figures import CURVES, ReportFigure
-from taxbench.reports.assignment.lists import CHECKED_REFERENCES, taxa_found
+from taxbench.reports.assignment.lists import CHECKED_REFERENCES, NEAR, VARIANT, taxa_found
 from taxbench.reports.assignment.reads import SEPARATOR
 from taxbench.reports.assignment.tables import AssignmentTables
 from taxbench.reports.figures.svg import draw
 from taxbench.reports.site.render import BLANK_LINES, templates
 
-OTHER_TARGETS = (0.01, 0.05, 0.1, 0.2)
+OTHER_TARGETS = (0.02, 0.05, 0.1, 0.2)
 SURE = 0.9  # a single name that is less likely than this is marked
 CLOSE = 97  # percent identity
 
@@ -25,38 +25,38 @@ CLOSE = 97  # percent identity
 def report_page(tables: AssignmentTables, figures: dict[str, ReportFigure], reads_name: str) -> str:
     assignment, reads = tables.assignment, tables.reads
     charts = {name: [panel.chart for panel in figure.panels] for name, figure in figures.items()}
-    taxa, close = taxa_found(reads), (reads["identity"] >= CLOSE).to_numpy(bool, na_value=False)
+    taxa, identity = taxa_found(reads), reads["identity"].fillna(0).to_numpy()
+    probability = assignment.probability.fillna(0).to_numpy()
     targets = sorted({*OTHER_TARGETS, assignment.max_error})
-    page = (
-        templates()
-        .get_template("report/report.html")
-        .render(
-            assignment=assignment,
-            counts=tables.counts,
-            checklist=tables.checklist,
-            files=tables.files,
-            reads_name=reads_name,
-            figures=figures,
-            images={name: [b64encode(svg).decode() for svg in draw(each)] for name, each in charts.items()},
-            ranks=_ranks(tables),
-            stops=_stops(tables),
-            taxa=taxa,
-            unlisted=taxa[taxa["on_checklist"] == "no"] if tables.checklist else taxa[:0],
-            close={unit: weights @ close / weights.sum() for unit, weights in tables.weights.items()},
-            targets=targets,
-            named_within={
-                rank: _named_within(assignment, rank, targets) for rank in assignment.ranks[-CURVES:]
-            },
-            left_out=assignment.prepared.left_out["reason"].value_counts().to_dict(),
-            version=version("taxbench"),
-            records=_records,
-            file_name=lambda file: PurePath(file).name,
-            LEVEL=LEVEL,
-            SURE=SURE,
-            CLOSE=CLOSE,
-            SEPARATOR=SEPARATOR,
-            CHECKED_REFERENCES=CHECKED_REFERENCES,
-        )
+    template = templates().get_template("report/report.html")
+    page = template.render(
+        assignment=assignment,
+        counts=tables.counts,
+        checklist=tables.checklist,
+        files=tables.files,
+        reads_name=reads_name,
+        figures=figures,
+        images={name: [b64encode(svg).decode() for svg in draw(each)] for name, each in charts.items()},
+        ranks=_ranks(tables),
+        stops=_stops(tables),
+        taxa=taxa,
+        unlisted=taxa[taxa["on_checklist"] == "no"] if tables.checklist else taxa[:0],
+        close=_shares(tables, identity >= CLOSE),
+        far=_shares(tables, identity < NEAR),
+        named_within={each: keep(probability, each).sum(axis=0).tolist() for each in targets},
+        left_out=assignment.prepared.left_out["reason"].value_counts().to_dict(),
+        version=version("taxbench"),
+        records=_records,
+        file_name=lambda file: PurePath(file).name,
+        LEVEL=LEVEL,
+        CURVES=CURVES,
+        LEAST_PROBABILITY=LEAST_PROBABILITY,
+        SURE=SURE,
+        VARIANT=VARIANT,
+        NEAR=NEAR,
+        CLOSE=CLOSE,
+        SEPARATOR=SEPARATOR,
+        CHECKED_REFERENCES=CHECKED_REFERENCES,
     )
     return BLANK_LINES.sub("\n", page)
 
@@ -77,15 +77,11 @@ def _ranks(tables: AssignmentTables) -> list[dict[str, Any]]:
     return _records(summary)
 
 
+def _shares(tables: AssignmentTables, chosen: np.ndarray) -> dict[str, float]:
+    return {unit: weights @ chosen / weights.sum() for unit, weights in tables.weights.items()}
+
+
 def _stops(tables: AssignmentTables) -> dict[str, dict[str, float]]:
     """For each reason to stop, the number of sequences and of any reads."""
     weights = pd.DataFrame(tables.weights)
     return weights.groupby(tables.reads["stop"].astype("str").to_numpy()).sum().to_dict("index")
-
-
-def _named_within(assignment: Assignment, rank: str, targets: list[float]) -> list[int]:
-    """How many names each target would allow, if the ranks above were no limit."""
-    wrong = np.sort(1 - assignment.probability[rank].dropna().to_numpy())
-    errors = wrong.cumsum() / np.arange(1, len(wrong) + 1)
-    named = int(assignment.kept[rank].sum())
-    return [named if each == assignment.max_error else int((errors <= each).sum()) for each in targets]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from taxbench.analysis.assignment.result import Assignment
+from taxbench.analysis.assignment.result import Assignment, Stop
 from taxbench.ingest.counts import Counts
 from taxbench.ingest.references.checklist import Checklist
 from taxbench.ingest.references.library import Library
@@ -13,9 +13,13 @@ SEPARATOR = "; "  # between names in one cell
 
 
 def read_table(assignment: Assignment, counts: Counts | None, checklist: Checklist | None) -> pd.DataFrame:
-    """`name`, `rank` and `probability` are of the lowest name kept. Only counts add `reads` and `samples`."""
+    """`name`, `rank` and `probability` are of the lowest name kept. `likeliest` is the name at `stop_rank`.
+
+    Only counts add `reads` and `samples`.
+    """
     kept, reads = assignment.kept.to_numpy(), assignment.reads
     last = (np.arange(len(kept)), kept.shape[1] - 1 - kept[:, ::-1].argmax(axis=1))
+    following = (last[0], kept.argmin(axis=1))
     lowest = {
         "name": pd.array(assignment.candidates.to_numpy(object)[last], dtype="str"),
         "rank": pd.array(np.array(assignment.ranks)[last[1]], dtype="str"),
@@ -25,7 +29,14 @@ def read_table(assignment: Assignment, counts: Counts | None, checklist: Checkli
     table.loc[~kept.any(axis=1)] = np.nan
     for column in ("stop", "stop_rank", "novel_probability"):
         table[column] = reads[column]
-    alternatives = [sorted(each) if isinstance(each, tuple) else [] for each in reads["alternatives"]]
+    table["likeliest"] = pd.array(assignment.candidates.to_numpy(object)[following], dtype="str")
+    table["likeliest_probability"] = assignment.probability.to_numpy()[following]
+    table.loc[kept[:, -1], ["likeliest", "likeliest_probability"]] = np.nan
+    # Taxa that are equally far from a novel read are no tie.
+    tied = kept[:, -1] | (reads["stop"] == Stop.SEVERAL)
+    alternatives = [
+        sorted(each) if tie else [] for each, tie in zip(reads["alternatives"], tied, strict=True)
+    ]
     table["alternatives"] = [SEPARATOR.join(each) for each in alternatives]
     if checklist:
         listed = listed_species(checklist, assignment.prepared.library)

@@ -30,6 +30,7 @@ class AssignmentTables:
         """By the name of their file. The two with a column per sample are left to `write_outputs`."""
         assignment, reads = self.assignment, self.reads
         names = assignment.names.reset_index(drop=True)
+        to_add = lists.references_to_add(reads, assignment.prepared, self.checklist)
         files = {
             "taxonomy.tsv": self._with_ids(qiime2_table(names, reads["probability"].to_numpy())),
             "phyloseq.tsv": self._with_ids(phyloseq_table(names)),
@@ -37,7 +38,7 @@ class AssignmentTables:
             "sequences.tsv": reads.rename_axis("query_id").reset_index(),
             "summary.tsv": assignment.summary,
             "inseparable.tsv": lists.inseparable(reads),
-            "references_to_add.tsv": lists.references_to_add(reads, assignment.prepared, self.checklist),
+            "references_to_add.tsv": to_add.join(assignment.reads["sequence"], on="example"),
             "references_to_check.tsv": lists.references_to_check(reads, assignment.prepared),
             "references_left_out.tsv": assignment.prepared.left_out,
         }
@@ -51,7 +52,7 @@ class AssignmentTables:
     @cached_property
     def weights(self) -> dict[str, np.ndarray]:
         """What each sequence counts for, by unit."""
-        once = {"sequences": np.ones(len(self.reads))}
+        once = {"sequences": np.ones(len(self.reads), int)}
         return once | {"reads": self.counts.totals} if self.counts else once
 
     def _with_ids(self, table: pd.DataFrame) -> pd.DataFrame:

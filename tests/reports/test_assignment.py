@@ -16,9 +16,10 @@ from taxbench.ingest.predictions import read_predictions
 from taxbench.ingest.references import read_library
 from taxbench.ingest.references.checklist import read_checklist
 from taxbench.reports.assignment.outputs import write_outputs
+from taxbench.reports.assignment.tables import AssignmentTables
 
 ODD = "Salmo <script>{{x}}'s#1"
-IDS = pd.Index(["perch", "007", "trout", "new", "junk"])
+IDS = pd.Index(["perch", "007", "trout", "new", "junk"], name="id")
 RANKS = ["family", "genus", "species"]
 PERCH, TROUT = ["Percidae", "Perca", "Perca flavescens"], ["Salmonidae", "Salmo", "Salmo trutta"]
 COUNTS = 'id,genus,"a ""b""",blank\nperch,90,0,0\n007,10,10,0\ntrout,0,30,0\nnew,0,5,0\njunk,0,5,0\n'
@@ -114,6 +115,7 @@ def test_taxa_by_samples_loses_no_read(out):
 def test_each_read_says_why_it_stops_and_whether_it_is_listed(out):
     reads = table(out, "sequences.tsv").astype("str").fillna("")
     assert reads["stop"].tolist() == ["", "", "several species", "novel", "off-target"]
+    assert reads["likeliest"].tolist() == ["", "", TROUT[2], PERCH[2], ""]
     assert reads["on_checklist"].tolist() == ["no", "no", "yes", "yes", ""]
     assert reads.loc["trout", "alternatives"] == f"{ODD}; Salmo trutta"
     assert reads.loc["trout", "alternatives_on_checklist"] == "Salmo trutta"
@@ -124,15 +126,27 @@ def test_lists_of_work_for_the_library(out):
     assert to_add[["example", "listed_without_reference"]].T.to_dict("list") == {
         "Perca": ["new", "Perca fluviatilis"]
     }
-    assert table(out, "references_to_check.tsv")["reads"].to_dict() == {"r1": 115}
+    assert table(out, "references_to_check.tsv")["reads"].to_dict() == {"r1": 110}
     assert table(out, "inseparable.tsv")["reads"].tolist() == [30]
     assert table(out, "disagreements.tsv")["other"].to_dict() == {"trout": ODD}
+
+
+def test_an_imprecise_reference_that_blocks_a_species_is_listed():
+    assignment, vague = small_assignment(), "Salmo sp. 3"
+    names = assignment.prepared.library.names
+    names["species"] = pd.Categorical([PERCH[2], TROUT[2], vague])
+    assignment.reads["alternatives"] = [(), (), (TROUT[2], vague), (), ()]
+    found = AssignmentTables(assignment, None, None).files["references_to_check.tsv"]
+    assert found[["id", "finding"]].to_numpy().tolist() == [
+        ["r1", "only-reference"],
+        ["r3", "imprecise-name"],
+    ]
 
 
 def test_report_is_one_file_that_keeps_text_as_text(out):
     page = (out / "report.html").read_text()
     assert "40% of the sequences are named to species</strong> (73% of the reads)" in page
-    assert "&lt;script&gt;{{x}}" in page and "[1] A citation." in page
+    assert "&lt;script&gt;{{x}}" in page and "[2] A citation." in page
     assert not any(text in page for text in ("<script", "http", "/home/me", "nan", "None"))
     assert page.count("src=") == page.count('src="data:') == 5
     starts = sorted(file.read_bytes()[:4] for file in (out / "figures").iterdir())
@@ -150,6 +164,21 @@ def test_ranks_that_cannot_be_named(tmp_path, ranks, sentence):
     assert sentence in (tmp_path / "report.html").read_text()
     assert table(tmp_path, "summary.tsv").loc["species"].isna().tolist() == [False, False, True, True, True]
     assert not (tmp_path / "taxa_by_samples.tsv").exists()
+
+
+@pytest.mark.parametrize("read", ["perch", "trout", "junk"])
+def test_a_single_read_with_one_rank(tmp_path, read):
+    whole = small_assignment()
+    library = replace(whole.prepared.library, names=whole.prepared.library.names[["genus"]])
+    parts = {
+        name: getattr(whole, name).loc[[read], ["genus"]] for name in ("candidates", "probability", "kept")
+    }
+    prepared = replace(whole.prepared, library=library)
+    assignment = replace(whole, reads=whole.reads.loc[[read]], by_classifier={}, prepared=prepared, **parts)
+    counts = read_counts(StringIO(f"id,x\n{read},0.5\n"), assignment.ids)
+    write_outputs(assignment, tmp_path, counts=counts, reads_name="a.fa")
+    assert table(tmp_path, "taxa_by_samples.tsv")["x"].tolist() == [0.5]
+    assert "1 sequence in 1 sample" in (tmp_path / "report.html").read_text()
 
 
 def printed(program, option, probe, script, folder):
