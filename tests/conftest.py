@@ -16,6 +16,10 @@ pytest_plugins = ["support.study_fixtures"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+# Tests start many short commands, side by side: each would else compile its source and start idle threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

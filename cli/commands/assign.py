@@ -4,6 +4,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
+from taxbench.cli.choosing import Share
 from taxbench.cli.libraries import library_options
 from taxbench.cli.printing import say, show
 
@@ -16,7 +17,11 @@ from taxbench.cli.printing import say, show
 @click.option("--out", required=True, metavar="DIR", help="The folder to write.")
 @click.option("--reference-taxonomy", metavar="FILE", help="The lineages, if the library is a bare FASTA.")
 @click.option(
-    "--max-error", default=0.05, metavar="SHARE", help="The share of wrong names to accept at each rank."
+    "--max-error",
+    type=Share(),
+    default=0.05,
+    metavar="SHARE",
+    help="The share of wrong names to accept at each rank.",
 )
 @click.option("--counts", metavar="FILE", help="The reads' counts in each sample, as TSV, BIOM or .qza.")
 @click.option("--primers", metavar="F,R", help="Cut the library between these.  [default: where reads align]")

@@ -125,6 +125,7 @@ def test_a_plain_table_is_told_by_its_scores_or_its_classifier_column(sim, cli, 
         assert cli("apply", rules, calls).status == status
 
 
+@pytest.mark.long
 def test_phyloseq_reads_the_table(cli, write, rules):
     if (
         not shutil.which("Rscript")

@@ -35,6 +35,7 @@ def test_tallies_equal_plain_sums_over_genera():
         assert (products == table.T @ table).all()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_the_promise_holds_as_often_as_stated(name):
     broken, promised = trials(SCENARIOS[name], 150, confidence=0.9)

@@ -44,6 +44,7 @@ def test_the_wheel_holds_every_file_of_the_product(wheel):
     assert packed == shipped_files()
 
 
+@pytest.mark.long
 def test_the_demo_runs_from_the_wheel_outside_the_checkout(wheel, tmp_path):
     wheel.extractall(tmp_path / "installed")
     code = "import taxbench; taxbench.demo('demo'); print(taxbench.__file__)"

@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
+QUICK = ("index", "add-a-format", "sql")  # The other pages start a dozen commands or more.
 
 
 def blocks(page):
@@ -20,7 +21,12 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in sorted(DOCS.rglob("*.md")) if blocks(page)], ids=lambda page: page.stem
+    "page",
+    [
+        pytest.param(page, id=page.stem, marks=[] if page.stem in QUICK else [pytest.mark.long])
+        for page in sorted(DOCS.rglob("*.md"))
+        if blocks(page)
+    ],
 )
 def test_the_commands_of_a_page_run(page, demo_folder, tmp_path, monkeypatch):
     monkeypatch.delenv("TAXBENCH_DB")

@@ -108,14 +108,14 @@ def test_older_views_cost_no_scoring(rich_db, db):
 @pytest.mark.parametrize("older", ["format", *MAKE_OLDER])
 def test_an_older_registry_is_read_in_a_read_only_folder(older, rich_db, tmp_path):
     (folder := tmp_path / "archive").mkdir()
-    if older == "format":
-        unpack(1, db := folder / "old.duckdb")
-    else:
-        change(db := shutil.copy(rich_db, folder / "old.duckdb"), MAKE_OLDER[older])
+    db = folder / "old.duckdb"
+    unpack(1, db) if older == "format" else shutil.copy(rich_db, db)
+    expected = change(db, query := "SELECT sum(numerator), sum(denominator) FROM metrics")
+    if older != "format":
+        change(db, MAKE_OLDER[older])
     before = files(folder)
     folder.chmod(0o555)
-    query = "SELECT sum(numerator), sum(denominator) FROM metrics"
-    assert taxbench.sql(query, db=db).equals(taxbench.sql(query, db=rich_db))
+    assert list(taxbench.sql(query, db=db).itertuples(index=False)) == expected
     with pytest.raises(taxbench.TaxbenchError, match="read-only"):
         taxbench.withdraw(benchmark="folds", classifier="first", db=db)
     assert files(folder) == before

@@ -102,6 +102,7 @@ def test_a_failed_build_leaves_the_earlier_site(out, tmp_path, monkeypatch, step
     assert contents(out) == before
 
 
+@pytest.mark.long
 def test_overwrite_replaces_a_file_in_the_way(out, tmp_path, cli):
     (out := tmp_path / "mine").mkdir()
     (out / "index.html").write_text("mine")
@@ -109,6 +110,7 @@ def test_overwrite_replaces_a_file_in_the_way(out, tmp_path, cli):
     assert "Which classifier" in (out / "index.html").read_text("utf-8")
 
 
+@pytest.mark.long
 def test_ctrl_c_while_files_move_lets_them_all_arrive(out, tmp_path, monkeypatch):
     submit(tmp_path, {"q1": "F1"}, "new")
     whole, swap = contents(taxbench.build_site(tmp_path / "whole").parent), atomicswap.swap
@@ -148,6 +150,7 @@ def test_no_registry_is_an_error_and_makes_no_folder(tmp_path, cli):
     assert not (tmp_path / "site").exists()
 
 
+@pytest.mark.long
 def test_serve_answers_on_loopback(out):
     with subprocess.Popen(
         [*COMMAND, "serve", "--port", "0", "--out", out], stderr=subprocess.PIPE, text=True

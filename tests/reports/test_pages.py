@@ -142,6 +142,7 @@ QUERIES = {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus;Morus rubra", "q3": "F3;
 CALLS = {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus", "q3": "F2;Ficus;Ficus carica"}
 
 
+@pytest.mark.long
 def test_a_single_run_without_confidences(tmp_path):
     add(tmp_path, REFERENCE, QUERIES)
     submit(tmp_path, CALLS)
@@ -168,6 +169,7 @@ def test_private_truth_is_never_published(tmp_path, db):
     ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("benchmarks", [0, 1])
 def test_a_registry_without_runs(tmp_path, db, benchmarks):
     with transaction(db, create=True):
@@ -197,6 +199,7 @@ def test_the_study(taxclass_db, tmp_path):
     assert "Nucleotides against amino acids" in text(out / "benchmarks/taxclass-coi/reads.html")
 
 
+@pytest.mark.long
 def test_abundances_and_a_rank_that_no_query_reaches(tmp_path):
     add(tmp_path, REFERENCE, {"q1;size=9": "F1;Morus", "q2;size=1": "F2;Ficus"})
     submit(tmp_path, {"q1": "F1;Morus;Morus alba", "q2": "F1;Morus"})
@@ -244,6 +247,7 @@ def test_a_caveat_of_one_read_set_is_not_shown_as_anothers(board):
         assert [each.label for each in across([full])["Plain"]] == ["5 left out"]
 
 
+@pytest.mark.long
 def test_a_classifiers_page_shows_its_losses_on_each_read_set(tmp_path):
     truth = {
         f"q{family}{number}": f"F{family};G{family};G{family} alba" for family in "ab" for number in range(30)

@@ -87,10 +87,12 @@ def test_two_truths_with_the_same_totals_give_the_same_site(sites):
         assert blurred(file) == blurred(sites[1] / file.relative_to(sites[0])), file
 
 
+@pytest.mark.long
 def test_no_file_names_a_query_or_a_true_taxon(sites):
     assert_untold(sites[0], r"hidden\d|secreta|G\d+ alba")
 
 
+@pytest.mark.long
 def test_only_pooled_counts_are_published(sites):
     found = tables(sites[0])
     for name in (

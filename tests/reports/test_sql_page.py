@@ -48,6 +48,7 @@ def test_every_metric_is_defined(demo_folder):
         assert set(found[column]) == {term.code for term in terms()[f"{column}s"]}
 
 
+@pytest.mark.long
 def test_another_engine_is_refused(demo_folder, tmp_path):
     (tmp_path / "engine/dist").mkdir(parents=True)
     (tmp_path / "engine/dist/duckdb-browser.cjs").write_text("alert(1)")

@@ -55,6 +55,7 @@ def test_naive_bayes_is_that_of_scikit_learn(library):
     assert expected[np.arange(len(reads)), called] == pytest.approx(expected.max(axis=1), rel=1e-4)
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore:Some inputs do not have OOB")
 def test_a_forest_votes_as_in_scikit_learn(library):
     vocabulary = [spell(kmer, 3, "nt") for kmer in range(4**3)]

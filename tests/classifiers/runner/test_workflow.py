@@ -10,6 +10,7 @@ COUNTS = "SELECT reads, setting, rank, partition, metric, numerator, denominator
 COSTS = "SELECT stage, cores FROM resources WHERE wall_seconds > 0 AND model_bytes > 0 ORDER BY ALL"
 
 
+@pytest.mark.long
 def test_imported_jobs_equal_a_run(rows, tool, tmp_path, monkeypatch, db, small_registry):
     assert write_workflow(tool.file, benchmark="folded", cores=[2, 1], out=tmp_path / "flow") == 6
     monkeypatch.chdir(tmp_path / "flow")
