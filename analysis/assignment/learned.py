@@ -18,7 +18,7 @@ from taxbench.common.errors import InputError
 from taxbench.ingest.references.library import Library
 
 FOLDER, REGISTRY = "learned", "practice.duckdb"
-TABLES = ("records", "names", "metadata")
+TABLES, ANSWERS = ("records", "names", "metadata"), ("truth", "known", "identity")
 
 
 class Lesson(BaseModel):
@@ -52,7 +52,8 @@ class Learned:
         evidence = self.practice.evidence
         others = {f"others_{name}": array for name, array in evidence.others._asdict().items()}
         arrays = evidence.descent._asdict() | others
-        np.savez(folder / "practice.npz", truth=self.practice.truth, known=self.practice.known, **arrays)
+        arrays |= {name: getattr(self.practice, name) for name in ANSWERS}
+        np.savez(folder / "practice.npz", **arrays)
         (folder / "lesson.json").write_text(self.lesson.model_dump_json(indent=1), "utf-8")
 
 
@@ -70,7 +71,7 @@ def load_learned(out: Path, threads: int) -> Learned:
         with np.load(folder / "practice.npz") as arrays:
             descent = Descent(*(arrays[name] for name in Descent._fields))
             others = Opinions(*(arrays[f"others_{name}"] for name in Opinions._fields))
-            practice = Answered(Evidence(descent, others), arrays["truth"], arrays["known"])
+            practice = Answered(Evidence(descent, others), *(arrays[name] for name in ANSWERS))
     except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
         cause, advice = "what assign learned cannot be read.", "Give the library itself as --reference."
         raise InputError(folder, None, cause, advice) from error

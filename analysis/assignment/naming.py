@@ -9,14 +9,15 @@ import pandas as pd
 from taxbench.analysis.assignment.evidence import Evidence, opinions, run_quietly
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.learned import Learned
+from taxbench.analysis.assignment.mix import mix_of, novel_among_close, shift_of
 from taxbench.analysis.assignment.primers_on import primer_warnings
-from taxbench.analysis.assignment.probability import calibrated_ranks, probabilities, propose, shift_of
+from taxbench.analysis.assignment.probability import beyond_practice, calibrated_ranks, probabilities, propose
 from taxbench.analysis.assignment.result import Assignment, Stop
 from taxbench.analysis.assignment.sources import TOLD, discount, foreignness, neatness
 from taxbench.analysis.assignment.tools import Tools
 from taxbench.benchmarks.audit.search import imprecise_names
 from taxbench.classifiers.builtin import Ties
-from taxbench.classifiers.builtin.novelty.decision import estimate_mix, reweigh
+from taxbench.classifiers.builtin.novelty.decision import reweigh
 from taxbench.common.wording import counted
 from taxbench.ingest.references.library import Library
 from taxbench.sequences.neighbours import Nearest
@@ -49,7 +50,9 @@ def name_reads(
     queries = pd.DataFrame({"id": pd.RangeIndex(len(distinct)).astype("str"), "sequence": distinct})
     calls = [run_quietly(name, each, library, queries, threads) for name, each in tools.others.items()]
     evidence = Evidence(descent, opinions(calls, pd.Index(queries["id"]), taxonomy))
-    judged = judge(evidence, learned, lineages, np.isin(list(tools.prepared), list(tools.chosen)))
+    judged = judge(
+        evidence, nearest.identity[:, 0], learned, lineages, np.isin(list(tools.prepared), list(tools.chosen))
+    )
 
     def names(taxa: np.ndarray) -> pd.DataFrame:
         return taxonomy.names(taxa[same]).set_axis(sequences.index)
@@ -78,19 +81,22 @@ def name_reads(
     )
 
 
-def judge(evidence: Evidence, learned: Learned, lineages: np.ndarray, chosen: np.ndarray) -> Judged:
+def judge(
+    evidence: Evidence, identity: np.ndarray, learned: Learned, lineages: np.ndarray, chosen: np.ndarray
+) -> Judged:
     """Give each read the lineage, of the `chosen` classifiers', with the most ranks expected to be right."""
     library, practised = learned.prepared.library, learned.model.arrays["practised"]
-    mix = estimate_mix(practised, evidence.descent)
+    mix = mix_of(evidence.descent, identity, practised)
     shift = shift_of(mix, practised)
     proposals = propose(evidence, shift)
     taxa, right = proposals.taxa.copy(), probabilities(proposals, learned.practice, shift, practised)
+    taxa[:, beyond_practice(identity, learned.practice), 1:] = NONE
     risk = 0.0
     if "species" in library.ranks:
         rank = library.ranks.index("species")
         species, imprecise = lineages[:, rank], imprecise_names(library.names)
         if (species != NONE).any():
-            risk = foreignness(species, mix[: rank + 1].sum()) * neatness(
+            risk = foreignness(species, novel_among_close(mix, rank)) * neatness(
                 species, library.records["sequence"]
             )
             right[..., rank] = discount(right[..., rank], taxa[..., rank], species, risk)
@@ -133,7 +139,9 @@ def _stops(
     # A read that is identical to several species is one of them, as far as the marker can tell.
     several = (reads["alternatives"].map(len) > 0) & ((novel[:, -1] < 0.5) | (reads["identity"] == 100))
     reasons = [Stop.OFF_TARGET, Stop.SEVERAL, Stop.NOVEL]
-    stop = np.select([off_target, several, lacking >= 0.5], reasons, Stop.UNCERTAIN)
+    # One that is new at the rank above the last is novel, even if doubt stops it sooner.
+    is_novel = np.maximum(lacking, novel[:, -2:][:, 0]) >= 0.5
+    stop = np.select([off_target, several, is_novel], reasons, Stop.UNCERTAIN)
     table = {"stop": stop, "stop_rank": np.array(ranks)[depth], "novel_probability": lacking}
     return pd.DataFrame(table, reads.index)[~kept[:, -1]]
 

@@ -45,6 +45,7 @@ class Answered:
     evidence: Evidence
     truth: np.ndarray  # reads x ranks
     known: np.ndarray  # how many of each read's ranks its fold's reference had
+    identity: np.ndarray  # to the nearest reference of its fold
 
 
 @dataclass
@@ -75,6 +76,7 @@ def hide_and_classify(
     taxonomy, lineages = build_taxonomy(library.names)
     with quietly():
         sibling = _split(source, taxonomy, lineages, lengths)
+    sibling.measure()
     reads, folds = sibling.reads[READS], sibling.split.fold
     descents, rows, known = [], [], []
     parts: dict[str, list[Predictions]] = {name: [] for name in others}
@@ -91,10 +93,12 @@ def hide_and_classify(
         rows.append(asked)
         known.append((np.isin(lineages[asked], lineages[~hidden]) & (lineages[asked] != NONE)).sum(axis=1))
     descent = Descent(*map(np.concatenate, zip(*descents, strict=True)))
-    ids = pd.Index(library.records["id"][np.concatenate(rows)])
+    asked = np.concatenate(rows)
+    ids = pd.Index(library.records["id"][asked])
     calls = {name: pool(each, library.ranks) for name, each in parts.items()}
     evidence = Evidence(descent, opinions(list(calls.values()), ids, taxonomy))
-    answered = Answered(evidence, lineages[np.concatenate(rows)], np.concatenate(known))
+    identity = sibling.identities[READS][asked].to_numpy()
+    answered = Answered(evidence, lineages[asked], np.concatenate(known), identity)
     return PracticeRuns(sibling, {NOVELTY: _calls(descent, ids, taxonomy)} | calls, answered)
 
 

@@ -20,7 +20,6 @@ BENCHMARK = "practice"
 
 def store_practice(runs: PracticeRuns, tools: Mapping[str, PreparedClassifier], db: Path) -> None:
     library = runs.sibling.source.library
-    runs.sibling.measure()
     record = Benchmark(
         name=BENCHMARK,
         design="novel-taxa",

@@ -10,13 +10,13 @@ from taxbench.analysis.assignment.practice import Answered
 from taxbench.classifiers.builtin.novelty.decision import reweigh
 from taxbench.taxonomy.taxa import NONE
 
-MOST_SHIFT = 3  # The mix is an estimate, so no kind of read is made more than this much likelier or rarer.
 FEWEST_EXAMPLES = 15  # of known taxa, and of novel ones, for a rank to be calibrated
 PLAUSIBLE = 0.05  # Less likely names are never kept, so they do not shape the fit.
 STIFFNESS = (10, 50, 1)  # against changing the intercept, the slope, and another classifier's weight
 STEPS = 25
+FARTHEST, FAR = 0.02, 80  # a share of the practice reads, and a percent identity
 # Real reads differ from practice ones in two ways that one library hides: see docs/validation/assign.md.
-EASIER = 0.3  # in log odds: practice has the library's mislabels as questions, too
+EASIER = 0.2  # in log odds: practice has the library's mislabels as questions, too
 DISAGREEMENT, PER_RANK = 0.02, 0.7  # of two sources' names at the last rank, and its share a rank higher
 
 
@@ -36,11 +36,6 @@ class Proposals(NamedTuple):
             differs = ~same & (called != NONE)
             terms += [same, same * strength, differs, differs * strength]
         return np.stack(terms, axis=-1)
-
-
-def shift_of(mix: np.ndarray, practised: np.ndarray) -> np.ndarray:
-    """How much commoner each number of known ranks is among the reads than in `novelty`'s training."""
-    return (mix / practised).clip(1 / MOST_SHIFT, MOST_SHIFT)
 
 
 def propose(evidence: Evidence, shift: np.ndarray) -> Proposals:
@@ -73,6 +68,11 @@ def probabilities(
     agreed = 1 - DISAGREEMENT * PER_RANK ** np.arange(odds.shape[-1])[::-1]
     right = expit(odds + EASIER) * agreed * (proposals.taxa != NONE)
     return np.minimum.accumulate(right, axis=-1)
+
+
+def beyond_practice(identity: np.ndarray, practice: Answered) -> np.ndarray:
+    """Mark the reads that are farther from the library than nearly every practice read, as human from fish."""
+    return identity < min(np.quantile(practice.identity, FARTHEST), FAR)
 
 
 def calibrated_ranks(practice: Answered) -> np.ndarray:

@@ -104,8 +104,8 @@ class Assignment(Printable):
     def unnamed_ranks(self) -> list[str]:
         """A sentence for each rank at which no read is named."""
         return [
-            f"No read can be named to {rank} within {100 * self.max_error:g}% error"
-            + (f": the likeliest name has a {1 - best:.0%} chance of being wrong." if best >= 0 else ".")
+            f"No sequence can be named to {rank} within {100 * self.max_error:g}% error"
+            + (f": even the surest name has a {1 - best:.1%} chance of being wrong." if best >= 0 else ".")
             for rank, best in self.probability.max().items()
             if not self.kept[rank].any()
         ]

@@ -106,7 +106,7 @@ def test_each_read_says_why_it_stops(assignment):
 
 def test_it_prints_and_says_which_ranks_cannot_be_named(made, tmp_path, quick):
     strict = taxbench.assign(made.reads, made.out, out=tmp_path / "out", max_error=0.0001)
-    assert "No read can be named to species within 0.01% error" in repr(strict)
+    assert "No sequence can be named to species within 0.01% error" in repr(strict)
     assert "<th>expected_error</th>" in strict._repr_html_()
 
 

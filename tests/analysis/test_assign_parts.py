@@ -9,9 +9,10 @@ from scipy.special import expit, logit
 from taxbench.analysis.assignment.evidence import Evidence, Opinions
 from taxbench.analysis.assignment.expected import expected_error
 from taxbench.analysis.assignment.keeping import keep
+from taxbench.analysis.assignment.mix import mix_of, novel_among_close, shift_of
 from taxbench.analysis.assignment.practice import Answered
 from taxbench.analysis.assignment.primers_on import primer_warnings
-from taxbench.analysis.assignment.probability import probabilities, propose
+from taxbench.analysis.assignment.probability import beyond_practice, probabilities, propose
 from taxbench.analysis.assignment.sources import discount, foreignness, neatness
 from taxbench.classifiers.builtin.novelty.decision import Descent
 
@@ -82,6 +83,26 @@ def test_only_large_species_are_trusted_less_and_only_for_foreign_reads():
     assert discount(right, np.array([0, 2]), species, 1) == pytest.approx([0.8, 1 / 3])
 
 
+def test_variants_of_an_exact_match_do_not_count_as_novel():
+    known = np.append(0.99, np.full(200, 0.05))
+    descent, usual = one_rank(known).descent, np.full(2, 0.5)
+    assert mix_of(descent, np.append(100, np.full(200, 99.4)), usual)[1] > 0.9
+    assert mix_of(descent, np.append(100, np.full(200, 95)), usual)[1] < 0.1
+
+
+def test_the_shift_gives_the_mix_within_bounds():
+    usual, mix = np.array([0.2, 0.4, 0.4]), np.array([0.1, 0.3, 0.6])
+    assert shift_of(mix, usual) * usual == pytest.approx(mix)
+    assert shift_of(np.array([0.2, 0.001, 0.799]), usual) * usual == pytest.approx([0.2, 0.8 / 7, 4.8 / 7])
+    assert novel_among_close(np.array([0.6, 0.1, 0.1, 0.2]), 2) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("practised", "expected"), [(60, [0, 0, 0]), (75, [1, 0, 0]), (95, [1, 1, 0])])
+def test_far_reads_are_beyond_a_practice_that_has_none_like_them(practised, expected):
+    practice = Answered(None, None, None, np.append(50, np.full(99, practised)))
+    assert beyond_practice(np.array([67, 78, 85]), practice).tolist() == expected
+
+
 @pytest.fixture(autouse=True)
 def practice_is_like_the_reads(monkeypatch):
     monkeypatch.setattr("taxbench.analysis.assignment.probability.EASIER", 0)
@@ -97,7 +118,9 @@ def one_rank(stated, scores=None):
 
 
 def calibrated(evidence, right, mix=None):
-    practice = Answered(evidence, np.where(right, 0, 1 + np.arange(len(right)))[:, None], right.astype(int))
+    practice = Answered(
+        evidence, np.where(right, 0, 1 + np.arange(len(right)))[:, None], right.astype(int), np.zeros(0)
+    )
     mix, shift = np.array(mix or [1 - right.mean(), right.mean()]), np.ones(2)
     return probabilities(propose(evidence, shift), practice, shift, mix)[0, :, 0]
 
