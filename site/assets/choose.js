@@ -14,8 +14,8 @@
     threshold === null ? "no cut-off" : `${score} ≥ ${score === "confidence" ? threshold : exact(threshold)}`;
   const hasRule = (rank, shareAt, errorAt) => Boolean(rank.answers[shareAt].tables?.[errorAt][0].length > 1);
 
-  function button(id, text, pressed, changes) {
-    const element = Object.assign(make("button", "", text), { type: "button", id: `choose-${id}`, ariaPressed: pressed });
+  function button(id, text, pressed, changes, className = "choose-button") {
+    const element = Object.assign(make("button", className, text), { type: "button", id: `choose-${id}`, ariaPressed: pressed });
     element.addEventListener("click", () => {
       taxbench.set(changes);
       document.getElementById(element.id)?.focus();
@@ -44,20 +44,17 @@
       if (found < 0 && asked !== undefined) unmet.push(what);
       return found < 0 ? usual : found;
     };
-    const nearest = (values, asked) => {
-      const distances = values.map((value) => (value === null ? Infinity : Math.abs(value - asked)));
-      return distances.indexOf(Math.min(...distances));
-    };
     const number = (text) => (text === undefined ? undefined : Number(text.trim() || NaN));
     const readSetAt = closestReadSet(state);
     const { view, ranks } = data.readSets[readSetAt];
     for (const key of ["reads", "alphabet"]) position([view[key]], state[key], 0, `${key} “${state[key]}”`);
     const [error, share] = [number(state.error), state.novel === "here" ? null : number(state.novel)];
     const named = (text) => (Number(text) <= 1 ? exact(Number(text)) : `“${text}”`);
-    // Between two tolerated errors, the stricter is the safe one.
+    // Between two answers, the safe one tolerates less error and expects more novel queries.
     const stricter = error > 0 && error < 1 ? Math.max(data.errors.findLastIndex((each) => each <= error), 0) : data.errors.indexOf(0.1);
+    const moreNovel = share >= 0 && share <= 1 ? data.shares.findLastIndex((_, at) => at < 2 || data.shares[at - 1] < share) : 0;
     const errorAt = position(data.errors, error, stricter, `a tolerated error of ${named(state.error)}`);
-    const shareAt = position(data.shares, share, Math.max(nearest(data.shares, share), 0), `a novel share of ${named(state.novel)}`);
+    const shareAt = position(data.shares, share, moreNovel, `a novel share of ${named(state.novel)}`);
     const names = ranks.map((each) => each.name);
     const rankAt = position(names, state.rank, usualRank(ranks, shareAt, errorAt), `the rank “${state.rank}”`);
     const pickedAt = position(data.readSets[readSetAt].runs.map((run) => run.name), state.classifier, -1, `the classifier “${state.classifier}”`);
@@ -66,7 +63,7 @@
 
   function showSwitches({ readSetAt, rankAt, errorAt, shareAt, unmet }) {
     const group = (key, label, chosen, options) => {
-      const buttons = options.map(([text, changes], at) => button(`${key}-${at}`, text, at === chosen, changes));
+      const buttons = options.map(([text, changes], at) => button(`${key}-${at}`, text, at === chosen, changes, ""));
       return make("div", "tb-switch", make("span", "", label), Object.assign(make("div", "", ...buttons), { role: "group", ariaLabel: label }));
     };
     const { ranks } = data.readSets[readSetAt];
