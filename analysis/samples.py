@@ -5,18 +5,18 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from taxbench.analysis.assignment.result import Assignment
-from taxbench.ingest.counts import Counts
+from taxbench.ingest.counts import SampleCounts
 
 DENSE_CELLS = 2_000_000  # of a table of counts, at a time
 
 
-def summary_by_reads(assignment: Assignment, counts: Counts) -> pd.DataFrame:
+def summary_by_reads(assignment: Assignment, counts: SampleCounts) -> pd.DataFrame:
     """A row per rank, in which each sequence counts as often as it was read."""
     totals = counts.totals[None]
     return pd.concat([_measures(assignment, rank, totals, "reads") for rank in assignment.ranks])
 
 
-def summary_by_sample(assignment: Assignment, counts: Counts) -> pd.DataFrame:
+def summary_by_sample(assignment: Assignment, counts: SampleCounts) -> pd.DataFrame:
     """A row per sample and rank, by the sequences that the sample has and then by its reads."""
     step, parts = max(1, DENSE_CELLS // len(assignment.ids)), []
     for start in range(0, len(counts.samples), step):
@@ -38,7 +38,7 @@ def _measures(assignment: Assignment, rank: str, weights: np.ndarray, unit: str)
     return pd.DataFrame({"rank": rank, unit: weights.sum(axis=1), "named": named, **errors})
 
 
-def taxa_by_samples(assignment: Assignment, counts: Counts) -> tuple[pd.DataFrame, csr_array]:
+def taxa_by_samples(assignment: Assignment, counts: SampleCounts) -> tuple[pd.DataFrame, csr_array]:
     """Each kept lineage, commonest first, and its reads in each sample. Unnamed reads have a row too."""
     names = assignment.names
     lineage = names.groupby(list(names), dropna=False, observed=True, sort=False).ngroup().to_numpy()

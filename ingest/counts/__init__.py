@@ -21,7 +21,7 @@ log = logging.getLogger("taxbench")
 
 
 @dataclass
-class Counts:
+class SampleCounts:
     """`values` has a row for each of the `samples`, and a column for each read, in the reads' order."""
 
     file: str
@@ -34,7 +34,7 @@ class Counts:
         return self.values.sum(axis=0)
 
 
-def read_counts(file: TableLike, ids: pd.Index, sequences: Sequence[str] | None = None) -> Counts:
+def read_counts(file: TableLike, ids: pd.Index, sequences: Sequence[str] | None = None) -> SampleCounts:
     """The counts of the reads with these `ids`. A table that counts any other sequence is refused."""
     name, find = name_of(file), ReadFinder(ids, sequences)
     if (path := path_of(file)) is None:
@@ -50,7 +50,7 @@ def read_counts(file: TableLike, ids: pd.Index, sequences: Sequence[str] | None 
     return _of_reads(read_delimited(Source(stream), find), find, name)
 
 
-def _of_reads(table: FeatureTable, find: ReadFinder, file: str) -> Counts:
+def _of_reads(table: FeatureTable, find: ReadFinder, file: str) -> SampleCounts:
     if not (np.isfinite(table.values.data) & (table.values.data >= 0)).all():
         raise InputError(file, None, "some counts are negative or not numbers.", "Give the raw counts.")
     if not table.values.sum():
@@ -68,7 +68,7 @@ def _of_reads(table: FeatureTable, find: ReadFinder, file: str) -> Counts:
     placed = csr_array((np.ones(len(rows)), (rows, found[rows])), (len(found), len(find.ids)))
     values = csr_array(table.values.T @ placed)
     whole = (values.data % 1 == 0).all() and values.sum() < 2**53
-    return Counts(file, list(table.samples), values.astype(np.int64) if whole else values)
+    return SampleCounts(file, list(table.samples), values.astype(np.int64) if whole else values)
 
 
 def _refuse_strangers(table: FeatureTable, found: np.ndarray, ids: pd.Index, file: str) -> None:

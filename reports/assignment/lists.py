@@ -44,7 +44,7 @@ def references_to_add(
     novel = _commonest_first(reads[(reads["stop"] == Stop.NOVEL) & ~(reads["identity"] >= VARIANT)])
     table = _grouped(
         novel.assign(example=novel.index),
-        ["name", "rank", "stop_rank"],
+        ["name", "rank"],
         ["example", "nearest_name", "identity"],
     )
     if checklist:

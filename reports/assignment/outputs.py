@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from taxbench.analysis.assignment.result import Assignment
 from taxbench.analysis.samples import DENSE_CELLS, taxa_by_samples
 from taxbench.common.frames import write_tsv
-from taxbench.ingest.counts import Counts
+from taxbench.ingest.counts import SampleCounts
 from taxbench.ingest.references.checklist import Checklist
 from taxbench.reports.assignment.figures import report_figures
 from taxbench.reports.assignment.page import report_page
@@ -22,7 +22,7 @@ def write_outputs(
     assignment: Assignment,
     folder: Path,
     *,
-    counts: Counts | None = None,
+    counts: SampleCounts | None = None,
     checklist: Checklist | None = None,
     reads_name: str,
 ) -> None:

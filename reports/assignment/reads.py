@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.analysis.assignment.result import Assignment, Stop
-from taxbench.ingest.counts import Counts
+from taxbench.ingest.counts import SampleCounts
 from taxbench.ingest.references.checklist import Checklist
 from taxbench.ingest.references.library import Library
 from taxbench.taxonomy.spelling import name_key
@@ -12,7 +12,9 @@ from taxbench.taxonomy.spelling import name_key
 SEPARATOR = "; "  # between names in one cell
 
 
-def read_table(assignment: Assignment, counts: Counts | None, checklist: Checklist | None) -> pd.DataFrame:
+def read_table(
+    assignment: Assignment, counts: SampleCounts | None, checklist: Checklist | None
+) -> pd.DataFrame:
     """`name`, `rank` and `probability` are of the lowest name kept. `likeliest` is the name at `stop_rank`.
 
     Only counts add `reads` and `samples`.

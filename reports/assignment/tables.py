@@ -9,7 +9,7 @@ import pandas as pd
 from taxbench.analysis import samples
 from taxbench.analysis.assignment.result import Assignment
 from taxbench.analysis.layouts import phyloseq_table, qiime2_table
-from taxbench.ingest.counts import Counts
+from taxbench.ingest.counts import SampleCounts
 from taxbench.ingest.references.checklist import Checklist
 from taxbench.reports.assignment import lists
 from taxbench.reports.assignment.reads import disagreements, read_table
@@ -18,7 +18,7 @@ from taxbench.reports.assignment.reads import disagreements, read_table
 @dataclass
 class AssignmentTables:
     assignment: Assignment
-    counts: Counts | None
+    counts: SampleCounts | None
     checklist: Checklist | None
 
     @cached_property
