@@ -39,6 +39,8 @@ nav:
       - manifests.md
       - registry.md
   - Measurements:
+      - validation/novelty.md
+      - validation/assign.md
       - validation/recipes.md
       - validation/thresholds.md
       - studies/pollen.md

@@ -9,7 +9,7 @@ from Bio.Data.IUPACData import ambiguous_dna_values
 from Bio.Seq import reverse_complement
 
 from taxbench.common.errors import TaxbenchError
-from taxbench.sequences.kmers import compiled
+from taxbench.sequences.compiling import compiled
 
 # Each letter as a bit for each base that it can be.
 BITS = bytes(
