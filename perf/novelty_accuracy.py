@@ -23,7 +23,7 @@ SELECT benchmark, classifier, rank,
     100 * any_value(value)
         FILTER (metric = 'accuracy' AND setting = 'AR' AND partition = 'observed_everywhere') AS known,
     100 * any_value(value) FILTER (metric = 'taxxi_accuracy') AS taxxi
-FROM metrics WHERE rank IN ('family', 'genus', 'species') GROUP BY ALL ORDER BY ALL
+FROM metrics WHERE rank IN ('family', 'tribe', 'genus', 'species') GROUP BY ALL ORDER BY ALL
 """
 CALIBRATION = (
     "SELECT * FROM calibration_error WHERE partition = 'all' AND rank IN ('family', 'genus', 'species')"
@@ -87,8 +87,8 @@ def main(db: str, sets: list[str]) -> None:
         for benchmark in add(name, db):
             for label, options in variants.items():
                 taxbench.run(["novelty"], benchmark=benchmark, name=label, options=options, threads=2, db=db)
-            if name in ("coi", "its2", "fish"):
-                taxbench.run(["sintax"], benchmark=benchmark, threads=2, db=db)
+            if name != "taxxi":
+                taxbench.run(["kmer-top-hit", "sintax"], benchmark=benchmark, threads=2, db=db)
     for query in (FIGURES, CALIBRATION):
         print(taxbench.sql(query, db=db).round(3).to_string(index=False))
 

@@ -69,6 +69,7 @@ class Novelty(Model):
         practice = practise(self.references, to_species, read_length, count, seed, self.threads)
         steps = in_batches(lambda rank: self._steps(practice, rank.start), lineages.shape[1], 1, self.threads)
         features, possible, outcomes = map(np.concatenate, zip(*steps, strict=True))
+        del steps
         self.arrays |= fit_network(features, possible, outcomes, seed)._asdict()
         self.arrays["practised"] = practice.mix(self.references.clades)
         self.details = {

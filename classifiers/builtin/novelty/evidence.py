@@ -25,7 +25,9 @@ class _Step:
 
     def __init__(self, clades: Clades, matches: Matches, parent: np.ndarray, depth: int) -> None:
         self.clades, self.parent, self.depth = clades, parent, depth
-        self.matches = Matches(*(np.ascontiguousarray(column.T) for column in matches))
+        self.sites = matches.sites  # Only a few candidates' are read, so they are not turned.
+        turned = (column if column is self.sites else np.ascontiguousarray(column.T) for column in matches)
+        self.matches = Matches(*turned)
         self.queries = np.arange(len(parent))
         self.found = self.matches.reference >= 0
         self.taxon, self.child, self.grandchild = (
@@ -92,7 +94,7 @@ class _Step:
         matches, leader = self.matches, None
         for place, exists in nearest:
             compared = (matches.coverage[place, self.queries] * matches.span).clip(min=20)
-            distances = np.log(0.003 + matches.sites[place, :, self.queries].T / compared)
+            distances = np.log(0.003 + self.sites[self.queries, place].T / compared)
             self.added.append((distances if leader is None else distances - leader) * exists)
             leader = distances if leader is None else leader
 

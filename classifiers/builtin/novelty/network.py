@@ -28,31 +28,36 @@ class Network(NamedTuple):
 
     def predict(self, features: np.ndarray, possible: np.ndarray) -> np.ndarray:
         features = features[:, : len(self.mean)]  # An older model knows only the first ones.
-        inputs = (features.clip(self.lowest, self.highest) - self.mean) / self.spread
+        inputs = np.minimum(np.maximum(features, self.lowest), self.highest)
+        inputs -= self.mean
+        inputs /= self.spread
         hidden = _layer(inputs, self.hidden_weights, self.hidden_bias).clip(min=0)
         return _softmax(_layer(hidden, self.output_weights, self.output_bias), possible)
 
 
 def fit_network(features: np.ndarray, possible: np.ndarray, outcomes: np.ndarray, seed: int) -> Network:
-    """Minimise the log loss, which rewards calibration, by Adam with weight decay."""
+    """Minimise the log loss, which rewards calibration, by Adam with weight decay. Overwrites `features`."""
     from threadpoolctl import threadpool_limits
 
     random = np.random.default_rng(seed)
     width, choices = features.shape[1], possible.shape[1]
     mean, spread = features.mean(axis=0), features.std(axis=0) + 0.05
-    inputs, truth = (features - mean) / spread, np.eye(choices, dtype=np.float32)[outcomes]
+    lowest, highest = features.min(axis=0), features.max(axis=0)
+    inputs, truth = features, np.eye(choices, dtype=np.float32)[outcomes]
+    inputs -= mean
+    inputs /= spread
     start = random.standard_normal((width, HIDDEN), np.float32) / width**0.5
     weights = [start, *(np.zeros(shape, np.float32) for shape in (HIDDEN, (HIDDEN, choices), choices))]
     moments = [np.zeros((2, array.size), np.float32) for array in weights]
     steps = min(max(len(inputs) // 20, FEWEST_STEPS), MOST_STEPS)
     with threadpool_limits(1, "blas"):  # the order of sums must not depend on the machine's cores
         for step, rows in enumerate(random.integers(len(inputs), size=(steps, BATCH))):
-            gradients = _gradients(weights, inputs[rows], possible[rows], truth[rows])
+            gradients = _gradients(weights, *(each.take(rows, axis=0) for each in (inputs, possible, truth)))
             for array, gradient, moment in zip(weights, gradients, moments, strict=True):
                 rate = LEARNING_RATE * (1 - step / steps)
                 _adam(array.ravel(), gradient.ravel(), moment, step, rate, DECAY * (array.ndim - 1))
     output = (array / TEMPERATURE for array in weights[2:])
-    return Network(features.min(axis=0), features.max(axis=0), mean, spread, *weights[:2], *output)
+    return Network(lowest, highest, mean, spread, *weights[:2], *output)
 
 
 def _gradients(weights: list, inputs: np.ndarray, possible: np.ndarray, truth: np.ndarray) -> tuple:

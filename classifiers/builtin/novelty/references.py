@@ -39,7 +39,7 @@ class Matches(NamedTuple):
     shared: np.ndarray  # rare k-mers in common, as a share of the most that any candidate has
     yardstick: np.ndarray  # the similarity of the best hit itself to each candidate, over the same region
     copies: np.ndarray  # how many records have this sequence and lineage
-    sites: np.ndarray  # queries x measures x candidates: see sites.py
+    sites: np.ndarray  # queries x candidates x measures: see sites.py
     span: np.ndarray  # per query: how many letters were compared
     score: np.ndarray  # per query: the highest alignment score
     hidden: np.ndarray  # per query: the first and last row that it could not see
@@ -86,9 +86,9 @@ class References:
         )
         yardstick = self._yardstick(queries, found, offsets)
         columns = found.astype(int), similarity, coverage, shared, yardstick, self.copies[found]
-        measures = np.take_along_axis(measure_sites(sites, queries.starts), order[:, None], axis=2)
+        measures = measure_sites(sites, queries.starts)[np.arange(len(order))[:, None], order]
         # The evidence is summed over candidates, which is far quicker with the queries side by side.
-        return Matches._make([*map(np.asfortranarray, [*columns, measures]), span, score, hidden])
+        return Matches._make([*map(np.asfortranarray, columns), measures, span, score, hidden])
 
     def one_of_each(self, queries: Packed) -> tuple[np.ndarray, np.ndarray]:
         """A reference from each of the nearest taxa of the last rank, and its similarity."""

@@ -28,8 +28,8 @@ class Sites(NamedTuple):
 
 @compiled
 def measure_sites(sites: Sites, starts: np.ndarray) -> np.ndarray:
-    """Queries x measures x candidates."""
-    measures, sums = np.zeros((len(starts) - 1, MEASURES, WIDTH), np.float32), vectors(MEASURES)
+    """Queries x candidates x measures."""
+    measures, sums = np.zeros((len(starts) - 1, WIDTH, MEASURES), np.float32), vectors(MEASURES)
     for query in range(len(measures)):
         first, last = starts[query], starts[query + 1]
         covered, differs = sites.covered[first:last], sites.differs[first:last]
@@ -69,7 +69,7 @@ def _measure(
                 _add(sums, RARE_MATCHES, covered[i] & ~bits, SURPRISE[int(rate * WIDTH)])
         for measure in range(MEASURES):
             for lane in range(WIDTH):
-                measures[measure, lane] += sums[measure, lane] / UNIT
+                measures[lane, measure] += sums[measure, lane] / UNIT
 
 
 @lean

@@ -152,7 +152,7 @@ def test_differences_are_told_apart_by_kind_and_codon_position():
         other[place] = transversion[read[place]]
     references = pack(["".join(other)], "nt")
     found = References(references, np.zeros((1, 1), int), "nt", build_index(references, 8, 4), None)
-    measures = found.search(pack([read], "nt")).sites[0, :, 0]
+    measures = found.search(pack([read], "nt")).sites[0, 0]
     assert measures[[sites.DIFFERENCES, sites.TRANSVERSIONS, sites.OUT_OF_PHASE]].tolist() == [11, 3, 3]
 
 
