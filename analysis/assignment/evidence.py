@@ -17,6 +17,7 @@ from taxbench.classifiers.outside import run_recipe
 from taxbench.common.paths import PathLike
 from taxbench.ingest.predictions.normalise import Predictions
 from taxbench.ingest.references.library import Library
+from taxbench.sequences.kmers import pack
 from taxbench.taxonomy.taxa import NONE, Taxonomy, lowest_taxon
 
 log = logging.getLogger("taxbench")
@@ -32,7 +33,7 @@ class Opinions(NamedTuple):
 
 
 @dataclass
-class Evidence:
+class ReadEvidence:
     """`novelty` always takes part, since it tells how likely a read is to be new to the library."""
 
     descent: Descent
@@ -68,6 +69,12 @@ def run_quietly(
     log.info(f"Running {name}.")
     with quietly():
         return run_recipe(recipe, library, reads, threads=threads)
+
+
+def with_library(model: Novelty, library: Library, lineages: np.ndarray) -> Novelty:
+    """The model that learned with part of the library hidden, now searching all of it."""
+    named = lineages[:, 0] != NONE
+    return model.with_references(pack(library.records["sequence"][named], library.alphabet), lineages[named])
 
 
 def opinions(calls: Sequence[Predictions], ids: pd.Index, taxonomy: Taxonomy) -> Opinions:

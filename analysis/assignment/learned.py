@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from taxbench.analysis.assignment.evidence import Evidence, Opinions
+from taxbench.analysis.assignment.evidence import Opinions, ReadEvidence
 from taxbench.analysis.assignment.practice import Answered
 from taxbench.benchmarks.prepare.library import PreparedLibrary
 from taxbench.benchmarks.splits.siblings import ReferencePool
@@ -45,6 +45,7 @@ class Learned:
     practice: Answered
 
     def save(self, out: Path) -> None:
+        _ = self.model.references  # Its index is saved with it.
         self.model.save(folder := out / FOLDER)
         for name in TABLES:
             getattr(self.prepared.library, name).to_parquet(folder / f"{name}.parquet")
@@ -71,7 +72,7 @@ def load_learned(out: Path, threads: int) -> Learned:
         with np.load(folder / "practice.npz") as arrays:
             descent = Descent(*(arrays[name] for name in Descent._fields))
             others = Opinions(*(arrays[f"others_{name}"] for name in Opinions._fields))
-            practice = Answered(Evidence(descent, others), *(arrays[name] for name in ANSWERS))
+            practice = Answered(ReadEvidence(descent, others), *(arrays[name] for name in ANSWERS))
     except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
         cause, advice = "what assign learned cannot be read.", "Give the library itself as --reference."
         raise InputError(folder, None, cause, advice) from error

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from taxbench.analysis.assignment.evidence import Evidence, opinions, run_quietly
+from taxbench.analysis.assignment.evidence import ReadEvidence, opinions, run_quietly
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.learned import Learned
 from taxbench.analysis.assignment.mix import mix_of, novel_among_close, shift_of
@@ -15,7 +15,6 @@ from taxbench.analysis.assignment.probability import beyond_practice, calibrated
 from taxbench.analysis.assignment.result import Assignment, Stop
 from taxbench.analysis.assignment.sources import TOLD, discount, foreignness, neatness
 from taxbench.analysis.assignment.tools import Tools
-from taxbench.benchmarks.audit.search import imprecise_names
 from taxbench.classifiers.builtin import Ties
 from taxbench.classifiers.builtin.novelty.decision import reweigh
 from taxbench.common.wording import counted
@@ -28,7 +27,7 @@ log = logging.getLogger("taxbench")
 DECIMALS = 4
 
 
-class Judged(NamedTuple):
+class Verdicts(NamedTuple):
     """Arrays with a row per distinct sequence, and a column per rank."""
 
     taxa: np.ndarray
@@ -49,7 +48,7 @@ def name_reads(
     descent, ties = learned.model.descend(distinct.tolist(), with_ties=True)
     queries = pd.DataFrame({"id": pd.RangeIndex(len(distinct)).astype("str"), "sequence": distinct})
     calls = [run_quietly(name, each, library, queries, threads) for name, each in tools.others.items()]
-    evidence = Evidence(descent, opinions(calls, pd.Index(queries["id"]), taxonomy))
+    evidence = ReadEvidence(descent, opinions(calls, pd.Index(queries["id"]), taxonomy))
     judged = judge(
         evidence, nearest.identity[:, 0], learned, lineages, np.isin(list(tools.prepared), list(tools.chosen))
     )
@@ -82,8 +81,8 @@ def name_reads(
 
 
 def judge(
-    evidence: Evidence, identity: np.ndarray, learned: Learned, lineages: np.ndarray, chosen: np.ndarray
-) -> Judged:
+    evidence: ReadEvidence, identity: np.ndarray, learned: Learned, lineages: np.ndarray, chosen: np.ndarray
+) -> Verdicts:
     """Give each read the lineage, of the `chosen` classifiers', with the most ranks expected to be right."""
     library, practised = learned.prepared.library, learned.model.arrays["practised"]
     mix = mix_of(evidence.descent, identity, practised)
@@ -92,20 +91,15 @@ def judge(
     taxa, right = proposals.taxa.copy(), probabilities(proposals, learned.practice, shift, practised)
     taxa[:, beyond_practice(identity, learned.practice), 1:] = NONE
     risk = 0.0
-    if "species" in library.ranks:
+    if "species" in library.ranks and library.names["species"].notna().any():
         rank = library.ranks.index("species")
-        species, imprecise = lineages[:, rank], imprecise_names(library.names)
-        if (species != NONE).any():
-            risk = foreignness(species, novel_among_close(mix, rank)) * neatness(
-                species, library.records["sequence"]
-            )
-            right[..., rank] = discount(right[..., rank], taxa[..., rank], species, risk)
-        if (species[~imprecise] != NONE).any():  # "Salmo sp. 3" is then no species to name a read after.
-            taxa[np.isin(taxa[..., rank], species[imprecise]), rank:] = NONE
+        species, sequences = lineages[:, rank], library.records["sequence"]
+        risk = foreignness(species, novel_among_close(mix, rank)) * neatness(species, sequences)
+        right[..., rank] = discount(right[..., rank], taxa[..., rank], species, risk)
     right = np.minimum.accumulate(right * (taxa != NONE), axis=-1).round(DECIMALS)
     best = np.where(chosen[:, None], right.sum(axis=-1), -1).argmax(axis=0), np.arange(taxa.shape[1])
     novel = 1 - np.cumprod(1 - reweigh(evidence.descent, shift).new, axis=1)
-    return Judged(taxa[best], right[best], novel, proposals.taxa, mix, risk)
+    return Verdicts(taxa[best], right[best], novel, proposals.taxa, mix, risk)
 
 
 def _nearest_references(
@@ -146,7 +140,7 @@ def _stops(
     return pd.DataFrame(table, reads.index)[~kept[:, -1]]
 
 
-def _warnings(learned: Learned, judged: Judged, tools: Tools) -> list[str]:
+def _warnings(learned: Learned, judged: Verdicts, tools: Tools) -> list[str]:
     ranks, warnings = learned.prepared.library.ranks, []
     if judged.risk >= TOLD:
         warnings.append(

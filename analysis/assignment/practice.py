@@ -10,16 +10,18 @@ import pandas as pd
 
 from taxbench.analysis.assignment.evidence import (
     NOVELTY,
-    Evidence,
+    ReadEvidence,
     opinions,
     quietly,
     run_quietly,
     train_novelty,
+    with_library,
 )
 from taxbench.benchmarks.splits.novel_taxa import novel_taxa
 from taxbench.benchmarks.splits.siblings import ReferencePool, Sibling
 from taxbench.benchmarks.splits.split import eligible_queries
 from taxbench.classifiers.builtin import NOVEL
+from taxbench.classifiers.builtin.novelty.classifier import Novelty
 from taxbench.classifiers.builtin.novelty.decision import Descent, decide
 from taxbench.classifiers.runner.outputs import BUILT_IN, pool
 from taxbench.common.errors import InputError
@@ -42,7 +44,7 @@ LONGER = 1.3  # a reference this much longer than the user's reads gives only a 
 class Answered:
     """What was said of the practice reads, with the answers."""
 
-    evidence: Evidence
+    evidence: ReadEvidence
     truth: np.ndarray  # reads x ranks
     known: np.ndarray  # how many of each read's ranks its fold's reference had
     identity: np.ndarray  # to the nearest reference of its fold
@@ -50,11 +52,12 @@ class Answered:
 
 @dataclass
 class PracticeRuns:
-    """The split, and each classifier's calls on it."""
+    """The split, and each classifier's calls on it. `model` is `novelty`, with nothing hidden any more."""
 
     sibling: Sibling
     calls: dict[str, Predictions]
     answered: Answered
+    model: Novelty
 
 
 def refuse_small(library: Library) -> None:
@@ -96,10 +99,11 @@ def hide_and_classify(
     asked = np.concatenate(rows)
     ids = pd.Index(library.records["id"][asked])
     calls = {name: pool(each, library.ranks) for name, each in parts.items()}
-    evidence = Evidence(descent, opinions(list(calls.values()), ids, taxonomy))
+    evidence = ReadEvidence(descent, opinions(list(calls.values()), ids, taxonomy))
     identity = sibling.identities[READS][asked].to_numpy()
     answered = Answered(evidence, lineages[asked], np.concatenate(known), identity)
-    return PracticeRuns(sibling, {NOVELTY: _calls(descent, ids, taxonomy)} | calls, answered)
+    calls = {NOVELTY: _calls(descent, ids, taxonomy)} | calls
+    return PracticeRuns(sibling, calls, answered, with_library(model, library, lineages))
 
 
 def _calls(descent: Descent, ids: pd.Index, taxonomy: Taxonomy) -> Predictions:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from taxbench.analysis.assignment.evidence import Evidence
+from taxbench.analysis.assignment.evidence import ReadEvidence
 from taxbench.analysis.assignment.practice import Answered
 from taxbench.classifiers.builtin.novelty.decision import reweigh
 from taxbench.taxonomy.taxa import NONE
 
 FEWEST_EXAMPLES = 15  # of known taxa, and of novel ones, for a rank to be calibrated
 PLAUSIBLE = 0.05  # Less likely names are never kept, so they do not shape the fit.
-STIFFNESS = (10, 50, 1)  # against changing the intercept, the slope, and another classifier's weight
+STIFFNESS = (25, 100, 1)  # against changing the intercept, the slope, and another classifier's weight
 STEPS = 25
 FARTHEST, FAR = 0.02, 80  # a share of the practice reads, and a percent identity
 # Real reads differ from practice ones in two ways that one library hides: see docs/validation/assign.md.
@@ -38,7 +38,7 @@ class Proposals(NamedTuple):
         return np.stack(terms, axis=-1)
 
 
-def propose(evidence: Evidence, shift: np.ndarray) -> Proposals:
+def propose(evidence: ReadEvidence, shift: np.ndarray) -> Proposals:
     descent, others = reweigh(evidence.descent, shift), evidence.others
     on_target = ~descent.off_target[:, None]
     right, known = (np.cumprod(each, axis=1) * on_target for each in (descent.child, 1 - descent.new))
@@ -71,7 +71,7 @@ def probabilities(
 
 
 def beyond_practice(identity: np.ndarray, practice: Answered) -> np.ndarray:
-    """Mark the reads that are farther from the library than nearly every practice read, as human from fish."""
+    """Mark the reads that are farther from the library than nearly every practice read."""
     return identity < min(np.quantile(practice.identity, FARTHEST), FAR)
 
 

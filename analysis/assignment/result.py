@@ -88,7 +88,8 @@ class Assignment(Printable):
         """
         kept = self.kept[rank].to_numpy()
         weights = np.ones(len(kept)) if weights is None else np.asarray(weights)
-        groups = pd.factorize(self.reads["nearest_name"][kept], use_na_sentinel=False)[0]
+        alike = self.reads["nearest_name"] if rank in self.ranks[-2:] else self.candidates.iloc[:, -2]
+        groups = pd.factorize(alike[kept], use_na_sentinel=False)[0]
         right = self.probability[rank].to_numpy()[kept]
         return expected_error(right, groups, weights[..., kept])
 

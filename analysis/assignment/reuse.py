@@ -3,26 +3,24 @@
 import logging
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
-from taxbench.analysis.assignment.evidence import NOVELTY, train_novelty
 from taxbench.analysis.assignment.learned import REGISTRY, Learned, Lesson, has_lesson, load_learned
 from taxbench.analysis.assignment.practice import hide_and_classify, refuse_small
 from taxbench.analysis.assignment.practice_registry import store_practice
 from taxbench.analysis.assignment.tools import Tools
+from taxbench.benchmarks.audit.search import imprecise_names
 from taxbench.benchmarks.prepare.cutting import RELATED, refuse_other_marker, refuse_primers_on
 from taxbench.benchmarks.prepare.library import prepare_library
 from taxbench.benchmarks.splits.siblings import ReferencePool
 from taxbench.common.errors import InputError
-from taxbench.common.wording import counted
 from taxbench.ingest.references.library import Library, checksum
 from taxbench.sequences.neighbours import Nearest
 from taxbench.sequences.primers import parse_primers
-from taxbench.taxonomy.taxa import build_taxonomy
 
 log = logging.getLogger("taxbench")
 
@@ -31,7 +29,7 @@ GIVE_LIBRARY = "Give the library itself as --reference."
 
 
 @dataclass
-class Origin:
+class LibraryOrigin:
     """A library, and what `folder` has learned from it. It is `whole` unless it is that folder's cut one."""
 
     library: Library
@@ -43,7 +41,7 @@ class Origin:
     classifiers: list[str] = field(default_factory=list)  # to use if none are named
 
 
-def from_library(library: Library, primers: str | None, out: Path, threads: int) -> Origin:
+def from_library(library: Library, primers: str | None, out: Path, threads: int) -> LibraryOrigin:
     for note in library.notes:
         log.info(note)
     if library.records["sequence"].isna().all():
@@ -51,7 +49,9 @@ def from_library(library: Library, primers: str | None, out: Path, threads: int)
             library.file, None, "it has lineages, but no sequences.", "Give the library's FASTA."
         )
     refuse_small(library)
-    origin = Origin(library, checksum(library.records[["id", "sequence"]], library.names), primers, out, True)
+    origin = LibraryOrigin(
+        library, checksum(library.records[["id", "sequence"]], library.names), primers, out, True
+    )
     with suppress(InputError):  # With nothing readable there, it is learned anew.
         earlier = load_learned(out, threads)
         if (earlier.lesson.checksum, earlier.lesson.primers) == (origin.checksum, primers):
@@ -59,7 +59,7 @@ def from_library(library: Library, primers: str | None, out: Path, threads: int)
     return origin
 
 
-def from_folder(folder: Path, primers: str | None, threads: int) -> Origin:
+def from_folder(folder: Path, primers: str | None, threads: int) -> LibraryOrigin:
     if not has_lesson(folder):
         raise InputError(folder, None, "this folder was not written by assign.", GIVE_LIBRARY)
     earlier = load_learned(folder, threads)
@@ -67,11 +67,11 @@ def from_folder(folder: Path, primers: str | None, threads: int) -> Origin:
     if primers not in (None, lesson.primers):
         raise InputError(folder, None, "its library was not cut with these primers.", GIVE_LIBRARY)
     library = earlier.prepared.library
-    return Origin(library, lesson.checksum, lesson.primers, folder, False, earlier, lesson.classifiers)
+    return LibraryOrigin(library, lesson.checksum, lesson.primers, folder, False, earlier, lesson.classifiers)
 
 
 def learn_or_reuse(
-    origin: Origin, reads: list[str], tools: Tools, threads: int, out: Path
+    origin: LibraryOrigin, reads: list[str], tools: Tools, threads: int, out: Path
 ) -> tuple[Learned, Nearest]:
     """What is learned, which is also saved in `out`, and the nearest reference of each read."""
     lengths = np.array([len(read) for read in reads if read])
@@ -91,14 +91,13 @@ def learn_or_reuse(
             return earlier, nearest
     else:
         prepared = prepare_library(origin.library, reads=reads, primers=origin.primers, dereplicate=False)
+        prepared.library = _without_imprecise_species(prepared.library)
         refuse_small(prepared.library)
         source = ReferencePool(prepared.library)
         nearest = source.neighbours.search(reads, places=1)
     library = prepared.library
     runs = hide_and_classify(source, lengths, tools.others, threads)
     store_practice(runs, tools.prepared, out / REGISTRY)
-    log.info(f"Training {NOVELTY} on all {counted(len(library), 'reference')}.")
-    model = train_novelty(library, build_taxonomy(library.names)[1], length, threads)
     lesson = Lesson(
         release=version("taxbench"),
         checksum=origin.checksum,
@@ -111,11 +110,24 @@ def learn_or_reuse(
         alphabet=library.alphabet,
         region=prepared.region,
     )
-    (learned := Learned(lesson, prepared, source, model, runs.answered)).save(out)
+    (learned := Learned(lesson, prepared, source, runs.model, runs.answered)).save(out)
     return learned, nearest
 
 
-def _nearest_if_alike(origin: Origin, earlier: Learned, reads: list[str], length: int) -> Nearest | None:
+def _without_imprecise_species(library: Library) -> Library:
+    """Name "Perca sp. 3" or a hybrid only to its genus, or it would rival the species that it may be."""
+    imprecise = imprecise_names(library.names)
+    if not imprecise.any() or library.names["species"][~imprecise].isna().all():
+        return library
+    names = library.names.copy()
+    for rank in library.ranks[library.ranks.index("species") :]:
+        names[rank] = names[rank].mask(imprecise).cat.remove_unused_categories()
+    return replace(library, names=names)
+
+
+def _nearest_if_alike(
+    origin: LibraryOrigin, earlier: Learned, reads: list[str], length: int
+) -> Nearest | None:
     """The nearest references, if the reads are of the region that the library was prepared for."""
     lesson = earlier.lesson
     if lesson.primers:

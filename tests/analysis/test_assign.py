@@ -39,10 +39,17 @@ def made(made_once):
             for name in ("alba", "nigra")
             for i in "123"
         ]
+        vague = library[5][0].rsplit("_", 1)[0].replace("simulated", "vague") + "_sp._BD-2002"
+        library += [(vague, library[5][1])]
         (folder / "library.fasta").write_text(fasta(library))
         (folder / "truth.fasta").write_text(files["queries-short.fasta"])
         reads = [(header.split(";")[0], read) for header, read in records(files["queries-short.fasta"])]
-        reads += [(">twin", shared), (">stray", NO_RELATIVE), (">unreadable", "N" * 50)]
+        reads += [
+            (">twin", shared),
+            (">copy", library[5][1]),
+            (">stray", NO_RELATIVE),
+            (">unreadable", "N" * 50),
+        ]
         (folder / "reads.fasta").write_text(fasta(reads))
         taxbench.assign(folder / "reads.fasta", folder / "library.fasta", out=folder / "out")
 
@@ -87,10 +94,10 @@ def true_error(assignment, made, rank):
     return (names != answers[names.index]).mean()
 
 
-def test_the_true_error_is_near_the_expected_one(assignment, made):
+def test_the_true_error_is_within_the_target(assignment, made):
     for row in assignment.summary.itertuples():
         assert row.low <= row.expected_error <= min(row.high, 0.05)
-        assert true_error(assignment, made, row.rank) <= row.high
+        assert true_error(assignment, made, row.rank) <= 0.065  # the target and two standard errors
     assert assignment.kept["genus"].mean() > 0.4
     assert assignment.kept.astype(int).diff(axis=1).max().max() <= 0
 
@@ -100,6 +107,7 @@ def test_each_read_says_why_it_stops(assignment):
     assert reads["stop"][["twin", "stray", "unreadable"]].tolist() == ["several species", *["off-target"] * 2]
     assert sorted(reads["alternatives"]["twin"]) == ["Twinus_alba", "Twinus_nigra"]
     assert (reads["stop_rank"]["twin"], reads["identity"]["twin"]) == ("species", 100)
+    assert reads["alternatives"]["copy"] == () and assignment.probability["species"]["copy"] > 0.8
     assert (reads["stop"].isna() == assignment.kept["species"]).all()
     assert {"novel", "too uncertain"} <= set(reads["stop"])
 

@@ -6,7 +6,7 @@ import pytest
 from Bio.Seq import reverse_complement
 from scipy.special import expit, logit
 
-from taxbench.analysis.assignment.evidence import Evidence, Opinions
+from taxbench.analysis.assignment.evidence import Opinions, ReadEvidence
 from taxbench.analysis.assignment.expected import expected_error
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.mix import mix_of, novel_among_close, shift_of
@@ -114,7 +114,7 @@ def one_rank(stated, scores=None):
     stated, count = stated[:, None], len(stated)
     descent = Descent(np.zeros((count, 1), int), stated, 1 - stated, np.zeros(count, bool))
     scores = np.zeros((0, count, 1)) if scores is None else scores[None, :, None]
-    return Evidence(descent, Opinions(np.zeros(scores.shape, int), scores))
+    return ReadEvidence(descent, Opinions(np.zeros(scores.shape, int), scores))
 
 
 def calibrated(evidence, right, mix=None):
