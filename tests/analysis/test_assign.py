@@ -189,3 +189,15 @@ def test_what_was_learned_is_not_used_for_another_region(made, write, tmp_path):
 def test_a_percentage_and_a_strange_folder_are_refused(made, tmp_path):
     assert "Give 5% as 0.05" in refused(tmp_path, made.reads, made.library, max_error=5)
     assert "not written by assign" in refused(tmp_path, made.reads, made.out / "learned")
+
+
+def test_one_read_beside_an_empty_one_is_named(made, write, tmp_path):
+    reads = write(f">empty\n\n>copy;size=7\n{records(made.library.read_text())[5][1]}\n")
+    found = taxbench.assign(reads, made.library, out=shutil.copytree(made.out, tmp_path / "out"))
+    assert found.kept["genus"].to_dict() == {"empty": False, "copy": True}
+
+
+@pytest.mark.long
+def test_the_practice_builds_a_site(made, tmp_path, cli):
+    result = cli("site", "build", "--db", made.out / "practice.duckdb", "--out", tmp_path / "site")
+    assert result.status == 0 and "novelty" in (tmp_path / "site" / "index.html").read_text()
