@@ -61,9 +61,8 @@ class Novelty(Model):
         name_worth: float = 1.0,
         seed: int = 0,
     ) -> None:
-        strand = orient(packed, self.alphabet)
-        packed, lineages, copies = arrange(packed, lineages)
-        self.arrays = packed._asdict() | {"lineages": lineages, "copies": copies, "strand": strand}
+        self.arrays = self._arranged(packed, lineages)
+        lineages = self.arrays["lineages"]
         count = min(max(20 * len(lineages), FEWEST_PRACTICE), MOST_PRACTICE)
         to_species = not self.ranks or "species" in self.ranks
         practice = practise(self.references, to_species, read_length, count, seed, self.threads)
@@ -81,6 +80,19 @@ class Novelty(Model):
             "practice_queries": count,
             "practised_novel_share": round(float(1 - self.arrays["practised"][-1]), 3),
         }
+
+    def with_references(self, packed: Packed, lineages: np.ndarray) -> "Novelty":
+        """A model that has learned the same, and searches these references, which must all have a name."""
+        model = Novelty(self.alphabet, self.threads, self.ranks)
+        learned = {name: self.arrays[name] for name in (*Network._fields, "practised")}
+        model.arrays = self._arranged(packed, lineages) | learned
+        model.details = self.details | {"distinct_references": len(model.arrays["lineages"])}
+        return model
+
+    def _arranged(self, packed: Packed, lineages: np.ndarray) -> dict[str, np.ndarray]:
+        strand = orient(packed, self.alphabet)
+        packed, lineages, copies = arrange(packed, lineages)
+        return packed._asdict() | {"lineages": lineages, "copies": copies, "strand": strand}
 
     def _steps(self, practice: Practice, depth: int) -> tuple[np.ndarray, ...]:
         """The evidence and the right outcome, for the practice queries whose parent at `depth` is known."""
