@@ -135,6 +135,17 @@ def test_identical_records_are_collapsed_and_counted():
     ]
 
 
+def test_a_model_names_the_taxa_of_references_added_later(novelty, library):
+    new_family = library.queries[:48]
+    lineages = np.column_stack(
+        [np.full(48, 0), np.full(48, 1000), 2000 + np.arange(48) // 12, 3000 + np.arange(48) // 3]
+    )
+    model = novelty.with_references(
+        pack(library.references + new_family, "nt"), np.vstack([library.lineages, lineages])
+    )
+    assert (model.classify(new_family).taxa == lineages).all(axis=1).mean() > 0.9
+
+
 def test_two_stages_give_the_same_calls(novelty, library, tmp_path, monkeypatch):
     novelty.save(tmp_path)
     monkeypatch.setattr("taxbench.classifiers.builtin.novelty.references.MOST_FOR_ONE_STAGE", 0)
