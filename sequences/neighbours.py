@@ -29,7 +29,7 @@ class Effort(NamedTuple):
 
 
 FOR_SEVERAL = [Effort(101, 3_000, 5), Effort(93, 60_000, 16)]
-FOR_THE_NEAREST = [Effort(101, 3_000, 2), Effort(99.5, 100_000, 40)]
+FOR_THE_NEAREST = [Effort(101, 3_000, 2), Effort(99.5, 1_000_000, 40)]
 
 
 class Nearest(NamedTuple):
