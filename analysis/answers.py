@@ -132,19 +132,16 @@ def load_runs(
 ) -> list[RunFacts]:
     """The runs of these classifiers, or all that are active."""
     rows = connection.execute(RUNS.format(read_set_id=read_set.read_set_id)).fetchall()
-    runs = {
-        row[1]: RunFacts(
-            *row,
-            json.loads(derived or "{}"),
-            json.loads(details or "{}").get("read", {}),
-            format,
-            parents or (),
-        )
-        for *row, derived, details, format, parents in rows
-    }
+    runs = {run.classifier: run for run in map(_run_facts, rows)}
     return [
         runs[one_of(name, list(runs), f"classifier on {read_set}")] for name in dict.fromkeys(names or runs)
     ]
+
+
+def _run_facts(row: tuple) -> RunFacts:
+    run_id, classifier, score, threshold, checksum, cut, derived, details, format, parents = row
+    origin, read = json.loads(derived or "{}"), json.loads(details or "{}").get("read", {})
+    return RunFacts(run_id, classifier, score, threshold, checksum, cut, origin, read, format, parents or ())
 
 
 def load_answers(
