@@ -155,7 +155,10 @@ def test_report_is_one_file_that_keeps_text_as_text(out):
 
 @pytest.mark.parametrize(
     ("ranks", "sentence"),
-    [(["species"], "No sequence can be named to species"), (RANKS, "No sequence can be named within 5% error")],
+    [
+        (["species"], "No sequence can be named to species"),
+        (RANKS, "No sequence can be named within 5% error"),
+    ],
 )
 def test_ranks_that_cannot_be_named(tmp_path, ranks, sentence):
     assignment = replace(small_assignment(), by_classifier={})
