@@ -10,7 +10,7 @@ from taxbench.registry.checksums import calls_checksum
 from taxbench.registry.scoring import score_runs
 from taxbench.taxonomy.spelling import stored_key
 
-BATCH_CALLS = 500_000
+BATCH_CALLS = 1_000_000
 SCORED = """
 SELECT run_id, count(depth), count(name)
 FROM store.runs LEFT JOIN store.calls USING (run_id)

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -22,7 +23,13 @@ from taxbench.runs.facts import store_classifier
 from taxbench.runs.reading import describe_run
 from taxbench.runs.storing import store_run
 from taxbench.studies.notes import Note, store_notes
-from taxbench.studies.taxclass.benchmarks import ALPHABETS, RANKS, store_study_benchmark
+from taxbench.studies.taxclass.benchmarks import (
+    ALPHABETS,
+    RANKS,
+    StudyFiles,
+    read_study_files,
+    store_study_benchmark,
+)
 from taxbench.studies.taxclass.classifiers import ENTRIES, StudyClassifier
 from taxbench.studies.taxclass.notes import NOT_IN_FOLDER, study_notes
 from taxbench.studies.taxclass.predictions import read_study_predictions
@@ -54,8 +61,14 @@ def import_taxclass(folder: PathLike, *, replace: bool = False, db: PathLike | N
     """Import the study's benchmarks, runs, traces and model sizes: whichever of them the folder has."""
     root = _root(Path(folder))
     report = StudyImport()
-    with transaction(db, create=True) as tx, reading_thread() as reader:
-        files = (each for marker in _markers(root) for each in _find_runs(tx, root, marker, report))
+    with ExitStack() as stack:
+        reader = stack.enter_context(reading_thread())
+        # The benchmarks' files are read while the registry opens, and while the first one is stored.
+        read = {each: reader.submit(read_study_files, root / each / "data", each) for each in _markers(root)}
+        tx = stack.enter_context(transaction(db, create=True))
+        files = (
+            each for marker in read for each in _find_runs(tx, root, marker, read[marker].result(), report)
+        )
         for entry, (run, calls) in tqdm(_read_ahead(files, reader), "Importing", unit="run", disable=None):
             new = store_run(tx, run, calls, entry.about, replace)
             report.stored += new
@@ -82,9 +95,11 @@ def _root(folder: Path) -> Path:
     )
 
 
-def _find_runs(tx: Transaction, root: Path, marker: str, report: StudyImport) -> Iterator[RunFile]:
+def _find_runs(
+    tx: Transaction, root: Path, marker: str, files: StudyFiles, report: StudyImport
+) -> Iterator[RunFile]:
     """Store a marker's benchmark with its notes, and list its prediction files."""
-    benchmark = store_study_benchmark(tx, root / marker / "data", marker)
+    benchmark = store_study_benchmark(tx, files, marker)
     notes, entries = study_notes(marker), _entries(tx, benchmark)
     stored = {each.name for each in tx.find(Classifier)}
     for entry in (each for each in entries if each.name not in stored):

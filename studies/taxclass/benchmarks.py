@@ -1,7 +1,7 @@
 """The study's two benchmarks, with whichever of their sequences the folder has."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,23 +32,39 @@ DESCRIPTIONS = {
 }
 
 
-def store_study_benchmark(tx: Transaction, data: Path, marker: str) -> Benchmark:
+class StudyFiles(NamedTuple):
+    """One marker's lineages, and its sequences by the stem and alphabet of their files."""
+
+    reference: Library
+    queries: Library
+    sequences: dict[tuple[str, str], pd.Series]
+
+
+def read_study_files(data: Path, marker: str) -> StudyFiles:
     reference, queries = (
         read_library(data / f"{name}_tax.tsv", ranks=RANKS[marker]) for name in ("train", "test")
     )
+    sequences = {
+        (stem, alphabet): _sequences(
+            data / f"{stem}_{alphabet}.fasta", queries if stem in READS else reference
+        )
+        for stem in ("train", *READS)
+        for alphabet in ALPHABETS[marker]
+    }
+    return StudyFiles(reference, queries, sequences)
+
+
+def store_study_benchmark(tx: Transaction, files: StudyFiles, marker: str) -> Benchmark:
+    reference, queries, sequences = files
     record = Benchmark(
         name=f"taxclass-{marker}", marker=marker.upper(), description=DESCRIPTIONS[marker], citation=CITATION
     )
     record = store_reference(tx, record, reference, None)
     query_nos = store_queries(tx, record, "main", queries, None)
     for alphabet in ALPHABETS[marker]:
-        store_reference_sequences(
-            tx, record.benchmark_id, alphabet, _sequences(data / f"train_{alphabet}.fasta", reference)
-        )
+        store_reference_sequences(tx, record.benchmark_id, alphabet, sequences["train", alphabet])
         for stem, reads in reversed(READS.items()):
-            rows = pd.DataFrame(
-                {"query_no": query_nos, "sequence": _sequences(data / f"{stem}_{alphabet}.fasta", queries)}
-            )
+            rows = pd.DataFrame({"query_no": query_nos, "sequence": sequences[stem, alphabet]})
             store_read_set(
                 tx, ReadSet(benchmark_id=record.benchmark_id, reads=reads, alphabet=alphabet), rows
             )
