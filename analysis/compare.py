@@ -42,12 +42,15 @@ FROM (
 ORDER BY depth, list_position({partitions}, partition)
 """
 TAXA = """
-SELECT taxon, lineage, a.queries, a.correct AS a_correct, b.correct AS b_correct,
-    a.correct - b.correct AS difference
-FROM (FROM taxon_metrics WHERE {read_set} AND classifier = $a) AS a
-JOIN (FROM taxon_metrics WHERE {read_set} AND classifier = $b) AS b
-    USING (setting, rank, taxon_rank, taxon, lineage)
-WHERE setting = $setting AND rank = $rank AND taxon_rank = $taxon_rank AND a.correct <> b.correct
+SELECT taxon, lineage, max(queries) AS queries,
+    max(correct) FILTER (classifier = $a) AS a_correct,
+    max(correct) FILTER (classifier = $b) AS b_correct,
+    a_correct - b_correct AS difference
+FROM taxon_metrics
+WHERE {read_set} AND classifier IN ($a, $b) AND setting = $setting AND rank = $rank
+    AND taxon_rank = $taxon_rank
+GROUP BY taxon, lineage
+HAVING difference <> 0
 ORDER BY abs(difference) DESC, taxon, lineage
 LIMIT $top
 """

@@ -30,7 +30,7 @@ REMARK = re.compile(
 )
 # EUKARYOME's mark on a homonym, as in `Drosophila(Metazoa)`, or a subgenus inside a binomial.
 AFTER_GENUS = re.compile(r"^([A-Z][a-z]+)(?:\([A-Z][a-z]+\)|[ _]\([A-Z][a-z]+\)(?=[ _][a-z]))")
-PLAIN = re.compile(r"[A-Z][a-z]+(?:[ _][a-z]+)?(?:_[0-9]+)?")
+PLAIN = re.compile(r"[A-Z][A-Za-z0-9-]+(?:[ _][A-Za-z0-9-]+)*")  # with nothing to strip
 SECOND_PREFIX = re.compile(r"^(?:(?:sk|[dkpcofgst])(?:__|:)|D_\d+__)?(?:sub(?:__|:))?", re.IGNORECASE)
 
 
