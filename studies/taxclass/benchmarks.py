@@ -37,7 +37,7 @@ class StudyFiles(NamedTuple):
 
     reference: Library
     queries: Library
-    sequences: dict[tuple[str, str], pd.Series]
+    sequences: dict[tuple[str, Literal["nt", "aa"]], pd.Series]
 
 
 def read_study_files(data: Path, marker: str) -> StudyFiles:
