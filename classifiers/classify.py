@@ -30,7 +30,6 @@ from taxbench.taxonomy.taxa import build_taxonomy
 DEFAULT = "novelty"
 READS_PER_THREAD = 12_288
 DECIMALS = 4
-ALPHABETS = {"nt": "nucleotides", "aa": "amino acids"}
 log = logging.getLogger("taxbench")
 
 
@@ -79,7 +78,7 @@ def classify_in_batches(
         yield _by_recipe(reads, reference, settings)
         return
     trained = _trained(reference, settings, reads)
-    _check_alphabet(reads, trained.model.alphabet)
+    reads.require_alphabet(trained.model.alphabet, "reference")
     if folder := settings.get("save_model"):
         inputs = [fasta, reference, settings.get("reference_taxonomy"), settings.get("taxdump")]
         overwrite = settings.get("overwrite", False)
@@ -98,12 +97,6 @@ def classify_in_batches(
     log.info(f"Classified {counted(reads.count, 'read')} with {trained.classifier}; {silent:,} have no call.")
 
 
-def _check_alphabet(reads: ReadSurvey, alphabet: str) -> None:
-    if alphabet != reads.alphabet:
-        cause = f"the reads are {ALPHABETS[reads.alphabet]}, but the reference has {ALPHABETS[alphabet]}."
-        raise reads.source.error(None, cause, "Give both in one alphabet.")
-
-
 def _by_recipe(reads: ReadSurvey, reference: TableLike | None, settings: ClassifyOptions) -> pd.DataFrame:
     """An outside tool's calls. It is given all the reads at once."""
     from taxbench.classifiers.outside import run_recipe
@@ -113,7 +106,7 @@ def _by_recipe(reads: ReadSurvey, reference: TableLike | None, settings: Classif
     if reference is None or settings.get("model") or settings.get("save_model"):
         raise TaxbenchError(f"{name} is trained each time: it needs a reference, and has no saved model.")
     library = _read_library(reference, settings, reads)
-    _check_alphabet(reads, library.alphabet)
+    reads.require_alphabet(library.alphabet, "reference")
     asked = pd.concat(reads.batches()).drop_duplicates("id")
     found = run_recipe(
         classifier, library, asked, options=settings.get("options"), threads=settings.get("threads", 1)

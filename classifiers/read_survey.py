@@ -9,6 +9,7 @@ import pandas as pd
 
 from taxbench.ingest.references.fasta import stream_fasta
 from taxbench.ingest.text.source import Source
+from taxbench.sequences.alphabets import ALPHABETS
 
 SAMPLE = 5_000
 
@@ -24,6 +25,12 @@ class ReadSurvey:
     @property
     def count(self) -> int:
         return len(self.lines)
+
+    def require_alphabet(self, alphabet: str, holder: str) -> None:
+        """Refuse reads that are not in the alphabet of the sequences that `holder` names."""
+        if alphabet != self.alphabet:
+            cause = f"the reads are {ALPHABETS[self.alphabet]}, but the {holder} has {ALPHABETS[alphabet]}."
+            raise self.source.error(None, cause, "Give both in one alphabet.")
 
     def batches(self) -> Iterator[pd.DataFrame]:
         if self.only_batch is not None:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from taxbench.common.wording import counted
+from taxbench.sequences.alphabets import ALPHABETS
 
 FEW_QUERIES = 30  # a share of fewer is marked
 NONE = "–"
 
 SETTINGS = {"AR": "As recommended (AR)", "FP": "Forced (FP)", "MP": "May abstain (MP)"}
-ALPHABETS = {"nt": "nucleotides", "aa": "amino acids"}
 # The partitions, by whole lineage and by one rank.
 QUERIES = {"all": "All queries", "observed_everywhere": "Known queries", "novel_anywhere": "Novel queries"}
 # What can become of a query at a rank, from right to wrong.

@@ -12,8 +12,7 @@ from taxbench.analysis.assignment.naming import name_reads
 from taxbench.analysis.assignment.result import Assignment
 from taxbench.analysis.assignment.reuse import from_folder, from_library, learn_or_reuse
 from taxbench.analysis.assignment.tools import Tools
-from taxbench.classifiers.classify import ALPHABETS
-from taxbench.classifiers.read_survey import survey_reads
+from taxbench.classifiers.read_survey import ReadSurvey, survey_reads
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.outputs import writing_folder
 from taxbench.common.paths import PathLike
@@ -53,7 +52,7 @@ def assign(
     if threads < 1:
         raise TaxbenchError(f"threads must be at least 1, not {threads}.")
     source = Source(reads)
-    sequences, alphabet = _read(source)
+    sequences = _sequences(survey := survey_reads(source, BATCH))
     table = None if counts is None else read_counts(counts, sequences.index, sequences.tolist())
     local = None if checklist is None else read_checklist(checklist)
     listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
@@ -64,14 +63,10 @@ def assign(
     else:
         library = read_library(reference, reference_taxonomy, ranks=ranks, **options)
         origin = from_library(library, primers, Path(out), threads)
-    if origin.library.alphabet != alphabet:
-        cause = (
-            f"the reads are {ALPHABETS[alphabet]}, but the library has {ALPHABETS[origin.library.alphabet]}."
-        )
-        raise source.error(None, cause, "Give both in one alphabet.")
+    survey.require_alphabet(origin.library.alphabet, "library")
     if local:
         local.marks(origin.library)  # It refuses a checklist that does not suit, before the long work.
-    tools = Tools.find(listed or origin.classifiers, alphabet)
+    tools = Tools.find(listed or origin.classifiers, survey.alphabet)
     inputs = [reads, reference, reference_taxonomy, counts, checklist, options.get("taxdump"), *listed]
     with writing_folder(out, "assign", overwrite=overwrite, inputs=inputs) as draft:
         learned, nearest = learn_or_reuse(origin, sequences.unique().tolist(), tools, threads, draft)
@@ -81,11 +76,10 @@ def assign(
     return assignment
 
 
-def _read(source: Source) -> tuple[pd.Series, str]:
-    """The sequences by ID, and their alphabet."""
-    survey = survey_reads(source, BATCH)
+def _sequences(survey: ReadSurvey) -> pd.Series:
+    """The sequences by ID."""
     records = pd.concat(survey.batches()).drop_duplicates("id")
     sequences = records.set_index("id")["sequence"].fillna("")
     if (sequences == "").all():
-        raise source.error(None, "none of its reads has a sequence.", "Check the file.")
-    return sequences, survey.alphabet
+        raise survey.source.error(None, "none of its reads has a sequence.", "Check the file.")
+    return sequences
