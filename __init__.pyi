@@ -8,6 +8,7 @@ from .analysis.two_step import two_step as two_step
 from .benchmarks.add import add_benchmark as add_benchmark
 from .benchmarks.audit.report import audit as audit
 from .benchmarks.export.folder import export_benchmark as export_benchmark
+from .benchmarks.mocks import add_mock as add_mock
 from .benchmarks.prepare.folder import prepare as prepare
 from .benchmarks.private_truth import set_private_truth as set_private_truth
 from .benchmarks.query_sets import add_queries as add_queries

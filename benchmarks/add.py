@@ -201,7 +201,7 @@ def store_reference(
             Rank(benchmark_id=benchmark_id, depth=i, name=rank) for i, rank in enumerate(reference.ranks)
         )
         tx.add(record)
-        _store_taxa(tx, benchmark_id, taxonomy, 0)
+        store_taxa(tx, benchmark_id, taxonomy, 0)
         tx.insert("refs", _with_nulls(refs, "taxon_id").assign(benchmark_id=benchmark_id, ref_no=refs.index))
         tx.insert("held_out", held_out.assign(benchmark_id=benchmark_id))
         if reference.spellings and len(findings := spelling_findings(reference)):
@@ -211,11 +211,17 @@ def store_reference(
 
 
 def store_queries(
-    tx: Transaction, record: Benchmark, query_set: str, queries: Library, ambiguous: Ambiguous | None
+    tx: Transaction,
+    record: Benchmark,
+    query_set: str,
+    queries: Library,
+    ambiguous: Ambiguous | None,
+    samples: str | None = None,
 ) -> np.ndarray:
     """Store a query set, unless it is there already, and give its query numbers.
 
     The library's records may have the columns `fold` (from 1) and `query_group`.
+    `samples` is the checksum of a mock's counts and expected taxa, which are frozen with its queries.
     """
     benchmark_id = record.benchmark_id
     before = load_taxonomy(tx.sql, benchmark_id)
@@ -224,9 +230,11 @@ def store_queries(
     rows = rows.fillna({"fold": 1}).astype({"fold": int, "query_group": "str", "weight": float})
     rows["taxon_id"] = lowest_taxon(lineages)
     digest = checksum(rows, taxonomy.taxa.loc[np.unique(lineages[lineages != NONE]), ["parent_id", "key"]])
+    if samples:
+        digest = checksum(pd.DataFrame([digest, samples]))
     stored = tx.find(QuerySet, benchmark_id=benchmark_id, name=query_set)
     if stored and stored[0].checksum != digest:
-        raise _differs(record.name, "other queries")
+        raise _differs(record.name, "other queries, counts or expected taxa" if samples else "other queries")
     [(first,)] = tx.sql.execute(
         "SELECT coalesce(min(query_no) FILTER (query_set = ?), count(*))"
         " FROM store.queries WHERE benchmark_id = ?",
@@ -239,7 +247,7 @@ def store_queries(
         ]
         rows = rows.assign(named_ranks=(lineages != NONE).sum(axis=1), observed_ranks=known.sum(axis=1))
         tx.add(QuerySet(benchmark_id=benchmark_id, name=query_set, checksum=digest))
-        _store_taxa(tx, benchmark_id, taxonomy, len(before.taxa))
+        store_taxa(tx, benchmark_id, taxonomy, len(before.taxa))
         tx.insert(
             "queries",
             _with_nulls(rows, "taxon_id").assign(
@@ -274,7 +282,8 @@ def _differs(name: str, what: str) -> TaxbenchError:
     )
 
 
-def _store_taxa(tx: Transaction, benchmark_id: int, taxonomy: Taxonomy, first: int) -> None:
+def store_taxa(tx: Transaction, benchmark_id: int, taxonomy: Taxonomy, first: int) -> None:
+    """Store the taxa from the id `first` on."""
     taxa = _with_nulls(taxonomy.taxa.iloc[first:], "parent_id")
     lineages = taxonomy.lineages[first:-1]
     offsets = np.append(0, (taxa["depth"] + 1).cumsum()).astype(np.int32)

@@ -9,6 +9,10 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.registry.quoting import literal
 
 SETTINGS = ("AR", "FP", "MP")
+MOCK = "mock"  # the design of a mock community
+COMMUNITY_METRICS = (
+    "taxon_accuracy, taxon_detection, bray_curtis, richness_ratio, name_accuracy, unnamed_share"
+)
 
 
 class ReadSetKey(NamedTuple):
@@ -49,6 +53,20 @@ def one_of(name: str, choices: Sequence[str], what: str) -> str:
 def find_benchmark(connection: DuckDBPyConnection, name: str) -> int:
     ids = dict(connection.execute("SELECT name, benchmark_id FROM store.benchmarks ORDER BY name").fetchall())
     return ids[one_of(name, list(ids), "benchmark")]
+
+
+def is_mock(connection: DuckDBPyConnection, benchmark: str) -> bool:
+    query = f"SELECT 1 FROM store.benchmarks WHERE name = {literal(benchmark)} AND design = '{MOCK}'"
+    return bool(connection.execute(query).fetchall())
+
+
+def refuse_mock(connection: DuckDBPyConnection, benchmark: str, job: str) -> None:
+    """Stop a `job`, such as "Choosing a threshold", that needs each query's true lineage."""
+    if is_mock(connection, benchmark):
+        raise TaxbenchError(
+            f'{job} needs labelled queries, and "{benchmark}" is a mock community, which has none.\n'
+            "Use another benchmark, or see this one's results with `taxbench leaderboard`."
+        )
 
 
 def find_read_set(

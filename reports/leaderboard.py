@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection, InvalidInputException
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
+from taxbench.registry.lookup import COMMUNITY_METRICS, SETTINGS, ReadSetKey, find_read_set, is_mock, one_of
 from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
 from taxbench.registry.quoting import literal
 
@@ -20,6 +20,10 @@ NOVEL_SHARES = (*(tenths / 10 for tenths in range(11)), None)
 COLUMNS = """place, classifier, accuracy, low, high, observed_accuracy, novel_accuracy, coverage, queries,
   derived, position, worst_place, no_place, balanced_accuracy, balanced_low, balanced_high,
   novel_share, small_group, right_names, wrong_names, rightly_unnamed, wrongly_unnamed, trusted"""
+COMMUNITY_NOTES = [
+    "A mock community, so each figure is a mean over its samples, and there are no places.",
+    "Ordered by the harmonic mean of taxon accuracy (TAR) and taxon detection (TDR).",
+]
 
 
 @dataclass
@@ -30,6 +34,7 @@ class Standings:
     columns: list[str]
     rows: list[dict[str, Any]]
     notes: list[str]
+    mock: bool = False
 
 
 def leaderboard_sql(
@@ -39,6 +44,15 @@ def leaderboard_sql(
     return (
         f"SELECT {COLUMNS}\nFROM {_source(novel_share)}\nWHERE {read_set.where}\n"
         f"  AND rank = {literal(rank)} AND setting = {literal(setting)}\nORDER BY position"
+    )
+
+
+def community_sql(read_set: ReadSetKey, rank: str) -> str:
+    """The query for a mock's leaderboard."""
+    return (
+        "SELECT row_number() OVER (ORDER BY taxon_f DESC, bray_curtis, classifier) AS position, classifier,\n"
+        f"  {COMMUNITY_METRICS}, taxon_f, samples\n"
+        f"FROM community_means\nWHERE {read_set.where} AND rank = {literal(rank)}\nORDER BY position"
     )
 
 
@@ -77,12 +91,17 @@ def standings(
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
         rank = read_set.rank(rank)
+        if mock := is_mock(connection, benchmark):
+            _refuse_choices(benchmark, setting, share)
         try:
-            result = connection.execute(leaderboard_sql(read_set, rank, setting, share))
+            query = community_sql(read_set, rank) if mock else leaderboard_sql(read_set, rank, setting, share)
+            result = connection.execute(query)
         except InvalidInputException as error:  # A site's summary has only some shares.
             raise TaxbenchError(str(error)) from error
         columns = [column[0] for column in result.description]
         rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+        if mock:
+            return Standings(f"{read_set}, {rank}, AR", columns, rows, COMMUNITY_NOTES, mock)
         notes = _order_notes(rows, rank, setting, share) if rows and rows[0]["queries"] else []
         if notes and not rows[0]["trusted"]:
             notes.append(_distrust(connection, read_set, rank, setting, share))
@@ -102,7 +121,7 @@ def leaderboard(
     """List the classifiers on one read set, best first. The rank defaults to the lowest.
 
     `novel_share` is the weight of novel species in `balanced_accuracy`, from 0 to 1, or "own" for their share
-    of the benchmark's queries.
+    of the benchmark's queries. A mock community has its community metrics instead.
     """
     import pandas as pd
 
@@ -116,6 +135,14 @@ def leaderboard(
         db=db,
     )
     return pd.DataFrame(found.rows, columns=found.columns)
+
+
+def _refuse_choices(mock: str, setting: str, share: float | None) -> None:
+    if setting != "AR" or share != BALANCED:
+        raise TaxbenchError(
+            f'"{mock}" is a mock community, which is scored under AR and has no mix of known and novel.\n'
+            "Leave out --setting and --novel-share."
+        )
 
 
 def _source(novel_share: float | None) -> str:

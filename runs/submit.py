@@ -14,7 +14,14 @@ from taxbench.common.validation import from_keywords
 from taxbench.ingest.predictions.options import ReadOptions
 from taxbench.ingest.text.source import TableLike
 from taxbench.ingest.traces import TraceOptions, read_traces
-from taxbench.registry.lookup import ReadSetKey, find_benchmark, find_read_set, one_of
+from taxbench.registry.lookup import (
+    COMMUNITY_METRICS,
+    ReadSetKey,
+    find_benchmark,
+    find_read_set,
+    is_mock,
+    one_of,
+)
 from taxbench.registry.records import Allocation, ClassifierFacts, ReadSet, Run
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.runs.costs import as_traces, model_sizes, store_model_sizes, store_traces
@@ -27,6 +34,11 @@ SELECT rank, position, place, (SELECT count(*) FROM runs WHERE {read_set}) AS ru
     balanced_accuracy, accuracy, observed_accuracy, novel_accuracy
 FROM leaderboard
 WHERE {read_set} AND setting = 'AR' AND classifier = ?
+ORDER BY list_position(?, rank)
+"""
+COMMUNITY = f"""
+SELECT rank, {COMMUNITY_METRICS} FROM community_means
+WHERE {{read_set}} AND classifier = ?
 ORDER BY list_position(?, rank)
 """
 # Where each classifier shows on a benchmark: by a run, a failure or a trace.
@@ -46,7 +58,7 @@ class SubmitOptions(ReadOptions, TraceOptions, ClassifierFacts):
 
 @dataclass
 class Submission(Printable):
-    """What was read, and where the run stands at each rank under AR."""
+    """What was read, and where the run stands at each rank under AR: on a mock, by community metrics."""
 
     read_set: ReadSetKey
     run: Run
@@ -111,7 +123,8 @@ def submit(
         folds = 1 if all_folds else target.queries["fold"].nunique()
         changed |= _store_costs(tx, read_set, classifier, traces, given, folds, replace)
         tx.score()
-        standing = frame(tx.sql, STANDING.format(read_set=read_set.where), [classifier, read_set.ranks])
+        query = COMMUNITY if is_mock(tx.sql, benchmark) else STANDING
+        standing = frame(tx.sql, query.format(read_set=read_set.where), [classifier, read_set.ranks])
         return Submission(read_set, Run(**run.model_dump()), changed, calls.unknown_names, notes, standing)
 
 

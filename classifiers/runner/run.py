@@ -23,6 +23,7 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike, registry_path
 from taxbench.ingest.predictions.identities import identity_floors
 from taxbench.registry.database import reading
+from taxbench.registry.lookup import COMMUNITY_METRICS, is_mock
 from taxbench.registry.transaction import transaction
 
 SHOWN_LINES = 8
@@ -33,12 +34,18 @@ WHERE benchmark = ? AND alphabet = ? AND rank = ? AND setting = 'AR'
     AND list_contains(?, reads) AND list_contains(?, classifier)
 ORDER BY reads, position
 """
+COMMUNITY_SUMMARY = f"""
+SELECT classifier, reads, rank, {COMMUNITY_METRICS}
+FROM community_means
+WHERE benchmark = ? AND alphabet = ? AND rank = ? AND list_contains(?, reads) AND list_contains(?, classifier)
+ORDER BY reads, taxon_f DESC, classifier
+"""
 
 log = logging.getLogger("taxbench")
 
 
 def run(
-    classifiers: PathLike | Sequence[PathLike],
+    classifiers: PathLike | Callable | Sequence[PathLike | Callable],
     *,
     benchmark: str,
     reads: str | Sequence[str] | None = None,
@@ -92,7 +99,7 @@ def run(
 
 
 def prepare(
-    classifiers: PathLike | Sequence[PathLike],
+    classifiers: PathLike | Callable | Sequence[PathLike | Callable],
     benchmark: str,
     reads: str | Sequence[str] | None,
     alphabet: str | None,
@@ -105,7 +112,9 @@ def prepare(
         raise TaxbenchError("The number of threads and the time limit must be above 0.")
     with reading(db) as connection:
         task = load_task(connection, benchmark, reads, alphabet)
-    listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
+    listed = (
+        [classifiers] if isinstance(classifiers, str | os.PathLike) or callable(classifiers) else classifiers
+    )
     prepared = prepare_classifiers(listed, task.read_set.alphabet, **choices)
     if choices.get("identities"):
         identity_floors(choices["identities"], task.taxonomy, [])
@@ -148,6 +157,7 @@ def _summary(task: Task, prepared: list[PreparedClassifier], db: PathLike | None
     read_set, names = task.read_set, [each.name for classifier in prepared for each in classifier.variants]
     reads = [target.read_set.reads for target in task.targets]
     with reading(db) as connection:
+        query = COMMUNITY_SUMMARY if is_mock(connection, read_set.benchmark) else SUMMARY
         return frame(
-            connection, SUMMARY, [read_set.benchmark, read_set.alphabet, read_set.ranks[-1], reads, names]
+            connection, query, [read_set.benchmark, read_set.alphabet, read_set.ranks[-1], reads, names]
         )

@@ -13,6 +13,11 @@ PLACED = (
     {"accuracy": "balanced_accuracy", "low": "balanced_low", "high": "balanced_high"} | ACCURACIES | SHARES
 )
 UNPLACED = SHARES | {"coverage": "coverage"} | ACCURACIES
+COMMUNITY = {
+    "#": "position", "classifier": "classifier", "TAR": "taxon_accuracy", "TDR": "taxon_detection",
+    "Bray-Curtis": "bray_curtis", "found/expected": "richness_ratio", "right names": "name_accuracy",
+    "unnamed reads": "unnamed_share",
+}  # fmt: skip
 
 
 @options.cli.command()
@@ -37,6 +42,10 @@ def leaderboard(output: str, **choice: Any) -> None:
     say("\n".join([found.title, *found.notes]))
     if output != "table":
         write_table(found.columns, [list(row.values()) for row in found.rows], output, sys.stdout)
+        return
+    if found.mock:
+        rows = [[row[column] for column in COMMUNITY.values()] for row in found.rows]
+        write_table(list(COMMUNITY), rows, output, sys.stdout)
         return
     shown = UNPLACED if choice["setting"] == "MP" else PLACED
     rows = [

@@ -79,7 +79,7 @@ class Cells:
 
 def read_delimited(source: Source, find: ReadFinder) -> FeatureTable:
     """The side with more of the reads' IDs has the features."""
-    cells = Cells(table := _table(source))
+    cells = Cells(table := open_table(source))
     labelled = sorted({0, *np.flatnonzero(~cells.numeric | np.isin(table.keys, ID_KEYS)).tolist()})
     matches = {index: find.matches(cells.column(index)) for index in labelled}
     side = max(matches, key=matches.__getitem__)
@@ -123,7 +123,8 @@ def _count_columns(cells: Cells, side: int) -> np.ndarray:
     return is_count
 
 
-def _table(source: Source) -> Table:
+def open_table(source: Source) -> Table:
+    """A table whose headings are free, such as the names of samples."""
     found = [(line, each) for each in DELIMITERS if (line := _header_line(source, each))]
     line, delimiter = min(found, key=lambda each: each[0], default=(_header_line(source, " "), " "))
     if not line:

@@ -1,0 +1,157 @@
+"""Tables of what was put into samples: taxa by samples either way round, a row for each pair, or a list."""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from taxbench.common.errors import InputError
+from taxbench.common.labels import column_key
+from taxbench.ingest.counts.biom import read_biom
+from taxbench.ingest.counts.delimited import SAMPLE_KEYS, TOTALS, open_table
+from taxbench.ingest.references.checklist import COLUMNS
+from taxbench.ingest.tables import NO_NUMBER, NUMBER, Header, Rows, Table, head_cells, parse_numbers
+from taxbench.ingest.text.source import Source
+
+log = logging.getLogger("taxbench")
+
+LINEAGE_KEYS = ("taxonomy", "lineage")
+MIXTURE_KEYS = (*SAMPLE_KEYS[:-1], "community_id", "community", "mock_id", "mock", "mock_community")
+SHARE_KEYS = (
+    "share", "relative_abundance", "abundance", "proportion", "fraction", "percent", "percentage",
+    "frequency", "expected", "expected_abundance", "expected_share", "amount", "present", "presence",
+)  # fmt: skip
+MARKS = {"x": "1", "+": "1", "yes": "1", "true": "1", "present": "1", "no": "0", "false": "0", "absent": "0"}
+EVERY_SAMPLE = ""
+
+IsTaxon = Callable[[str], bool]
+
+
+def read_composition(source: Source, is_taxon: IsTaxon, share_column: str | None) -> pd.DataFrame:
+    """A row per `sample` and `taxon` as written, with its `line` and `share`, which is NaN for presence."""
+    if _is_list(source):
+        numbered = [(number, line.strip().strip('"')) for number, line in source.lines()]
+        listed = pd.DataFrame(numbered, columns=["line", "taxon"])
+        listed = listed[~listed["taxon"].str.startswith("#")]
+        headed = len(listed) and column_key(listed["taxon"].iloc[0]) in (*LINEAGE_KEYS, *COLUMNS, "x")
+        return listed.iloc[int(headed) :].assign(sample=EVERY_SAMPLE, share=np.nan)
+    table = open_table(source)
+    headings = ["", *table.header.names][-len(table.keys) :]
+    if len(headings) == 2 and is_taxon(headings[0]):
+        table = Table(source, Header(table.header.line - 1, table.header.delimiter, ["taxon", "share"]))
+    elif any(map(is_taxon, headings[1:])) and not any(map(is_taxon, table.rows.column(0))):
+        return _wide(table.rows, table.rows.column(0), dict(enumerate(headings[1:], 1)), "sample", "taxon")
+    taxa, used = _taxa(table, is_taxon)
+    sample = table.find(*MIXTURE_KEYS)
+    share = table.position(column_key(share_column)) if share_column else table.find(*SHARE_KEYS)
+    others = {
+        index: headings[index]
+        for index, key in enumerate(table.keys)
+        if index not in (*used, sample, share)
+        and key not in ("", *TOTALS)
+        and _has_amounts(table.rows, index)
+    }
+    if sample is not None and _has_amounts(table.rows, sample) and table.keys[sample] not in SAMPLE_KEYS:
+        sample, others = None, {sample: headings[sample]} | others  # a sample that is named `mock`
+    if sample is None and share is None and others:
+        return _wide(table.rows, taxa, others, "taxon", "sample")
+    if share is None and others:
+        log.info(
+            f"{source.name}: read only which taxa are present. If one of the columns "
+            f"{', '.join(others.values())} has their amounts, name it with --share-column."
+        )
+    return _long(table, taxa, sample, share)
+
+
+def biom_composition(content: bytes, file: str, is_taxon: IsTaxon) -> pd.DataFrame:
+    """As `read_composition`, for a BIOM table whose features are lineages."""
+    taxa, samples, values = read_biom(content, file)
+    if sum(map(is_taxon, samples)) > sum(map(is_taxon, taxa)):
+        taxa, samples, values = samples, taxa, values.T
+    if not (np.isfinite(values.data) & (values.data >= 0)).all():
+        raise InputError(file, None, "some shares are negative or not numbers.", "Correct them.")
+    pairs = pd.MultiIndex.from_product([taxa, samples], names=["taxon", "sample"]).to_frame(index=False)
+    return pairs.assign(share=values.toarray().ravel(), line=0)
+
+
+def _is_list(source: Source) -> bool:
+    """Whether each line is one name or lineage, though that may hold semicolons."""
+    lines = [line for _, line in source.head if not line.startswith("#")]
+    if any("\t" in line for line in lines) or (lines and "," in lines[0]):
+        return False
+    rows = [[cell.strip('"') for cell in cells] for cells in head_cells(source, ";") if len(cells) > 1]
+    cells = pd.Series([cell for row in rows for cell in row[1:]], dtype="str")
+    headed = rows and not {*map(column_key, rows[0])}.isdisjoint([*MIXTURE_KEYS, *LINEAGE_KEYS, *COLUMNS])
+    by_blanks = any(line.startswith('"') and '" "' in line for line in lines)
+    return not (headed or by_blanks or cells.str.fullmatch(f"{NUMBER} ?%?").any())
+
+
+def _taxa(table: Table, is_taxon: IsTaxon) -> tuple[pd.Series, list[int]]:
+    """Each row's name or lineage, and the columns that it is from."""
+    ranks = table.rank_columns(())
+    if (index := table.find(*LINEAGE_KEYS)) is None and len(ranks) > 1:
+        parts = [f"{rank}__" + table.rows.column(at) + ";" for rank, at in ranks.items()]
+        return sum(parts[1:], parts[0]), list(ranks.values())
+    if index is None and (index := table.find(*COLUMNS, *ranks)) is None:
+        found = [sum(map(is_taxon, table.rows.column(at)[:100])) for at in range(len(table.keys))]
+        if not any(found):
+            cause = "no column has lineages, or names that the reference has."
+            raise table.source.error(table.header.line, cause, 'Head the column of taxa "taxon".')
+        index = int(np.argmax(found))
+    return table.rows.column(index), [index]
+
+
+def _long(table: Table, taxa: pd.Series, sample: int | None, share: int | None) -> pd.DataFrame:
+    rows = table.rows
+    entries = pd.DataFrame({"taxon": taxa, "line": rows.lines, "sample": EVERY_SAMPLE, "share": np.nan})
+    if sample is not None:
+        entries["sample"] = rows.column(sample)
+        rows.refuse(entries["sample"] == "", "the row names no sample.", "Name it, or remove the row.")
+    if share is not None:
+        amounts = _amounts(rows, share)
+        blank = pd.Series(np.isnan(amounts))
+        odd = blank & ~blank.groupby(entries["sample"]).transform("all")
+        rows.refuse(odd, "the row has no share, unlike others of its sample.", "Give all of them, or none.")
+        entries["share"] = amounts
+        if _is_marked(rows, share) or table.keys[share] in ("present", "presence"):
+            entries["share"] = np.where(amounts == 0, 0, np.nan)
+    return entries
+
+
+def _wide(rows: Rows, side: pd.Series, top: dict[int, str], down: str, across: str) -> pd.DataFrame:
+    """`down` and `across` say which of the two are the taxa, and which the samples."""
+    columns = [
+        pd.DataFrame({down: side, across: name, "line": rows.lines, "share": _amounts(rows, index)})
+        for index, name in top.items()
+    ]
+    entries = pd.concat(columns, ignore_index=True).fillna({"share": 0})
+    twice = pd.Index(list(top.values()) if across == "sample" else side)
+    if len(twice := twice[twice.duplicated()]):
+        raise rows.source.error(None, f'two samples are named "{twice[0]}".', "Give each its own name.")
+    entries = entries[~entries["sample"].map(column_key).isin(TOTALS)]
+    # Ones and zeros say what is there, and not that it is there in equal amounts.
+    if entries["share"].isin([0, 1]).all() and entries.groupby("sample")["share"].sum().max() > 1:
+        return entries.assign(share=np.where(entries["share"] == 0, 0, np.nan))
+    return entries
+
+
+def _cells(rows: Rows, index: int) -> pd.Series:
+    return rows.column(index).str.lower().replace(MARKS).str.replace(" ?%$", "", regex=True)
+
+
+def _is_marked(rows: Rows, index: int) -> bool:
+    return bool(rows.column(index).str.lower().isin(MARKS).any())
+
+
+def _has_amounts(rows: Rows, index: int) -> bool:
+    """A column with a mistyped share still has amounts, and is refused for that cell."""
+    cells = _cells(rows, index)
+    cells = cells[~cells.isin(NO_NUMBER)]
+    return bool(2 * cells.str.fullmatch(f"-?{NUMBER}").sum() >= len(cells))
+
+
+def _amounts(rows: Rows, index: int) -> np.ndarray:
+    amounts = parse_numbers(_cells(rows, index), rows.lines, rows.source, "share")
+    rows.refuse((amounts < 0) | np.isinf(amounts), '"{}" cannot be a share.', "Correct it.", index)
+    return amounts
