@@ -1,0 +1,1 @@
+"""The standard suite: benchmarks that any machine builds alike from published files."""
