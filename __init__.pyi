@@ -38,4 +38,7 @@ from .studies.exporting import export_study as export_study
 from .studies.importing import import_study as import_study
 from .studies.loading import StudyError as StudyError
 from .studies.preview import preview_board as preview_board
+from .studies.suite.adding import add_suite as add_suite
+from .studies.suite.listing import list_suite as list_suite
+from .studies.suite.running import run_suite as run_suite
 from .studies.taxclass import import_taxclass as import_taxclass

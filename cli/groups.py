@@ -12,6 +12,7 @@ JOBS = {
         "leaderboard", "compare", "recommend", "rules", "calibrate", "two-step",
     ],
     "Benchmark a library": ["audit", "benchmark", "run", "recipes", "workflow"],
+    "Compare on the standard suite": ["suite"],
     "Add results": ["submit", "withdraw", "import"],
     "Query and publish": ["sql", "figure", "site", "export", "check"],
     "Host a public board": ["init", "preview"],

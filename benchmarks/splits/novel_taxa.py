@@ -10,6 +10,8 @@ from taxbench.taxonomy.taxa import NONE, Taxonomy
 
 log = logging.getLogger("taxbench")
 
+Random = np.random.Generator | np.random.RandomState
+
 
 def novel_taxa(
     eligible: np.ndarray,
@@ -17,7 +19,7 @@ def novel_taxa(
     lineages: np.ndarray,
     folds: int,
     share: float,
-    rng: np.random.Generator,
+    rng: Random,
 ) -> Split:
     """Hold out `share` of the records in each fold: an equal part for each rank, and one of known taxa."""
     ranks = taxonomy.ranks[: (lineages[eligible] != NONE).any(axis=0).sum()]
@@ -52,9 +54,7 @@ def _unfit(taxonomy: Taxonomy, lineages: np.ndarray) -> np.ndarray:
     return unfit
 
 
-def _take(
-    units: np.ndarray, parents: np.ndarray, usable: np.ndarray, room: float, rng: np.random.Generator
-) -> np.ndarray:
+def _take(units: np.ndarray, parents: np.ndarray, usable: np.ndarray, room: float, rng: Random) -> np.ndarray:
     """The records of random units with about `room` usable ones in all. Every parent keeps a unit."""
     records = pd.DataFrame({"unit": units, "parent": parents, "size": usable})[units != NONE]
     table = records.groupby("unit").agg({"parent": "first", "size": "sum"}).sample(frac=1, random_state=rng)

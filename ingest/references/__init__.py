@@ -80,12 +80,14 @@ def read_library(
     ranks: str | Sequence[str] | None = None,
     keep_gaps: bool = False,
     keep_repeats: bool = False,
+    skip_unlabelled: bool = False,
     marker: str | None = None,
     **options: Unpack[LibraryOptions],
 ) -> Library:
     """Read a labelled FASTA, a FASTA with its taxonomy file, or a table alone.
 
     `marker` is the benchmark's, and picks the rows of a BOLD file. Show the user the result's `notes`.
+    A sequence that the taxonomy file lacks is an error, or with `skip_unlabelled` is left out.
     """
     taxdump, format = options.get("taxdump"), options.get("format")
     if (path := path_of(taxonomy)) and is_taxdump(path):
@@ -94,7 +96,7 @@ def read_library(
     rank_file = read_rank_file(labels) if labels else None
     request = Request(parse_ranks(ranks), keep_gaps, taxdump, marker, options.get("bold_marker"), rank_file)
     if labels and not rank_file:
-        library = _with_sequences(_read(labels, format, request), source, request)
+        library = _with_sequences(_read(labels, format, request), source, request, skip_unlabelled)
     else:
         library = _read(source, format, request)
         _refuse_missing_sequences(library)
@@ -144,15 +146,19 @@ def _refuse_missing_sequences(library: Library) -> None:
         raise InputError(library.file, line, "the row has no sequence.", "Add it, or remove the row.")
 
 
-def _with_sequences(lineages: Library, source: Source, request: Request) -> Library:
+def _with_sequences(lineages: Library, source: Source, request: Request, skip_unlabelled: bool) -> Library:
     """The records of a FASTA, labelled from a taxonomy file."""
     lineages = without_repeats(lineages)
     fasta, alphabet = read_fasta(source, request.keep_gaps)
     fasta = bold_fasta.without_other_markers(fasta, source, request)
     headers, known = pd.Index(fasta["header"]), pd.Index(lineages.records["id"])
     rows = find_ids(headers, known)
+    if (rows < 0).all():  # An ID can be followed by a bar and an older lineage.
+        rows = known.get_indexer(headers.str.replace(r"\|.*", "", regex=True))
     if by_taxid := (rows < 0).all():  # Emu's IDs open with the taxid that its taxonomy lists.
         rows = known.get_indexer(headers.str.replace("^([0-9]+):.*", r"\1", regex=True))
+    if skip_unlabelled and (listed := rows >= 0).any():
+        fasta, headers, rows = fasta[listed].reset_index(drop=True), headers[listed], rows[listed]
     if (missing := rows < 0).any():
         others = f", nor have {missing.sum() - 1:,} more" if missing.sum() > 1 else ""
         cause = f'"{bare_ids(headers[missing])[0]}" has no row in {lineages.file}{others}.'

@@ -1,0 +1,66 @@
+from typing import Any
+
+import click
+
+import taxbench
+from taxbench.cli import options
+from taxbench.cli.commands.run import classifier_option
+from taxbench.cli.printing import say, show
+
+BRIEF = ["benchmark", "version", "marker", "design", "reads", "added", "licence"]
+
+
+@options.cli.group()
+def suite() -> None:
+    """List, add and run the standard benchmarks of each marker."""
+
+
+@suite.command("list")
+@options.output
+@options.db
+def list_(output: str, db: str | None) -> None:
+    """List the suite's benchmarks. TSV, CSV and JSON add their descriptions, citations and checksums.
+
+    \b
+    taxbench suite list
+    """
+    table = taxbench.list_suite(db=db)
+    show(table[BRIEF] if output == "table" else table, output)
+
+
+@suite.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--from", "folder", metavar="DIR", help="Take the files from this folder, and download none.")
+@click.option("--mirror", metavar="URL", help="A server that has GitHub's raw files at the same paths.")
+@options.db
+def add(names: tuple[str, ...], **arguments: Any) -> None:
+    """Download the named benchmarks, or all, and add them to the registry.
+
+    \b
+    taxbench suite add
+    taxbench suite add 12s-fish mock-12s --from downloads
+    """
+    say(taxbench.add_suite(names, **arguments))
+
+
+@suite.command()
+@click.argument("classifiers", nargs=-1, required=True)
+@click.option(
+    "--benchmark", "benchmarks", metavar="NAME", multiple=True, help="May be repeated.  [default: all]"
+)
+@click.option("--reads", metavar="NAME", multiple=True, help="A read set; may be repeated.  [default: all]")
+@click.option("--name", metavar="NAME", help="The classifier's name on the leaderboard.")
+@classifier_option
+@click.option("--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS")
+@click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool.")
+@click.option("--replace", is_flag=True, help="Run again what is stored, and replace it.")
+@click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]")
+@options.output
+@options.db
+def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:
+    """Run classifiers on the suite's benchmarks, and show where they stand overall.
+
+    \b
+    taxbench suite run novelty sintax my-tool.toml --threads 8
+    """
+    show(taxbench.run_suite(classifiers, **arguments), output)
