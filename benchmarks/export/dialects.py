@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from taxbench.common.frames import write_tsv
 from taxbench.ingest.predictions.common import taxonomy_of
@@ -19,6 +20,7 @@ from taxbench.taxonomy.tool_names import tool_names
 LINNEAN = MAIN[1:]
 CREST_FLOORS = dict(zip(LINNEAN, (0.0, 0.80, 0.85, 0.90, 0.95, 0.97, 0.99), strict=True))  # CREST4's own
 BATCH = 20_000
+BAR = "\t|\t"  # between the fields of a taxdump
 
 Files = dict[str, Path]
 
@@ -189,8 +191,30 @@ def crest4(reference: Reference, folder: Path) -> Files:
     return reference.write_fasta(folder, reference.ids) | {"taxonomy": taxonomy}
 
 
+def taxdump(reference: Reference, folder: Path) -> Files:
+    """NCBI's taxonomy files, with the root as 1. Kraken 2 finds taxids in headers, and MMseqs2 in the map."""
+    used = np.unique(np.append(reference.lineages, NONE))  # NONE comes first, and stands for the root.
+    taxa = reference.taxonomy.taxa.loc[used[1:]]
+
+    def taxids(taxa: ArrayLike) -> pd.Series:
+        return pd.Series(np.searchsorted(used, taxa) + 1).astype("str")
+
+    nodes, parents = taxids(used), taxids([NONE, *taxa["parent_id"]])
+    ranks = pd.Series(["no rank", *(reference.taxonomy.ranks[depth] for depth in taxa["depth"])])
+    names = pd.Series(["root", *reference.safe_names[taxa.index]])
+    tree = write_lines(folder / "nodes.dmp", nodes, BAR, parents, BAR, ranks, BAR, "-\t|")
+    write_lines(folder / "names.dmp", nodes, BAR, names, BAR, "-", BAR, "scientific name\t|")
+    for name in ("merged.dmp", "delnodes.dmp"):
+        (folder / name).write_bytes(b"")
+    labels = taxids(reference.records["taxon_id"]).set_axis(reference.records.index)
+    headers = reference.ids + "|kraken:taxid|" + labels
+    write_lines(folder / "reference.map", headers, "\t", labels)
+    return reference.write_fasta(folder, headers) | {"taxonomy": tree}
+
+
 DIALECTS: dict[str, Callable[[Reference, Path], Files]] = {
-    write.__name__: write for write in (fasta, sintax, rdp, mothur, dada2, qiime2, unite, dnabarcoder, crest4)
+    write.__name__: write
+    for write in (fasta, sintax, rdp, mothur, dada2, qiime2, unite, dnabarcoder, crest4, taxdump)
 }
 
 
