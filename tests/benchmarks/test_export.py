@@ -89,6 +89,9 @@ def answers(dialect, folder):
                 "ID\tFull classification\tBLAST score",
                 *(f"{id}\t{each}\t1" for id, each in lineages.items()),
             ]
+        case "taxdump":
+            assert all(hit.endswith(f"|{taxid}") for hit, taxid in table("reference.map").items())
+            return [f"C\t{id}\t{hit.rpartition('|')[2]}\t300\t0:266" for id, hit in hits.items()]
         case "crest4":
             nodes = {id: node for node, id in table("reference.map", ",").items()}
             names, stack, paths = table("reference.names", ","), [], {}
@@ -119,7 +122,8 @@ def test_every_dialect_maps_back_to_the_same_taxa(made, tmp_path, scheme):
     for dialect in DIALECTS:
         taxbench.export_benchmark("b", out=tmp_path / dialect, dialect=dialect)
         (calls := tmp_path / "calls.txt").write_text("\n".join(answers(dialect, tmp_path / dialect)) + "\n")
-        result = taxbench.submit(calls, benchmark="b", classifier=dialect)
+        taxids = {"reference_taxonomy": tmp_path / dialect} if dialect == "taxdump" else {}
+        result = taxbench.submit(calls, benchmark="b", classifier=dialect, **taxids)
         assert result.unknown_names == [], dialect
     recall = taxbench.sql("SELECT classifier, min(value) FROM metrics WHERE metric = 'recall' GROUP BY 1")
     assert dict(recall.to_numpy()) == dict.fromkeys(DIALECTS, 1)
