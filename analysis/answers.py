@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from taxbench.analysis.conditions import Scores, describe_scores
 from taxbench.common.errors import TaxbenchError
-from taxbench.registry.lookup import ReadSetKey, one_of
+from taxbench.registry.lookup import ReadSetKey, one_of, refuse_mock
 from taxbench.registry.quoting import literal
 from taxbench.registry.scoring.units import unit_depths
 
@@ -122,6 +122,7 @@ class Answers:
 
 
 def load_queries(connection: DuckDBPyConnection, read_set: ReadSetKey, clade: str | None = None) -> Queries:
+    refuse_mock(connection, read_set.benchmark, "Choosing or combining calls by their accuracy")
     within = f"list_contains(lowest.lineage, {_find_clade(connection, read_set, clade)})" if clade else "true"
     query = QUERIES.format(read_set=read_set, unit=unit_depths(read_set.ranks)[-1], within=within)
     return Queries(read_set, **connection.sql(query).fetchnumpy())
@@ -131,6 +132,7 @@ def load_runs(
     connection: DuckDBPyConnection, read_set: ReadSetKey, names: Sequence[str] = ()
 ) -> list[RunFacts]:
     """The runs of these classifiers, or all that are active."""
+    refuse_mock(connection, read_set.benchmark, "Choosing or combining calls by their accuracy")
     rows = connection.execute(RUNS.format(read_set_id=read_set.read_set_id)).fetchall()
     runs = {run.classifier: run for run in map(_run_facts, rows)}
     return [

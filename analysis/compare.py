@@ -10,7 +10,7 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.common.printable import Printable
 from taxbench.registry.database import reading
-from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of
+from taxbench.registry.lookup import SETTINGS, ReadSetKey, find_read_set, one_of, refuse_mock
 from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
 from taxbench.registry.quoting import literal
 from taxbench.registry.scoring.bootstrap import resample
@@ -99,6 +99,7 @@ def compare(
     setting = one_of(setting.upper(), SETTINGS, "setting")
     share = checked_share(novel_share)
     with reading(db) as connection:
+        refuse_mock(connection, benchmark, "A comparison")
         read_set = find_read_set(connection, benchmark, reads, alphabet)
         query = f"SELECT DISTINCT classifier, run_id FROM store.run_ranks WHERE {read_set.where} ORDER BY 1"
         runs = dict(connection.execute(query).fetchall())

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from taxbench.benchmarks.add import drop_benchmark, store_queries, store_reference, store_taxa
+from taxbench.benchmarks.add import drop_benchmark, store_reference
+from taxbench.benchmarks.communities import Community, store_community
 from taxbench.benchmarks.mock_samples import listed, pair_samples
 from taxbench.benchmarks.read_sets import store_read_set
 from taxbench.benchmarks.stored import load_taxonomy
-from taxbench.benchmarks.truth import Ambiguous, place_queries
+from taxbench.benchmarks.truth import Ambiguous
 from taxbench.common.errors import InputError
 from taxbench.common.paths import PathLike
 from taxbench.common.printable import Printable
@@ -21,12 +22,11 @@ from taxbench.ingest.counts.expected import Expected, read_expected
 from taxbench.ingest.references import LibraryOptions, read_library
 from taxbench.ingest.references.fasta import read_fasta
 from taxbench.ingest.references.headers import fasta_records
-from taxbench.ingest.references.library import Library, checksum, without_repeats
-from taxbench.ingest.references.lineages import with_empty_ranks
+from taxbench.ingest.references.library import Library, without_repeats
 from taxbench.ingest.text.ids import bare_ids
 from taxbench.ingest.text.source import Source, TableLike
 from taxbench.registry.lookup import MOCK
-from taxbench.registry.records import Benchmark, QuerySet, ReadSet
+from taxbench.registry.records import Benchmark, ReadSet
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.taxonomy.names import tidy_names
 from taxbench.taxonomy.taxa import NONE, Taxonomy, lowest_taxon
@@ -129,29 +129,14 @@ def store_mock(
     """Store a mock with its first read set, unless the same is there already."""
     record.design = MOCK
     pairs = pair_samples(counts, expected, replicates)
-    samples, cells = pd.DataFrame({"name": list(pairs)}), _cells(counts, list(pairs))
+    cells = _cells(counts, list(pairs))
     record = store_reference(tx, record, reference, None)
-    before = load_taxonomy(tx.sql, benchmark_id := record.benchmark_id)
-    taxonomy, lineages = place_queries(before, _with_lineages(expected, before), ambiguous)
-    shares = _shares(expected.entries.assign(taxon_id=lowest_taxon(lineages)), list(pairs.values()))
-    used = taxonomy.taxa.loc[np.unique(lineages[lineages != NONE]), ["parent_id", "key"]]
-    digest = checksum(samples, cells, shares.round(9), used)
-
-    is_new = not tx.find(QuerySet, benchmark_id=benchmark_id)
-    names = with_empty_ranks(pd.DataFrame(index=reads.records.index), reference.ranks)
-    queries = Library(reads.file, reads.records, names, reads.metadata, reads.alphabet)
-    query_nos = store_queries(tx, record, "main", queries, None, digest)
-    if is_new:
-        store_taxa(tx, benchmark_id, taxonomy, len(before.taxa))
-        tx.insert(
-            "samples", samples.assign(benchmark_id=benchmark_id, sample_no=samples.index, query_set="main")
-        )
-        tx.insert("sample_counts", cells.assign(benchmark_id=benchmark_id))
-        tx.insert("expected_taxa", shares.astype({"share": "Float64"}).assign(benchmark_id=benchmark_id))
-    first = ReadSet(benchmark_id=benchmark_id, reads=read_set, alphabet=reads.alphabet)
-    store_read_set(tx, first, reads.records[["sequence"]].assign(query_no=query_nos))
-
-    taxa = taxonomy.taxa.loc[shares["taxon_id"].unique()]
+    named = _with_lineages(expected, load_taxonomy(tx.sql, record.benchmark_id))
+    community = Community(list(pairs), cells, _by_sample(named, list(pairs.values())))
+    taxa = store_community(tx, record, reads, community, ambiguous)
+    first = ReadSet(benchmark_id=record.benchmark_id, reads=read_set, alphabet=reads.alphabet)
+    store_read_set(tx, first, reads.records[["sequence"]].assign(query_no=np.arange(len(reads))))
+    taxa = taxa[~taxa.index.duplicated()]
     lacking = sorted(taxa["name"][~taxa["in_reference"]])
     return AddedMock(record.name, reference.ranks, len(reference), len(reads), len(pairs), len(taxa), lacking)
 
@@ -160,11 +145,11 @@ def _cells(counts: SampleCounts, samples: list[str]) -> pd.DataFrame:
     """The rows of `store.sample_counts`."""
     values = counts.values[pd.Index(counts.samples).get_indexer(pd.Index(samples))].tocoo()
     cells = pd.DataFrame({"sample_no": values.row, "query_no": values.col, "count": values.data})
-    cells = cells[cells["count"] > 0].sort_values(["sample_no", "query_no"])
+    cells = cells[cells["count"] > 0]
     if cells.empty:
         cause = f"no sample with expected taxa has any reads: {listed(samples)}."
         raise InputError(counts.file, None, cause, "Check that these are the mock's counts.")
-    if empty := [name for number, name in enumerate(samples) if number not in set(cells["sample_no"])]:
+    if empty := pd.Index(samples).delete(cells["sample_no"].unique()).tolist():
         log.warning(f"{counts.file} has no reads in {listed(empty)}, so nothing is measured there.")
     if (cells["count"] % 1 != 0).any() or cells["count"].max() > PARTS:
         shares = cells["count"] / cells.groupby("sample_no")["count"].transform("sum")
@@ -172,11 +157,13 @@ def _cells(counts: SampleCounts, samples: list[str]) -> pd.DataFrame:
     return cells.astype("int64")
 
 
-def _shares(entries: pd.DataFrame, communities: list[str]) -> pd.DataFrame:
-    """The rows of `store.expected_taxa`. Entries for one taxon, such as two strains, are added up."""
-    made_as = pd.DataFrame({"sample": communities}).rename_axis("sample_no").reset_index()
-    rows = made_as.merge(entries, on="sample").groupby(["sample_no", "taxon_id"])["share"].sum(min_count=1)
-    return (rows / rows.groupby("sample_no").transform("sum")).reset_index()
+def _by_sample(expected: Library, communities: list[str]) -> Library:
+    """The expected taxa of each sample in turn, with shares that add up to 1."""
+    rows = [np.flatnonzero(expected.records["sample"] == name) for name in communities]
+    each = expected.take(np.concatenate(rows))
+    each.records["sample_no"] = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    each.records["share"] /= each.records.groupby("sample_no")["share"].transform("sum")
+    return each
 
 
 def _with_lineages(expected: Expected, taxonomy: Taxonomy) -> Library:

@@ -5,7 +5,7 @@ import re
 
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
-from taxbench.registry.lookup import find_benchmark
+from taxbench.registry.lookup import find_benchmark, refuse_mock
 from taxbench.registry.records import Benchmark
 from taxbench.registry.transaction import Transaction, transaction
 
@@ -54,6 +54,7 @@ def is_private(tx: Transaction, name: str) -> bool:
 
 def keep_truth_private(tx: Transaction, name: str) -> None:
     """Mark a stored benchmark and the rest of its series as private. One that tells its truth is refused."""
+    refuse_mock(tx.sql, name, "Private truth")
     for record in _series(tx, name):
         [(folds, in_reference)] = tx.sql.execute(EXPOSURE, [record.benchmark_id]).fetchall()
         check_design(record.name, record.design == "leaked" or in_reference, folds)

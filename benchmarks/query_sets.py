@@ -17,7 +17,7 @@ from taxbench.ingest.references.headers import fasta_records
 from taxbench.ingest.references.library import Library, without_repeats
 from taxbench.ingest.text.ids import bare_ids
 from taxbench.ingest.text.source import Source, TableLike
-from taxbench.registry.lookup import find_read_set
+from taxbench.registry.lookup import find_read_set, refuse_mock
 from taxbench.registry.records import Benchmark, QuerySet, ReadSet
 from taxbench.registry.transaction import Transaction, transaction
 from taxbench.taxonomy.names import tidy_names
@@ -49,6 +49,7 @@ def add_queries(
     if queries is None and off_target is None:
         raise TaxbenchError("There are no queries to add.\nGive --queries, --off-target or both.")
     with transaction(db) as tx:
+        refuse_mock(tx.sql, name, "A further query set")
         read_set = find_read_set(tx.sql, name)
         [record] = tx.find(Benchmark, benchmark_id=read_set.benchmark_id)
         _refuse_taken_name(tx, record.benchmark_id, reads)

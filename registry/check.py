@@ -46,6 +46,12 @@ RULES = {
         WHERE named_ranks <> coalesce(len(lineage), 0) OR observed_ranks > named_ranks""",
     "references are of an unknown taxon": """
         FROM store.refs ANTI JOIN store.taxa USING (benchmark_id, taxon_id) WHERE taxon_id IS NOT NULL""",
+    "counts are of no sample or query": """
+        FROM store.sample_counts
+        WHERE (benchmark_id, sample_no) NOT IN (SELECT (benchmark_id, sample_no) FROM store.samples)
+            OR (benchmark_id, query_no) NOT IN (SELECT (benchmark_id, query_no) FROM store.queries)""",
+    "expected taxa are unknown": """
+        FROM store.expected_taxa ANTI JOIN store.taxa USING (benchmark_id, taxon_id)""",
     "traces are of no benchmark": "FROM store.traces ANTI JOIN store.benchmarks USING (benchmark_id)",
     **{
         f"rows of store.{table} are of no scored run": f"""

@@ -60,12 +60,19 @@ def is_mock(connection: DuckDBPyConnection, benchmark: str) -> bool:
     return bool(connection.execute(query).fetchall())
 
 
+def with_expected_ranks(connection: DuckDBPyConnection, mock: ReadSetKey) -> ReadSetKey:
+    """A mock's read set, without the lowest ranks if nothing is expected at them."""
+    query = f"SELECT DISTINCT rank FROM community_means WHERE {mock.where}"
+    scored = connection.execute(query).fetchall()
+    return mock._replace(ranks=[rank for rank in mock.ranks if (rank,) in scored] or mock.ranks)
+
+
 def refuse_mock(connection: DuckDBPyConnection, benchmark: str, job: str) -> None:
     """Stop a `job`, such as "Choosing a threshold", that needs each query's true lineage."""
     if is_mock(connection, benchmark):
         raise TaxbenchError(
             f'{job} needs labelled queries, and "{benchmark}" is a mock community, which has none.\n'
-            "Use another benchmark, or see this one's results with `taxbench leaderboard`."
+            "Use another benchmark. This one's results are in `taxbench leaderboard` and on the site."
         )
 
 

@@ -8,7 +8,15 @@ from duckdb import DuckDBPyConnection, InvalidInputException
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.registry.database import reading
-from taxbench.registry.lookup import COMMUNITY_METRICS, SETTINGS, ReadSetKey, find_read_set, is_mock, one_of
+from taxbench.registry.lookup import (
+    COMMUNITY_METRICS,
+    SETTINGS,
+    ReadSetKey,
+    find_read_set,
+    is_mock,
+    one_of,
+    with_expected_ranks,
+)
 from taxbench.registry.mixes import BALANCED, NovelShare, checked_share, sql_share
 from taxbench.registry.quoting import literal
 
@@ -90,9 +98,10 @@ def standings(
     share = checked_share(novel_share)
     with reading(db) as connection:
         read_set = find_read_set(connection, benchmark, reads, alphabet)
-        rank = read_set.rank(rank)
         if mock := is_mock(connection, benchmark):
             _refuse_choices(benchmark, setting, share)
+            read_set = with_expected_ranks(connection, read_set)
+        rank = read_set.rank(rank)
         try:
             query = community_sql(read_set, rank) if mock else leaderboard_sql(read_set, rank, setting, share)
             result = connection.execute(query)

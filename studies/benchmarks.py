@@ -1,6 +1,7 @@
 """Importing a study's benchmarks."""
 
 from taxbench.benchmarks.add import add_benchmark, drop_benchmark
+from taxbench.benchmarks.mocks import add_mock
 from taxbench.benchmarks.private_truth import keep_truth_private
 from taxbench.benchmarks.query_sets import add_queries
 from taxbench.benchmarks.reads import add_reads
@@ -61,10 +62,13 @@ def _import(job: Import, entry: manifest.AboutBenchmark) -> None:
 def _store(job: Import, entry: manifest.AboutBenchmark) -> None:
     if isinstance(entry, manifest.ExportedBenchmark):
         store_exported(job.tx, entry)
+    elif isinstance(entry, manifest.MockEntry):
+        add_mock(**entry.model_dump(exclude={*ABOUT, "read_set"}), db=job.tx.path)
     elif isinstance(entry, manifest.BenchmarkEntry):
         add_benchmark(**entry.model_dump(exclude={*ABOUT, "query_set", "read_set"}), db=job.tx.path)
         for queries in entry.query_set:
             add_queries(entry.name, **queries.model_dump(), db=job.tx.path)
+    if isinstance(entry, manifest.BenchmarkFiles):
         for reads in entry.read_set:
             add_reads(entry.name, **reads.model_dump(), db=job.tx.path)
 

@@ -65,6 +65,21 @@ QUERY_SETS = """
 SELECT query_set AS name FROM store.queries WHERE benchmark_id = {benchmark_id}
 GROUP BY 1 ORDER BY min(query_no)
 """
+SAMPLE_COUNTS = """
+SELECT samples.name AS sample, id, count
+FROM store.sample_counts
+JOIN store.samples USING (benchmark_id, sample_no)
+JOIN store.queries USING (benchmark_id, query_no)
+WHERE benchmark_id = $benchmark_id
+ORDER BY sample_no, query_no
+"""
+EXPECTED = """
+SELECT row_number() OVER (ORDER BY sample_no, taxon_id) AS id, samples.name AS sample,
+    lineages.* EXCLUDE (taxon_id), share
+FROM store.expected_taxa JOIN store.samples USING (benchmark_id, sample_no) JOIN lineages USING (taxon_id)
+WHERE benchmark_id = $benchmark_id
+ORDER BY id
+"""
 READS = """
 SELECT id, sequence, nearest_identity FROM store.reads JOIN store.queries USING (query_no)
 WHERE benchmark_id = ? AND read_set_id = ?
@@ -141,6 +156,14 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Keys, folder: Path) -
         entry["audit"] = _keys(audit | {"file": file}, manifest.ExportedAudit)
     if notes := _rows(connection, f"FROM store.notes WHERE benchmark_id = {benchmark_id} ORDER BY note_no"):
         entry["note"] = [_keys(each, Note) for each in notes]
+    if samples := _rows(
+        connection, f"FROM store.samples WHERE benchmark_id = {benchmark_id} ORDER BY sample_no"
+    ):
+        entry["samples"] = {
+            "names": [each["name"] for each in samples],
+            "counts": write("counts", SAMPLE_COUNTS, {"benchmark_id": benchmark_id}),
+            "expected": write("expected", lineages + EXPECTED, {"benchmark_id": benchmark_id}),
+        }
     query_sets = QUERY_SETS.format(benchmark_id=benchmark_id)
     entry["query_set"] = [
         each

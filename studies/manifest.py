@@ -246,21 +246,33 @@ class MoreQueries(Strict):
     ambiguous: Literal["homonym", "same"] | None = None
 
 
-class BenchmarkEntry(AboutBenchmark):
-    """A reference and labelled queries. The keys are the options of `taxbench benchmark add`."""
-
+class BenchmarkFiles(AboutBenchmark):
     reference: File
     queries: File
     reference_taxonomy: File | None = None
-    query_taxonomy: File | None = None
     ranks: Texts | None = None
     reads: Label = "full"
     ambiguous: Literal["homonym", "same"] | None = None
     format: str | None = None
     taxdump: File | None = None
     bold_marker: str | None = None
-    query_set: list[MoreQueries] = []
     read_set: list[MoreReads] = []
+
+
+class MockEntry(BenchmarkFiles):
+    """A mock community. The keys are the options of `taxbench benchmark mock`."""
+
+    counts: File
+    expected: File
+    share_column: str | None = None
+    replicates: bool = False
+
+
+class BenchmarkEntry(BenchmarkFiles):
+    """A reference and labelled queries. The keys are the options of `taxbench benchmark add`."""
+
+    query_taxonomy: File | None = None
+    query_set: list[MoreQueries] = []
 
 
 class ExportedQueries(Strict):
@@ -283,6 +295,14 @@ class ExportedAudit(Strict):
     checklist_covered: Count | None = None
 
 
+class ExportedSamples(Strict):
+    """A mock's samples, their counts and their expected taxa."""
+
+    names: list[str]
+    counts: File
+    expected: File
+
+
 class ExportedBenchmark(AboutBenchmark):
     """A benchmark exactly as it was stored, which `taxbench export` writes."""
 
@@ -292,6 +312,7 @@ class ExportedBenchmark(AboutBenchmark):
     ranks: list[str]
     reference: File
     audit: ExportedAudit | None = None
+    samples: ExportedSamples | None = None
     query_set: list[ExportedQueries]
     read_set: Annotated[list[ExportedReads], Field(min_length=1)]
 
@@ -316,6 +337,7 @@ class Manifest(Strict):
     """A TOML file of a taxbench study."""
 
     benchmark: list[BenchmarkEntry] = []
+    mock: list[MockEntry] = []
     exported_benchmark: list[ExportedBenchmark] = []
     classifier: list[ClassifierEntry] = []
     run: list[RunEntry] = []

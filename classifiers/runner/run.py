@@ -23,7 +23,7 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike, registry_path
 from taxbench.ingest.predictions.identities import identity_floors
 from taxbench.registry.database import reading
-from taxbench.registry.lookup import COMMUNITY_METRICS, is_mock
+from taxbench.registry.lookup import COMMUNITY_METRICS, is_mock, with_expected_ranks
 from taxbench.registry.transaction import transaction
 
 SHOWN_LINES = 8
@@ -38,7 +38,7 @@ COMMUNITY_SUMMARY = f"""
 SELECT classifier, reads, rank, {COMMUNITY_METRICS}
 FROM community_means
 WHERE benchmark = ? AND alphabet = ? AND rank = ? AND list_contains(?, reads) AND list_contains(?, classifier)
-ORDER BY reads, taxon_f DESC, classifier
+ORDER BY reads, taxon_f DESC, bray_curtis, classifier
 """
 
 log = logging.getLogger("taxbench")
@@ -157,7 +157,9 @@ def _summary(task: Task, prepared: list[PreparedClassifier], db: PathLike | None
     read_set, names = task.read_set, [each.name for classifier in prepared for each in classifier.variants]
     reads = [target.read_set.reads for target in task.targets]
     with reading(db) as connection:
-        query = COMMUNITY_SUMMARY if is_mock(connection, read_set.benchmark) else SUMMARY
+        query = SUMMARY
+        if is_mock(connection, read_set.benchmark):
+            query, read_set = COMMUNITY_SUMMARY, with_expected_ranks(connection, read_set)
         return frame(
             connection, query, [read_set.benchmark, read_set.alphabet, read_set.ranks[-1], reads, names]
         )

@@ -1,9 +1,8 @@
-"""A feature table, which counts each sequence in each sample: text either way round, BIOM or .qza."""
+"""A feature table, which counts each sequence in each sample: text either way round, BIOM, .qza or .rds."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,10 @@ from scipy.sparse import csr_array
 
 from taxbench.common.errors import InputError
 from taxbench.common.wording import counted
-from taxbench.ingest.counts.biom import is_biom, read_biom
 from taxbench.ingest.counts.delimited import read_delimited
 from taxbench.ingest.counts.features import FeatureTable, ReadFinder
-from taxbench.ingest.text.archives import unpacked
-from taxbench.ingest.text.source import Source, TableLike, name_of, path_of
+from taxbench.ingest.counts.opening import open_features
+from taxbench.ingest.text.source import Source, TableLike, name_of
 
 log = logging.getLogger("taxbench")
 
@@ -37,17 +35,11 @@ class SampleCounts:
 def read_counts(file: TableLike, ids: pd.Index, sequences: Sequence[str] | None = None) -> SampleCounts:
     """The counts of the reads with these `ids`. A table that counts any other sequence is refused."""
     name, find = name_of(file), ReadFinder(ids, sequences)
-    if (path := path_of(file)) is None:
-        return _of_reads(read_delimited(Source(file), find), find, name)
-    content = b"".join(unpacked(path))
-    if is_biom(content):
-        table = read_biom(content, name)
-        if find.matches(table.samples) > find.matches(table.features):
-            table = FeatureTable(table.samples, table.features, csr_array(table.values.T))
-        return _of_reads(table, find, name)
-    stream = BytesIO(content)
-    stream.name = name
-    return _of_reads(read_delimited(Source(stream), find), find, name)
+    if isinstance(table := open_features(file), Source):
+        table = read_delimited(table, find)
+    elif find.matches(table.samples) > find.matches(table.features):
+        table = FeatureTable(table.samples, table.features, csr_array(table.values.T))
+    return _of_reads(table, find, name)
 
 
 def _of_reads(table: FeatureTable, find: ReadFinder, file: str) -> SampleCounts:

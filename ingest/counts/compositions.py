@@ -8,8 +8,8 @@ import pandas as pd
 
 from taxbench.common.errors import InputError
 from taxbench.common.labels import column_key
-from taxbench.ingest.counts.biom import read_biom
 from taxbench.ingest.counts.delimited import SAMPLE_KEYS, TOTALS, open_table
+from taxbench.ingest.counts.features import FeatureTable
 from taxbench.ingest.references.checklist import COLUMNS
 from taxbench.ingest.tables import NO_NUMBER, NUMBER, Header, Rows, Table, head_cells, parse_numbers
 from taxbench.ingest.text.source import Source
@@ -64,9 +64,9 @@ def read_composition(source: Source, is_taxon: IsTaxon, share_column: str | None
     return _long(table, taxa, sample, share)
 
 
-def biom_composition(content: bytes, file: str, is_taxon: IsTaxon) -> pd.DataFrame:
+def biom_composition(table: FeatureTable, file: str, is_taxon: IsTaxon) -> pd.DataFrame:
     """As `read_composition`, for a BIOM table whose features are lineages."""
-    taxa, samples, values = read_biom(content, file)
+    taxa, samples, values = table
     if sum(map(is_taxon, samples)) > sum(map(is_taxon, taxa)):
         taxa, samples, values = samples, taxa, values.T
     if not (np.isfinite(values.data) & (values.data >= 0)).all():

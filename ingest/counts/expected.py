@@ -8,14 +8,13 @@ import pandas as pd
 
 from taxbench.common.errors import InputError
 from taxbench.common.labels import column_key
-from taxbench.ingest.counts.biom import is_biom
 from taxbench.ingest.counts.compositions import biom_composition, read_composition
 from taxbench.ingest.counts.delimited import TOTALS
+from taxbench.ingest.counts.opening import open_features
 from taxbench.ingest.references.checklist import BINOMIAL, QUALIFIERS
 from taxbench.ingest.references.library import Library, Request
 from taxbench.ingest.references.lineages import parse_lineages
-from taxbench.ingest.text.archives import unpacked
-from taxbench.ingest.text.source import Source, TableLike, name_of, path_of
+from taxbench.ingest.text.source import Source, TableLike, name_of
 from taxbench.taxonomy.labels import split_label
 from taxbench.taxonomy.names import column_keys, tidy_names
 from taxbench.taxonomy.ranks import match_ranks
@@ -61,11 +60,10 @@ class KnownNames:
 def read_expected(file: TableLike, reference: Library, share_column: str | None = None) -> Expected:
     """Read the taxa of each sample from a table, a list, BIOM or a .qza."""
     name, known = name_of(file), KnownNames(reference)
-    content = b"".join(unpacked(path)) if (path := path_of(file)) else b""
-    if is_biom(content):
-        entries = biom_composition(content, name, known.is_taxon)
+    if isinstance(table := open_features(file), Source):
+        entries = read_composition(table, known.is_taxon, share_column)
     else:
-        entries = read_composition(Source(file), known.is_taxon, share_column)
+        entries = biom_composition(table, name, known.is_taxon)
     entries = entries[~entries["taxon"].map(column_key).isin(TOTALS)]
     present = entries[entries["share"] != 0].reset_index(drop=True)
     if present.empty:

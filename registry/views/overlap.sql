@@ -31,4 +31,5 @@ FROM asked
 FULL JOIN held USING (benchmark_id, depth, taxon_id)
 JOIN store.ranks USING (benchmark_id, depth)
 JOIN store.benchmarks USING (benchmark_id)
+WHERE design <> 'mock'
 GROUP BY ALL;

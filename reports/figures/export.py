@@ -46,6 +46,7 @@ def figure(
     if out is not None and not as_data:
         paper.file_format(out)
     with reading(db) as connection:
+        lookup.refuse_mock(connection, benchmark, "A figure")
         key = lookup.find_read_set(connection, benchmark, reads, alphabet)
         site = Site(connection, "taxbench", publish_truth=False)
         read_set = next(
