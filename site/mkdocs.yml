@@ -48,6 +48,9 @@ extra_javascript:
 
 nav:
   - Home: index.md
+{% if "overall" in paths %}
+  - Overall: overall.md
+{% endif %}
   - Benchmarks: benchmarks/index.md
   - Classifiers: classifiers/index.md
   - Methods: methods.md

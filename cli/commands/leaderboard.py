@@ -1,8 +1,12 @@
 import sys
 from typing import Any
 
+import click
+from click.core import ParameterSource
+
 from taxbench.cli import options
 from taxbench.cli.mixing import novel_share
+from taxbench.cli.overall import print_overall
 from taxbench.cli.printing import say
 from taxbench.common.tables import write_table
 
@@ -21,7 +25,9 @@ COMMUNITY = {
 
 
 @options.cli.command()
-@options.benchmark
+@click.option("--benchmark", metavar="NAME", help="The benchmark.")
+@click.option("--overall", is_flag=True, help="List the classifiers over all benchmarks instead.")
+@click.option("--untuned", is_flag=True, help="With --overall, leave out benchmarks that any was tuned on.")
 @options.rank
 @options.reads
 @options.alphabet
@@ -29,13 +35,26 @@ COMMUNITY = {
 @novel_share
 @options.output
 @options.db
-def leaderboard(output: str, **choice: Any) -> None:
+def leaderboard(overall: bool, untuned: bool, output: str, db: str | None, **choice: Any) -> None:
     """List the classifiers on a benchmark, best first.
 
     \b
     taxbench leaderboard --benchmark taxclass-its --rank genus --reads short
     taxbench leaderboard --benchmark taxclass-its --novel-share 0.2
+    taxbench leaderboard --overall
     """
+    if overall:
+        source = click.get_current_context().get_parameter_source
+        if given := [name for name in choice if source(name) is ParameterSource.COMMANDLINE]:
+            raise click.UsageError(f"--{given[0].replace('_', '-')} cannot be given with --overall.")
+        print_overall(untuned=untuned, output=output, db=db)
+    elif untuned or choice["benchmark"] is None:
+        raise click.UsageError("--untuned needs --overall." if untuned else "Give --benchmark, or --overall.")
+    else:
+        _print_benchmark(output, db=db, **choice)
+
+
+def _print_benchmark(output: str, **choice: Any) -> None:
     from taxbench.reports.leaderboard import places, standings
 
     found = standings(**choice)

@@ -14,6 +14,7 @@ from taxbench.reports.pages import (
     library,
     methods,
     my_taxon,
+    overall,
     sql,
 )
 from taxbench.reports.site.contents import Page, Site
@@ -33,6 +34,7 @@ MAKERS: list[Maker] = [
     downloads.pages,
     sql.pages,
     my_taxon.pages,
+    overall.pages,
     home.pages,
     benchmarks.index,
     classifiers.pages,

@@ -12,6 +12,8 @@ from taxbench.reports.site.contents import Page, Site
 VIEWS = {
     "metrics": "Every metric of every run, with its numerator and denominator",
     "leaderboard": "Every leaderboard, with places and intervals",
+    "overall": "Each classifier's mean score and cost over the benchmarks",
+    "overall_cells": "The same for each benchmark",
     "intervals": "Accuracy and coverage with 95% intervals",
     "resources": "Time, memory and model size",
     "benchmarks": "What each benchmark is, and whether it is simulated or leaked",

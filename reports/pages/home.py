@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from taxbench.reports.pages import overall
 from taxbench.reports.site import costs, verdicts
 from taxbench.reports.site.caveats import caveats
 from taxbench.reports.site.contents import Page, Site, SiteBenchmark, SiteReadSet
@@ -46,12 +47,13 @@ class Card(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    shown = [benchmark for benchmark in site.benchmarks if benchmark.scored_read_sets]
+    mocks = [benchmark for benchmark in site.benchmarks if benchmark.about.design == "mock"]
+    shown = [each for each in site.benchmarks if each.scored_read_sets and each not in mocks]
     yield Page(
         "index",
         "Which classifier should I use?",
         "home.html",
-        {"cards": list(map(_card, shown)), "near": NEAR},
+        {"cards": list(map(_card, shown)), "near": NEAR, "scopes": overall.scopes(site), "mocks": mocks},
         shows=shown,
         summary="Which classifier suits each marker, and what it gets wrong.",
         scripts=("home.js",),

@@ -12,6 +12,7 @@ from taxbench.common.paths import PathLike, registry_path
 from taxbench.registry.database import reading
 from taxbench.reports import taxa
 from taxbench.reports.figures.worker import drawing_aside
+from taxbench.reports.overall import store_overall
 from taxbench.reports.site.contents import Page, Site
 from taxbench.reports.site.material import run_mkdocs
 from taxbench.reports.site.render import render
@@ -39,6 +40,7 @@ def build_site(
     with _collector_paused(), writing as draft, drawing_aside() as draw:
         with reading(db) as connection:
             site = Site(connection, title, publish_truth, Path(sql_engine) if sql_engine else None)
+            store_overall(connection)
             pages = _pages(site)
             bodies = render(site, pages)
         draw({draft / path: chart for path, chart in site.charts.items()})

@@ -27,7 +27,8 @@ def run_mkdocs(
         file = scratch / "pages" / f"{page.path}.md"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(_source(page, bodies[page.path]), "utf-8")
-    settings = templates().get_template("mkdocs.yml").render(title=title, theme=SITE / "theme", quote=_quote)
+    context = {"title": title, "theme": SITE / "theme", "quote": _quote, "paths": bodies.keys()}
+    settings = templates().get_template("mkdocs.yml").render(context)
     (scratch / "mkdocs.yml").write_text(settings, "utf-8")
     config = load_config(str(scratch / "mkdocs.yml"))
     config.plugins.on_startup(command="build", dirty=False)

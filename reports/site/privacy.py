@@ -18,6 +18,7 @@ FEW = f"BETWEEN 1 AND {FEWEST_QUERIES - 1}"
 POOLED = (
     *("audit_ranks", "audit_summary", "audits", "benchmark_notes", "benchmarks", "intervals", "metrics"),
     *("novelty_counts", "overlap", "read_sets", "resources", "run_flags", "run_history", "runs"),
+    *("overall_benchmarks", "overall_cells"),
 )
 # A split's parameters would repeat it. A checksum, or all the digits of an interval, would confirm a guess.
 BLANKING = f"""

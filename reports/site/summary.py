@@ -30,7 +30,7 @@ FROZEN = {
     view: f"FROM {view}"
     for view in (
         *("benchmarks", "classifiers", "differences", "intervals", "leaderboard", "length_metrics"),
-        "metrics",
+        *("metrics", "overall", "overall_benchmarks", "overall_cells", "overall_untuned"),
         *("novelty_counts", "novelty_ranks", "overlap", "read_sets", "resources", "runs", "benchmark_notes"),
     )
 } | {"run_history": "SELECT * REPLACE (NULL::VARCHAR AS log) FROM run_history"}  # A log can hold query IDs.

@@ -65,12 +65,16 @@ def test_names_that_look_alike_get_pages_of_their_own(board):
 
 
 def test_simulated_and_leaked_data_is_labelled_wherever_it_shows(board):
-    for page in set(board.out.rglob("*.html")) - set(board.out.glob("classifiers/*")):
+    for page in set(board.out.rglob("*.html")) - {
+        *board.out.glob("classifiers/*"),
+        board.out / "overall.html",
+    }:
         path, said = page.relative_to(board.out).as_posix(), text(page)
         assert ("Simulated data" in said) == (path.startswith(SIMULATED) or board.benchmark in said), path
         assert ("Leaked cross-validation." in said) == (
             path.startswith("benchmarks/leaky") or "leaky" in said
         ), path
+    assert f"{board.benchmark} simulated" in text(board.out / "overall.html").split("Not counted")[1]
     assert "Simulated data" in text(board.out / "classifiers/quick.html")
     for path in ("index.html", "downloads.html", "classifiers/best.html"):
         assert "Simulated data" in text(board.out / path) and "Leaked" in text(board.out / path)
