@@ -11,10 +11,13 @@ import pandas as pd
 from taxbench.ingest.references import read_library
 from taxbench.ingest.references.fasta import stream_fasta
 from taxbench.ingest.text.source import Source
+from taxbench.sequences.primers import parse_primers
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 RANKS = ["domain", "kingdom", "phylum", "class", "order", "family", "genus", "species"]
 UNITE = "its1-unite/sh_{}_qiime_ver7_99_20.11.2016_dev_clean{}.gz"
+MIFISH = "GTCGGTAAAACTCGTGCCAGC,CATAGTGGGGTATCTAATCCCAGTTTG"
+V4 = "GTGYCAGCMGCCGCGGTAA,GGACTACNVGGGTWTCTAAT"
 Pair = tuple[pd.DataFrame, pd.DataFrame]
 
 
@@ -72,9 +75,31 @@ def unite() -> pd.DataFrame:
     )
 
 
-def unite_yeasts() -> Pair:
-    yeasts, reads = load("its-yeasts/yeasts.fasta.gz"), unite()
-    return yeasts, reads[reads["order"].isin(yeasts["order"].dropna())]
+def yeasts() -> pd.DataFrame:
+    return load("its-yeasts/yeasts.fasta.gz")
+
+
+def rosales() -> pd.DataFrame:
+    return load("plant-its2-rosales/ITS2_Rosales_Restricted.fasta.gz", "plant-its2-rosales/taxonomy.tsv")
+
+
+def coi(part: str) -> pd.DataFrame:
+    return load(f"coi-finbol-gbol/{part}.fasta.gz")
+
+
+def fishcard() -> pd.DataFrame:
+    return load("12s-fishcard/fishcard_12S_all_.fasta.gz", "12s-fishcard/fishcard_12S_all_taxonomy.txt.gz")
+
+
+def of_its_orders(library: pd.DataFrame, reads: pd.DataFrame) -> Pair:
+    return library, reads[reads["order"].isin(library["order"].dropna())]
+
+
+def amplified(records: pd.DataFrame, primers: str) -> pd.DataFrame:
+    records = records.reset_index(drop=True)
+    return records.assign(sequence=parse_primers(primers).cut(records["sequence"], "nt")).dropna(
+        subset="sequence"
+    )
 
 
 def taxxi(identity: int) -> Pair:
@@ -93,27 +118,32 @@ def protists() -> Pair:
 DEVELOPMENT: dict[str, Callable[[], Pair]] = {
     "its2-study": study,
     "fish": lambda: (mitofish(), californian()),
-    "coi": lambda: (load("coi-finbol-gbol/train.fasta.gz"), load("coi-finbol-gbol/test.fasta.gz")),
+    "coi": lambda: (coi("train"), coi("test")),
     "its2-ohio-bavaria": lambda: (ohio("ITS2_Training"), bavaria()),
     "its2-bavaria-ohio": lambda: (bavaria(), ohio("ITS2_Training")),
     "rbcl-ohio-world": lambda: (ohio("rbcL_Training"), world_rbcl()),
-    "its1-yeasts-unite": unite_yeasts,
+    "its1-yeasts-unite": lambda: of_its_orders(yeasts(), unite()),
     "16s-97": lambda: taxxi(97),
     "diatoms": lambda: held_out(
         load("rbcl-diatoms/diat_barcode_v10_263bp-seq.qza", "rbcl-diatoms/diat_barcode_v10_263bp-tax.qza")
     ),
-    "yeasts": lambda: held_out(load("its-yeasts/yeasts.fasta.gz")),
-}
-SET_ASIDE: dict[str, Callable[[], Pair]] = {
-    "its2-bavaria-rosales": lambda: (
-        bavaria(),
-        load("plant-its2-rosales/ITS2_Rosales_Restricted.fasta.gz", "plant-its2-rosales/taxonomy.tsv"),
-    ),
+    "yeasts": lambda: held_out(yeasts()),
+    "its2-bavaria-rosales": lambda: (bavaria(), rosales()),
     "rbcl-world-ohio": lambda: (world_rbcl(), ohio("rbcL_Testing")),
     "its2-ohio": lambda: (ohio("ITS2_Training"), ohio("ITS2_Testing")),
-    "its1-unite-yeasts": lambda: (unite(), load("its-yeasts/yeasts.fasta.gz")),
+    "its1-unite-yeasts": lambda: (unite(), yeasts()),
     "16s-rdp-taxxi": lambda: (load("16s-rdp/trainset19.fasta.gz"), taxxi(99)[1]),
     "18s": protists,
+}
+SET_ASIDE: dict[str, Callable[[], Pair]] = {
+    "fish-california-world": lambda: (fishcard(), amplified(mitofish(), MIFISH)),
+    "coi-germany-finland": lambda: (coi("test"), coi("train")),
+    "its2-yeasts-study": lambda: of_its_orders(yeasts(), study()[1]),
+    "16s-95": lambda: taxxi(95),
+    "16s-rdp": lambda: held_out(amplified(load("16s-rdp/trainset19.fasta.gz"), V4)),
+    "rbcl-ohio": lambda: (ohio("rbcL_Training"), ohio("rbcL_Testing")),
+    "rosales": lambda: held_out(rosales()),
+    "finbol": lambda: held_out(load("coi-finbol/finbol.fasta.gz").sample(15_000, random_state=1)),
 }
 
 
