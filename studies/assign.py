@@ -44,6 +44,7 @@ def assign(
 ) -> Assignment:
     """Name as many reads as can be within `max_error` at each rank, and write the tables and report to `out`.
 
+    With `counts`, the target holds by reads too.
     `reference` is a library, or the folder of an earlier `assign`, whose learning is then used again. So is
     that in `out`, if it is of the same library, region and classifiers.
     """
@@ -54,6 +55,7 @@ def assign(
     source = Source(reads)
     sequences = _sequences(survey := survey_reads(source, BATCH))
     table = None if counts is None else read_counts(counts, sequences.index, sequences.tolist())
+    abundance = None if table is None else table.totals
     local = None if checklist is None else read_checklist(checklist)
     listed = [classifiers] if isinstance(classifiers, str | os.PathLike) else classifiers
     if (folder := path_of(reference)) and Path(folder).is_dir():
@@ -70,7 +72,7 @@ def assign(
     inputs = [reads, reference, reference_taxonomy, counts, checklist, options.get("taxdump"), *listed]
     with writing_folder(out, "assign", overwrite=overwrite, inputs=inputs) as draft:
         learned, nearest = learn_or_reuse(origin, sequences.unique().tolist(), tools, threads, draft)
-        assignment = name_reads(sequences, nearest, learned, tools, max_error, threads)
+        assignment = name_reads(sequences, nearest, learned, tools, max_error, abundance, threads)
         log.info("Writing the tables and the report.")
         write_outputs(assignment, draft, counts=table, checklist=local, reads_name=source.name)
     return assignment

@@ -9,7 +9,7 @@ import pandas as pd
 from taxbench.analysis.assignment.evidence import ReadEvidence, opinions, run_quietly
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.learned import Learned
-from taxbench.analysis.assignment.mix import mix_of, novel_among_close, shift_of
+from taxbench.analysis.assignment.mix import mix_of, novel_among_close, with_species
 from taxbench.analysis.assignment.primers_on import primer_warnings
 from taxbench.analysis.assignment.probability import beyond_practice, calibrated_ranks, probabilities, propose
 from taxbench.analysis.assignment.result import Assignment, Stop
@@ -25,6 +25,7 @@ from taxbench.taxonomy.taxa import NONE, Taxonomy, build_taxonomy, lowest_taxon
 log = logging.getLogger("taxbench")
 
 DECIMALS = 4
+STRICT = 0.03  # A lower target gets a warning: see docs/validation/assign.md.
 
 
 class Verdicts(NamedTuple):
@@ -34,12 +35,18 @@ class Verdicts(NamedTuple):
     right: np.ndarray
     novel: np.ndarray  # the probability that the library lacks its taxon
     proposed: np.ndarray  # each classifier's taxa
-    mix: np.ndarray
+    known_share: np.ndarray  # by rank only
     risk: float  # that a species name stands for a complex
 
 
 def name_reads(
-    sequences: pd.Series, nearest: Nearest, learned: Learned, tools: Tools, max_error: float, threads: int
+    sequences: pd.Series,
+    nearest: Nearest,
+    learned: Learned,
+    tools: Tools,
+    max_error: float,
+    abundance: np.ndarray | None,
+    threads: int,
 ) -> Assignment:
     """`sequences` is indexed by ID. `nearest` has a row for each distinct one, in their order."""
     library, (same, distinct) = learned.prepared.library, pd.factorize(sequences)
@@ -56,27 +63,30 @@ def name_reads(
     def names(taxa: np.ndarray) -> pd.DataFrame:
         return taxonomy.names(taxa[same]).set_axis(sequences.index)
 
-    candidates = names(judged.taxa)
-    kept = keep(judged.right[same], max_error)
+    candidates, alternatives = names(judged.taxa), _alternatives(ties, descent.taxa[:, -1], taxonomy)
+    right = _shared_among_ties(judged.right, alternatives)[same]
+    kept = keep(right, max_error, abundance)
     facts = _nearest_references(nearest, library, taxonomy, lineages).mask(
         pd.Series(descent.off_target), axis=0
     )
-    facts["alternatives"] = _alternatives(ties, descent.taxa[:, -1], taxonomy)
+    facts["alternatives"] = alternatives
     reads = facts.iloc[same].set_axis(sequences.index).assign(sequence=sequences)
     proposers = dict(zip(tools.prepared, judged.proposed, strict=True))
     return Assignment(
         max_error,
         reads.join(_stops(reads, kept, judged.novel[same], descent.off_target[same], library.ranks)),
         candidates,
-        pd.DataFrame(judged.right[same], sequences.index, library.ranks).where(candidates.notna()),
+        pd.DataFrame(right, sequences.index, library.ranks).where(candidates.notna()),
         pd.DataFrame(kept, sequences.index, library.ranks),
         learned.prepared,
         list(tools.chosen),
         by_classifier={name: names(proposers[name]) for name in tools.chosen if len(tools.chosen) > 1},
-        known_share=dict(zip(library.ranks, (1 - judged.mix.cumsum()[:-1]).tolist(), strict=True)),
+        known_share=dict(zip(library.ranks, judged.known_share.tolist(), strict=True)),
         practice_reads=len(learned.practice.known),
         software=tools.software,
-        warnings=_warnings(learned, judged, tools) + primer_warnings(distinct, library.alphabet),
+        warnings=_warnings(learned, judged, tools, max_error)
+        + primer_warnings(distinct.tolist(), library.alphabet),
+        abundance=abundance,
     )
 
 
@@ -84,22 +94,27 @@ def judge(
     evidence: ReadEvidence, identity: np.ndarray, learned: Learned, lineages: np.ndarray, chosen: np.ndarray
 ) -> Verdicts:
     """Give each read the lineage, of the `chosen` classifiers', with the most ranks expected to be right."""
-    library, practised = learned.prepared.library, learned.model.arrays["practised"]
+    library, practice = learned.prepared.library, learned.practice
+    practised, depth = learned.model.arrays["practised"], len(library.ranks)
+    has_species = "species" in library.ranks and library.names["species"].notna().any()
+    if "species" not in library.ranks:
+        evidence, practice, practised = with_species(evidence, identity, practice, practised)
     mix = mix_of(evidence.descent, identity, practised)
-    shift = shift_of(mix, practised)
+    shift = mix / practised
     proposals = propose(evidence, shift)
-    taxa, right = proposals.taxa.copy(), probabilities(proposals, learned.practice, shift, practised)
-    taxa[:, beyond_practice(identity, learned.practice), 1:] = NONE
+    proposed = proposals.taxa[..., :depth]
+    taxa, right = proposed.copy(), probabilities(proposals, practice, shift, practised)[..., :depth]
+    taxa[:, beyond_practice(identity, practice), 1:] = NONE
     risk = 0.0
-    if "species" in library.ranks and library.names["species"].notna().any():
+    if has_species:
         rank = library.ranks.index("species")
         species, sequences = lineages[:, rank], library.records["sequence"]
         risk = foreignness(species, novel_among_close(mix, rank)) * neatness(species, sequences)
         right[..., rank] = discount(right[..., rank], taxa[..., rank], species, risk)
     right = np.minimum.accumulate(right * (taxa != NONE), axis=-1).round(DECIMALS)
     best = np.where(chosen[:, None], right.sum(axis=-1), -1).argmax(axis=0), np.arange(taxa.shape[1])
-    novel = 1 - np.cumprod(1 - reweigh(evidence.descent, shift).new, axis=1)
-    return Verdicts(taxa[best], right[best], novel, proposals.taxa, mix, risk)
+    novel = 1 - np.cumprod(1 - reweigh(evidence.descent, shift).new[:, :depth], axis=1)
+    return Verdicts(taxa[best], right[best], novel, proposed, 1 - mix.cumsum()[:depth], risk)
 
 
 def _nearest_references(
@@ -125,6 +140,12 @@ def _alternatives(ties: Ties, likeliest: np.ndarray, taxonomy: Taxonomy) -> list
     return listed
 
 
+def _shared_among_ties(right: np.ndarray, alternatives: list[tuple[str, ...]]) -> np.ndarray:
+    """Having more records does not make a taxon the likelier of several that fit equally well."""
+    share = np.round([1 / max(len(each), 1) for each in alternatives], DECIMALS)
+    return np.column_stack([right[:, :-1], np.minimum(right[:, -1], share)])
+
+
 def _stops(
     reads: pd.DataFrame, kept: np.ndarray, novel: np.ndarray, off_target: np.ndarray, ranks: list[str]
 ) -> pd.DataFrame:
@@ -140,8 +161,13 @@ def _stops(
     return pd.DataFrame(table, reads.index)[~kept[:, -1]]
 
 
-def _warnings(learned: Learned, judged: Verdicts, tools: Tools) -> list[str]:
+def _warnings(learned: Learned, judged: Verdicts, tools: Tools, max_error: float) -> list[str]:
     ranks, warnings = learned.prepared.library.ranks, []
+    if max_error < STRICT:
+        warnings.append(
+            "So low an error can be promised only if the library has no wrong labels. On real data, names "
+            "kept within 1% or 2% differed from another source's about 1 point more often than expected."
+        )
     if judged.risk >= TOLD:
         warnings.append(
             "Far more of these reads are of species that the library lacks than its own records would "

@@ -12,12 +12,8 @@ from taxbench.taxonomy.taxa import NONE
 
 FEWEST_EXAMPLES = 15  # of known taxa, and of novel ones, for a rank to be calibrated
 PLAUSIBLE = 0.05  # Less likely names are never kept, so they do not shape the fit.
-STIFFNESS = (25, 100, 1)  # against changing the intercept, the slope, and another classifier's weight
 STEPS = 25
 FARTHEST, FAR = 0.02, 80  # a share of the practice reads, and a percent identity
-# Real reads differ from practice ones in two ways that one library hides: see docs/validation/assign.md.
-EASIER = 0.2  # in log odds: practice has the library's mislabels as questions, too
-DISAGREEMENT, PER_RANK = 0.02, 0.7  # of two sources' names at the last rank, and its share a rank higher
 
 
 class Proposals(NamedTuple):
@@ -65,9 +61,7 @@ def probabilities(
             right = (tried.taxa[:, :, rank] == truth)[used]
             change = _fit(tried.features(rank)[used], right, weight * weight.sum() / (weight @ weight))
             odds[:, :, rank] += proposals.features(rank) @ change
-    agreed = 1 - DISAGREEMENT * PER_RANK ** np.arange(odds.shape[-1])[::-1]
-    right = expit(odds + EASIER) * agreed * (proposals.taxa != NONE)
-    return np.minimum.accumulate(right, axis=-1)
+    return np.minimum.accumulate(expit(odds) * (proposals.taxa != NONE), axis=-1)
 
 
 def beyond_practice(identity: np.ndarray, practice: Answered) -> np.ndarray:
@@ -90,13 +84,12 @@ def _weights(practice: Answered, mix: np.ndarray) -> np.ndarray:
 
 
 def _fit(features: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A logistic regression for the change to the prior's log odds, held towards no change."""
-    stiffness = np.take(STIFFNESS, np.arange(features.shape[1]), mode="clip")
+    """A logistic regression for the change to the prior's log odds, with a standard normal prior."""
     change = np.zeros(features.shape[1])
     for _ in range(STEPS):
         chance = expit(features[:, 1] + features @ change)
-        slope = features.T @ (weights * (right - chance)) - stiffness * change
-        curvature = features.T * (weights * chance * (1 - chance)) @ features + np.diag(stiffness)
+        slope = features.T @ (weights * (right - chance)) - change
+        curvature = features.T * (weights * chance * (1 - chance)) @ features + np.eye(len(change))
         step = np.linalg.solve(curvature, slope)
         change += step / max(1, abs(step).max())
     return change

@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from taxbench.analysis.assignment.expected import ExpectedError, expected_error
+from taxbench.analysis.assignment.keeping import keep
 from taxbench.common.printable import Printable
 
 if TYPE_CHECKING:
     from taxbench.benchmarks.prepare.library import PreparedLibrary
 
 CURVE_POINTS = 200
+OTHER_TARGETS = (0.02, 0.05, 0.1, 0.2)
+WORTH_TELLING = 0.05  # the further share of sequences that a looser target must name
 
 
 class Stop(StrEnum):
@@ -60,6 +63,7 @@ class Assignment(Printable):
     practice_reads: int = 0
     software: list[Software] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    abundance: np.ndarray | None = None  # each sequence's count, if the target also holds by reads
 
     @property
     def ids(self) -> pd.Index:
@@ -101,6 +105,24 @@ class Assignment(Printable):
         rows = np.linspace(0, len(right) - 1, min(len(right), CURVE_POINTS)).round().astype(int)
         return table.assign(probability=right).iloc[rows].reset_index(drop=True)
 
+    def named_within(self) -> dict[float, list[int]]:
+        """The number of sequences that each rank would name, at this target and at some usual ones."""
+        probability = self.probability.fillna(0).to_numpy()
+        targets = sorted({*OTHER_TARGETS, self.max_error})
+        return {each: keep(probability, each, self.abundance).sum(axis=0).tolist() for each in targets}
+
+    @property
+    def looser_target(self) -> list[str]:
+        """A sentence, if a higher target would name many more at the last rank."""
+        total, by_target = len(self.ids), self.named_within()
+        enough = by_target[self.max_error][-1] + WORTH_TELLING * total
+        return [
+            f"If you can accept {100 * target:g}% error, {named[-1] / total:.0%} of the sequences can be "
+            f"named to {self.ranks[-1]}."
+            for target, named in by_target.items()
+            if target > self.max_error and named[-1] >= enough
+        ][:1]
+
     @property
     def unnamed_ranks(self) -> list[str]:
         """A sentence for each rank at which no read is named."""
@@ -113,4 +135,5 @@ class Assignment(Printable):
 
     def __str__(self) -> str:
         title = f"{len(self.ids):,} sequences, named within {100 * self.max_error:g}% error at each rank"
-        return "\n".join([title, *self.unnamed_ranks, *self.warnings])
+        title += "" if self.abundance is None else ", by sequences and by reads"
+        return "\n".join([title, *self.unnamed_ranks, *self.looser_target, *self.warnings])

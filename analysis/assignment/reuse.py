@@ -12,6 +12,7 @@ import numpy as np
 from taxbench.analysis.assignment.learned import REGISTRY, Learned, Lesson, has_lesson, load_learned
 from taxbench.analysis.assignment.practice import hide_and_classify, refuse_small
 from taxbench.analysis.assignment.practice_registry import store_practice
+from taxbench.analysis.assignment.primers_on import refuse_common_primers
 from taxbench.analysis.assignment.tools import Tools
 from taxbench.benchmarks.audit.search import imprecise_names
 from taxbench.benchmarks.prepare.cutting import RELATED, refuse_other_marker, refuse_primers_on
@@ -95,6 +96,7 @@ def learn_or_reuse(
         refuse_small(prepared.library)
         source = ReferencePool(prepared.library)
         nearest = source.neighbours.search(reads, places=1)
+        refuse_common_primers(reads, nearest, prepared.library)
     library = prepared.library
     runs = hide_and_classify(source, lengths, tools.others, threads)
     store_practice(runs, tools.prepared, out / REGISTRY)
@@ -133,10 +135,12 @@ def _nearest_if_alike(
     if lesson.primers:
         refuse_primers_on(reads, parse_primers(lesson.primers), lesson.alphabet)
     nearest = earlier.source.neighbours.search(reads, places=1)
-    if abs(length / lesson.read_length - 1) <= LENGTH_DRIFT and _related(nearest) > lesson.related / 2:
-        return nearest
-    if origin.whole:
+    alike = abs(length / lesson.read_length - 1) <= LENGTH_DRIFT and _related(nearest) > lesson.related / 2
+    if origin.whole and not alike:
         return None
+    refuse_common_primers(reads, nearest, earlier.prepared.library)
+    if alike:
+        return nearest
     refuse_other_marker(str(origin.folder), nearest.identity[:, 0])
     cause = (
         f"these reads are not like those that it learned for: they have about {length:,} letters against "

@@ -21,7 +21,7 @@ from taxbench.cli.printing import say, show
     type=Share(),
     default=0.05,
     metavar="SHARE",
-    help="The share of wrong names to accept at each rank.",
+    help="The share of wrong names to accept at each rank. With --counts, it holds by reads too.",
 )
 @click.option("--counts", metavar="FILE", help="The reads' counts in each sample, as TSV, BIOM or .qza.")
 @click.option("--primers", metavar="F,R", help="Cut the library between these.  [default: where reads align]")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.analysis.assignment.expected import LEVEL
-from taxbench.analysis.assignment.keeping import LEAST_PROBABILITY, keep
+from taxbench.analysis.assignment.keeping import LEAST_PROBABILITY
 from taxbench.reports.assignment.figures import CURVES, ReportFigure
 from taxbench.reports.assignment.lists import CHECKED_REFERENCES, NEAR, VARIANT, taxa_found
 from taxbench.reports.assignment.reads import SEPARATOR
@@ -17,7 +17,6 @@ from taxbench.reports.assignment.tables import AssignmentTables
 from taxbench.reports.figures.svg import draw
 from taxbench.reports.site.render import BLANK_LINES, templates
 
-OTHER_TARGETS = (0.02, 0.05, 0.1, 0.2)
 SURE = 0.9  # a single name that is less likely than this is marked
 CLOSE = 97  # percent identity
 
@@ -26,8 +25,6 @@ def report_page(tables: AssignmentTables, figures: dict[str, ReportFigure], read
     assignment, reads = tables.assignment, tables.reads
     charts = {name: [panel.chart for panel in figure.panels] for name, figure in figures.items()}
     taxa, identity = taxa_found(reads), reads["identity"].fillna(0).to_numpy()
-    probability = assignment.probability.fillna(0).to_numpy()
-    targets = sorted({*OTHER_TARGETS, assignment.max_error})
     template = templates().get_template("report/report.html")
     page = template.render(
         assignment=assignment,
@@ -43,7 +40,7 @@ def report_page(tables: AssignmentTables, figures: dict[str, ReportFigure], read
         unlisted=taxa[taxa["on_checklist"] == "no"] if tables.checklist else taxa[:0],
         close=_shares(tables, identity >= CLOSE),
         far=_shares(tables, identity < NEAR),
-        named_within={each: keep(probability, each).sum(axis=0).tolist() for each in targets},
+        named_within=assignment.named_within(),
         left_out=assignment.prepared.left_out["reason"].value_counts().to_dict(),
         version=version("taxbench"),
         records=_records,

@@ -7,9 +7,11 @@ from Bio.Seq import reverse_complement
 
 import taxbench
 from taxbench.analysis.assignment import reuse
+from taxbench.analysis.assignment.primers_on import refuse_common_primers
 from taxbench.cli.demo.simulate import simulate
 from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.references import read_library
+from taxbench.sequences.neighbours import Neighbours
 
 FORWARD, REVERSE = "GGTCAACAAATCATAAAGATATTGG", "TAAACTTCAGGGTGACCAAAAAATCA"
 NO_RELATIVE = "ACGTTGCAAGGCTTAACCGGATATCGCGATTACAGGCATGCAAGCTTGGCACTGGCCGTCGTTTTACAACGTCGTGACTGGGAAAACCC"
@@ -174,6 +176,41 @@ def test_another_marker_is_refused(made, write, tmp_path, reference):
 def test_primers_left_on_are_refused(made, write, tmp_path):
     reads = write(fasta((header, FORWARD + read) for header, read in records(made.reads.read_text())))
     assert "still have a primer" in refused(tmp_path, reads, made.library, primers=f"{FORWARD},{REVERSE}")
+
+
+@pytest.mark.parametrize("reference", ["library", "out"])
+def test_common_primers_are_refused_without_being_named(made, write, tmp_path, reference):
+    reads = write(
+        fasta(
+            (header, reverse_complement(FORWARD + read)) for header, read in records(made.reads.read_text())
+        )
+    )
+    assert "still have a primer on (LCO1490)" in refused(tmp_path, reads, getattr(made, reference))
+
+
+def test_a_primers_site_that_the_references_share_is_no_reason_to_refuse(made, write):
+    library = read_library(
+        write(fasta((each, FORWARD + read) for each, read in records(made.library.read_text())))
+    )
+    reads = library.records["sequence"].tolist()[:50]
+    nearest = Neighbours(library.records["sequence"], "nt").search(reads, places=1)
+    refuse_common_primers(reads, nearest, library)
+    with pytest.raises(TaxbenchError, match="LCO1490"):
+        refuse_common_primers([read[:8] + "G" + read[9:] for read in reads], nearest, library)
+
+
+def test_a_common_sequence_with_an_unsure_name_does_not_break_the_target(assignment, made, tmp_path):
+    unsure = assignment.probability["genus"].where(assignment.kept["genus"]).idxmin()
+    counts = pd.DataFrame({"id": assignment.ids, "pond": 1 + 10_000 * (assignment.ids == unsure)})
+    found = taxbench.assign(made.reads, made.out, out=tmp_path / "out", counts=counts)
+    assert assignment.error("genus", counts["pond"]).expected_error > 0.05
+    assert found.error("genus", counts["pond"]).expected_error <= 0.05
+    assert not found.kept["genus"][unsure] and found.kept["genus"].mean() > 0.4
+
+
+def test_a_strict_target_still_names_and_says_what_it_rests_on(made, tmp_path, quick):
+    strict = taxbench.assign(made.reads, made.out, out=tmp_path / "out", max_error=0.01)
+    assert strict.kept["genus"].any() and "no wrong labels" in str(strict)
 
 
 def test_a_small_library_is_refused(made, write, tmp_path):

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from taxbench.analysis.assignment.evidence import Opinions, ReadEvidence
 from taxbench.analysis.assignment.expected import expected_error
 from taxbench.analysis.assignment.keeping import keep
-from taxbench.analysis.assignment.mix import mix_of, novel_among_close, shift_of
+from taxbench.analysis.assignment.mix import mix_of, novel_among_close, with_species
 from taxbench.analysis.assignment.practice import Answered
 from taxbench.analysis.assignment.primers_on import primer_warnings
 from taxbench.analysis.assignment.probability import beyond_practice, probabilities, propose
@@ -22,6 +22,14 @@ def test_names_are_kept_while_their_mean_error_is_within_the_target():
     right = np.array([[0.92], [0.99], [0.8], [0.97]])
     assert keep(right, 0.05)[:, 0].tolist() == [True, True, False, True]
     assert not keep(right, 0.005).any()
+
+
+def test_with_counts_the_target_holds_by_reads_too():
+    # By sequences the running errors are 1%, 1.5% and 4.3%. By reads the last is 8.6%.
+    right = np.array([[0.99], [0.98], [0.9]])
+    assert keep(right, 0.05, np.array([1, 1, 1])).all()
+    assert keep(right, 0.05, np.array([1, 1, 10]))[:, 0].tolist() == [True, True, False]
+    assert keep(right, 0.04, np.array([100, 0, 1]))[:, 0].tolist() == [True, True, False]
 
 
 def test_equal_names_stay_or_go_together_and_unlikely_ones_always_go():
@@ -73,8 +81,8 @@ def test_a_library_is_neat_if_few_species_share_a_sequence(sequences, expected):
 def test_a_common_primer_is_noticed_at_the_start_of_either_strand():
     primer, read = "GTGTCAGCAGCCGCGGTAA", "TACGGAGGGTGCAAGCGTTAATCGGAATTACTGGGCGTAAAGCGCACGCAGGCGG"
     for given in (primer + read, "ACG" + primer + read, reverse_complement(primer + read)):
-        assert "515F" in primer_warnings(pd.Index([given]), "nt")[0]
-    assert not primer_warnings(pd.Index([read, read + primer + read]), "nt")
+        assert "515F" in primer_warnings([given], "nt")[0]
+    assert not primer_warnings([read, read + primer + read], "nt")
 
 
 def test_only_large_species_are_trusted_less_and_only_for_foreign_reads():
@@ -90,10 +98,21 @@ def test_variants_of_an_exact_match_do_not_count_as_novel():
     assert mix_of(descent, np.append(100, np.full(200, 95)), usual)[1] < 0.1
 
 
-def test_the_shift_gives_the_mix_within_bounds():
-    usual, mix = np.array([0.2, 0.4, 0.4]), np.array([0.1, 0.3, 0.6])
-    assert shift_of(mix, usual) * usual == pytest.approx(mix)
-    assert shift_of(np.array([0.2, 0.001, 0.799]), usual) * usual == pytest.approx([0.2, 0.8 / 7, 4.8 / 7])
+def test_new_species_of_known_genera_do_not_pass_for_new_genera():
+    # Practice: half the reads are of known genera, four in five of which have a close match.
+    identity = np.repeat([100, 96, 96], [400, 100, 500])
+    stated = np.where(identity == 100, 0.999, 1 / 6)
+    known = np.repeat([1, 0], 500)
+    practice = Answered(one_rank(stated), np.zeros((1000, 1), int), known, identity)
+    reads, usual = one_rank(np.full(2000, 1 / 6)), np.full(2, 0.5)
+    assert mix_of(reads.descent, np.full(2000, 96), usual)[0] > 0.98
+    deeper, practice, split = with_species(reads, np.full(2000, 96), practice, usual)
+    assert split == pytest.approx([0.5, 0.1, 0.4], abs=0.001)
+    assert np.bincount(practice.known).tolist() == [500, 100, 400]
+    assert mix_of(deeper.descent, np.full(2000, 96), split) == pytest.approx([5 / 6, 1 / 6, 0], abs=0.01)
+
+
+def test_far_reads_say_nothing_of_how_novel_the_close_ones_are():
     assert novel_among_close(np.array([0.6, 0.1, 0.1, 0.2]), 2) == pytest.approx(0.5)
 
 
@@ -101,12 +120,6 @@ def test_the_shift_gives_the_mix_within_bounds():
 def test_far_reads_are_beyond_a_practice_that_has_none_like_them(practised, expected):
     practice = Answered(None, None, None, np.append(50, np.full(99, practised)))
     assert beyond_practice(np.array([67, 78, 85]), practice).tolist() == expected
-
-
-@pytest.fixture(autouse=True)
-def practice_is_like_the_reads(monkeypatch):
-    monkeypatch.setattr("taxbench.analysis.assignment.probability.EASIER", 0)
-    monkeypatch.setattr("taxbench.analysis.assignment.probability.DISAGREEMENT", 0)
 
 
 def one_rank(stated, scores=None):
