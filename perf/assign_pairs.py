@@ -16,6 +16,8 @@ from taxbench.sequences.primers import parse_primers
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 RANKS = ["domain", "kingdom", "phylum", "class", "order", "family", "genus", "species"]
 UNITE = "its1-unite/sh_{}_qiime_ver7_99_20.11.2016_dev_clean{}.gz"
+MITOFISH = "12s-mitohelper/12S-seqs-derep-uniq.qza", "12s-mitohelper/12S-tax-derep-uniq.qza"
+FISHCARD = "12s-fishcard/fishcard_12S_all_.fasta.gz", "12s-fishcard/fishcard_12S_all_taxonomy.txt.gz"
 MIFISH = "GTCGGTAAAACTCGTGCCAGC,CATAGTGGGGTATCTAATCCCAGTTTG"
 V4 = "GTGYCAGCMGCCGCGGTAA,GGACTACNVGGGTWTCTAAT"
 Pair = tuple[pd.DataFrame, pd.DataFrame]
@@ -49,7 +51,7 @@ def study() -> Pair:
 
 
 def mitofish() -> pd.DataFrame:
-    return load("12s-mitohelper/12S-seqs-derep-uniq.qza", "12s-mitohelper/12S-tax-derep-uniq.qza")
+    return load(*MITOFISH)
 
 
 def californian() -> pd.DataFrame:
@@ -88,7 +90,7 @@ def coi(part: str) -> pd.DataFrame:
 
 
 def fishcard() -> pd.DataFrame:
-    return load("12s-fishcard/fishcard_12S_all_.fasta.gz", "12s-fishcard/fishcard_12S_all_taxonomy.txt.gz")
+    return load(*FISHCARD)
 
 
 def of_its_orders(library: pd.DataFrame, reads: pd.DataFrame) -> Pair:
@@ -123,7 +125,9 @@ DEVELOPMENT: dict[str, Callable[[], Pair]] = {
     "its2-bavaria-ohio": lambda: (bavaria(), ohio("ITS2_Training")),
     "rbcl-ohio-world": lambda: (ohio("rbcL_Training"), world_rbcl()),
     "its1-yeasts-unite": lambda: of_its_orders(yeasts(), unite()),
+    "16s-90": lambda: taxxi(90),
     "16s-97": lambda: taxxi(97),
+    "16s-99": lambda: taxxi(99),
     "diatoms": lambda: held_out(
         load("rbcl-diatoms/diat_barcode_v10_263bp-seq.qza", "rbcl-diatoms/diat_barcode_v10_263bp-tax.qza")
     ),
