@@ -1,6 +1,7 @@
 """Recipes: what to run for a classifier, and how to read what it writes."""
 
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -22,6 +23,7 @@ from taxbench.registry.records import ToolFacts
 SHIPPED = PACKAGE / "classifiers" / "recipes"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 ALWAYS = ("reference", "taxonomy", "files", "model", "threads", "ranks", "recipe")
+YIELDING = ("python", "originals")  # An option may have one of these names, and then hides it.
 ONE_FILE = ("sintax", "dada2", "unite")  # dialects with the lineages in their headers
 ARRAYS = "arrays"  # the built-ins' dialect and format
 ADVICE = 'Correct it. Commands are argument lists, as in classify = [["tool", "{queries}", "{output}"]].'
@@ -39,6 +41,9 @@ class Commands(BaseModel, extra="forbid"):
     def every(self) -> list[Command]:
         return self.train + self.classify + self.classify_short
 
+    def uses(self, placeholder: str) -> bool:
+        return any(f"{{{placeholder}}}" in part for command in self.every for part in command)
+
 
 class Advised(BaseModel, extra="forbid"):
     """Arguments for the last `classify` command, which the tool has only `since` some version."""
@@ -46,6 +51,14 @@ class Advised(BaseModel, extra="forbid"):
     since: str = Field(pattern=r"^\d+(\.\d+)*$")
     arguments: Command
     without: str  # what goes wrong in an older version
+
+
+class FileOption(BaseModel, extra="forbid"):
+    """An option that names a file, unless it has its default or one of `words`."""
+
+    words: list[str] = []
+    outside_information: str | None = None
+    outside_taxonomy: bool = False
 
 
 class Recipe(ToolFacts):
@@ -72,6 +85,8 @@ class Recipe(ToolFacts):
     success: str | None = None
     threshold: float | None = Field(default=None, ge=0, le=1)
     options: dict[str, Value] = {}
+    files: dict[str, FileOption] = {}
+    tuned_on: list[str] = []  # the benchmarks on whose libraries its defaults were chosen
     environment: dict[str, str] = {}
     nt: Commands | None = None
     aa: Commands | None = None
@@ -80,15 +95,21 @@ class Recipe(ToolFacts):
     def built_in(self) -> bool:
         return not self.folder
 
+    @property
+    def places(self) -> dict[str, str]:
+        """The paths of this machine, which commands may use but stored settings never hold."""
+        return {"recipe": self.folder} | ({} if "python" in self.options else {"python": sys.executable})
+
     @model_validator(mode="after")
     def _check_commands(self) -> Self:
         if not self.nt and not self.aa:
             raise ValueError("it needs an [nt] or [aa] table with the commands")
         if taken := self.options.keys() & {*ALWAYS, "queries", "output"}:
             raise ValueError(f'"{min(taken)}" cannot name an option')
-        known = [name for name in ALWAYS if name != "taxonomy" or self.dialect not in ONE_FILE] + [
-            *self.options
-        ]
+        if lacking := [name for name in self.files if not isinstance(self.options.get(name), str)]:
+            raise ValueError(f"[files.{lacking[0]}] needs an option of that name, with a text as its default")
+        known = [name for name in ALWAYS if name != "taxonomy" or self.dialect not in ONE_FILE]
+        known += [*YIELDING, *self.options]
         for commands in filter(None, [self.nt, self.aa]):
             _check_placeholders(commands.train, known)
             _check_placeholders(commands.classify + commands.classify_short, [*known, "queries", "output"])

@@ -166,6 +166,7 @@ def _entry(result: Result, threshold: float | None) -> dict[str, Any]:
             "parameters": result.variant.parameters,
             "threshold": threshold,
             "details": result.details,
+            "outside_taxonomy": result.classifier.outside_taxonomy or None,
         }
     )
 

@@ -113,10 +113,8 @@ class Job:
         self._file(None, "json").unlink(missing_ok=True)
         folder = _emptied(self.folder / "train")
         _emptied(model)
-        written = write_training(
-            self.classifier.recipe, self.task.training, self.fold, _emptied(listing.parent)
-        )
-        files = {key: f"../reference/{file.name}" for key, file in written.items()}
+        written = write_training(self.classifier, self.task.training, self.fold, _emptied(listing.parent))
+        files = {key: f"../reference/{file.relative_to(listing.parent)}" for key, file in written.items()}
         files |= {"files": "../reference", "model": "../model"}
         listing.write_text(json.dumps(files))
         self._file(None, "log").write_text("")
@@ -160,7 +158,8 @@ class Job:
                 usage = meter.measure(OUTSIDE, seconds=left, **where, **request)
             shown = fill(written, values)
             if not self._succeeded(usage, target):
-                raise self.failure(target, f"{Path(shown[0]).name} {_ending(usage, seconds)}")
+                program = Path(fill(shown, self.classifier.recipe.places)[0]).name
+                raise self.failure(target, f"{program} {_ending(usage, seconds)}")
             measurements.append(self._measurement(stage, shlex.join(shown), usage))
 
     def _built_in(self, stage: Stage) -> dict[str, Any]:
@@ -175,7 +174,7 @@ class Job:
 
     def _outside(self, written: Command, values: Mapping[str, object], gives_calls: bool) -> dict[str, Any]:
         recipe = self.classifier.recipe
-        command = fill(written, {**values, "recipe": recipe.folder})
+        command = fill(written, {**values, **recipe.places})
         if not written[0].startswith("{model}"):
             command[0] = str(find_program(recipe, command[0]))
         stdout = recipe.output if recipe.stdout and gives_calls else None

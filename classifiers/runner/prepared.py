@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from taxbench.classifiers import builtin
 from taxbench.classifiers.recipe import Commands, Recipe, Value, fill, find_recipe
 from taxbench.classifiers.runner.measure import environment
+from taxbench.classifiers.runner.option_files import GivenFile
 from taxbench.common.errors import TaxbenchError
 from taxbench.common.labels import check_label
 from taxbench.common.paths import PathLike
@@ -44,6 +45,7 @@ class PreparedClassifier(BaseModel):
     version: str | None
     variants: list[Variant] = []
     caveat: str | None = None  # how this version of the tool falls short of its authors' advice
+    files: dict[str, GivenFile] = {}  # by option
 
     @property
     def commands(self) -> Commands:
@@ -53,7 +55,17 @@ class PreparedClassifier(BaseModel):
     def about(self) -> ClassifierFacts:
         facts = ClassifierFacts(**self.recipe.model_dump(exclude={"version"}), version=self.version)
         facts.description = " ".join(filter(None, [facts.description, self.caveat])) or None
+        given = [
+            f"{told} ({file.path.name})"
+            for option, file in self.files.items()
+            if (told := self.recipe.files[option].outside_information)
+        ]
+        facts.outside_information = "; ".join(filter(None, [facts.outside_information, *given])) or None
         return facts
+
+    @property
+    def outside_taxonomy(self) -> bool:
+        return any(self.recipe.files[option].outside_taxonomy for option in self.files)
 
     @property
     def parameters(self) -> str:
@@ -63,9 +75,8 @@ class PreparedClassifier(BaseModel):
             shlex.join(fill(each, self.options)) for each in self.commands.train + self.commands.classify
         ]
         short = f"under {self.recipe.short_length} letters: "
-        return "; ".join(
-            lines + [short + shlex.join(fill(each, self.options)) for each in self.commands.classify_short]
-        )
+        lines += [short + shlex.join(fill(each, self.options)) for each in self.commands.classify_short]
+        return "; ".join(lines + [f"{option}: SHA-256 {file.sha256}" for option, file in self.files.items()])
 
     def follow_advice(self) -> None:
         """Add the recipe's advised arguments, or a caveat if this version of the tool lacks them."""
@@ -111,8 +122,10 @@ def prepare_classifiers(
     for recipe, given in zip(recipes, _share_out(options or {}, recipes), strict=True):
         if not getattr(recipe, alphabet):
             raise TaxbenchError(f"{recipe.name} has no commands for the alphabet {alphabet}.")
+        files = _find_files(recipe, given)
+        given |= {option: file.path.name for option, file in files.items()}
         classifier = PreparedClassifier(
-            recipe=recipe, alphabet=alphabet, options=recipe.options | given, version=None
+            recipe=recipe, alphabet=alphabet, options=recipe.options | given, version=None, files=files
         )
         classifier.version = find_version(classifier)
         classifier.follow_advice()
@@ -123,7 +136,7 @@ def prepare_classifiers(
 
 
 def find_program(recipe: Recipe, name: str) -> Path:
-    [name] = fill([name], {"recipe": recipe.folder})
+    [name] = fill([name], recipe.places)
     if not (found := shutil.which(name)):
         raise _missing(recipe, f"needs the program {name}, which is not on the PATH")
     return Path(found).absolute()
@@ -142,7 +155,7 @@ def find_version(classifier: PreparedClassifier) -> str | None:
             find_program(recipe, fill([name], classifier.options)[0])
     if not recipe.version:
         return None
-    program, *arguments = fill(recipe.version, classifier.options | {"recipe": recipe.folder})
+    program, *arguments = fill(recipe.version, classifier.options | recipe.places)
     try:
         with tempfile.TemporaryDirectory() as scratch:  # Some tools write a log whenever they start.
             said = subprocess.run(
@@ -196,6 +209,15 @@ def _check_options(recipe: Recipe, given: dict[str, Value]) -> None:
     for key, value in given.items():
         if (kind := KINDS.get(type(recipe.options[key]))) and kind != KINDS.get(type(value)):
             raise TaxbenchError(f'The option {key} of {recipe.name} is {kind}, and not "{value}".')
+
+
+def _find_files(recipe: Recipe, given: dict[str, Value]) -> dict[str, GivenFile]:
+    files = {}
+    for option, kind in recipe.files.items():
+        if option in given and given[option] not in kind.words:
+            words = [*filter(None, [str(recipe.options[option])]), *kind.words]
+            files[option] = GivenFile.find(str(given[option]), option, words)
+    return files
 
 
 def _variants(

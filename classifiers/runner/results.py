@@ -50,8 +50,15 @@ class Result:
             self.details = json.dumps(details if len(details) > 1 else details.popitem()[1])
         elif voting := self.variant.model_dump(include={"method", "identities"}, exclude_none=True):
             self.details = json.dumps({"read": voting})  # so that `apply` can vote in the same way
-        if caveat := self.classifier.caveat:
-            self.details = json.dumps(json.loads(self.details or "{}") | {"caveat": caveat})
+        recipe = self.classifier.recipe
+        renamed = not self.variant.name.startswith(recipe.name)
+        said = {
+            "caveat": self.classifier.caveat,
+            "tuned_on": recipe.tuned_on,
+            "recipe": renamed and recipe.name,
+        }
+        if said := {key: value for key, value in said.items() if value}:
+            self.details = json.dumps(json.loads(self.details or "{}") | said)
 
 
 def expected(classifier: PreparedClassifier, task: Task) -> list[Result]:
@@ -124,6 +131,7 @@ def store_result(tx: Transaction, result: Result, again: bool) -> None:
         threshold=result.classifier.recipe.threshold,
         parameters=variant.parameters,
         details=result.details,
+        outside_taxonomy=result.classifier.outside_taxonomy,
     )
     if not (calls := _calls(result, run)):
         store_run(tx, run.sqlmodel_update({"status": "failed", "log": result.failure}), None, about)
@@ -139,7 +147,7 @@ def _calls(result: Result, run: Run) -> Calls | None:
     if not result.predictions:
         return None
     try:
-        calls = resolve_calls(result.predictions, result.target)
+        calls = resolve_calls(result.predictions, result.target, run.outside_taxonomy)
     except InputError as error:
         result.failure = f"{result.variant.name} failed: in its output, {error.cause}"
         return None
