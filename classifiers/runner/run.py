@@ -26,6 +26,8 @@ from taxbench.registry.database import reading
 from taxbench.registry.lookup import COMMUNITY_METRICS, is_mock, with_expected_ranks
 from taxbench.registry.transaction import transaction
 
+Classifiers = PathLike | Callable | Sequence[PathLike | Callable]
+
 SHOWN_LINES = 8
 SUMMARY = """
 SELECT classifier, reads, rank, place, balanced_accuracy, accuracy, observed_accuracy, novel_accuracy
@@ -45,7 +47,7 @@ log = logging.getLogger("taxbench")
 
 
 def run(
-    classifiers: PathLike | Callable | Sequence[PathLike | Callable],
+    classifiers: Classifiers,
     *,
     benchmark: str,
     reads: str | Sequence[str] | None = None,
@@ -68,6 +70,20 @@ def run(
     """
     choices = {"name": name, "options": options, "methods": methods, "identities": identities}
     task, prepared = prepare(classifiers, benchmark, reads, alphabet, [threads], time_limit, db, choices)
+    run_prepared(task, prepared, threads, time_limit, replace, work, db)
+    return _summary(task, prepared, db)
+
+
+def run_prepared(
+    task: Task,
+    prepared: list[PreparedClassifier],
+    threads: int,
+    time_limit: float | None,
+    replace: bool,
+    work: PathLike | None,
+    db: PathLike | None,
+) -> None:
+    """Make and store the runs that are due."""
     with reading(db) as connection:
         due = [
             [each for each in expected(classifier, task) if is_due(connection, each, threads, replace)]
@@ -95,11 +111,10 @@ def run(
         raise TaxbenchError(
             "\n\n".join([*failures, "The view run_history has the log. Run again to resume."])
         )
-    return _summary(task, prepared, db)
 
 
 def prepare(
-    classifiers: PathLike | Callable | Sequence[PathLike | Callable],
+    classifiers: Classifiers,
     benchmark: str,
     reads: str | Sequence[str] | None,
     alphabet: str | None,
@@ -108,17 +123,24 @@ def prepare(
     db: PathLike | None,
     choices: dict[str, Any],
 ) -> tuple[Task, list[PreparedClassifier]]:
-    if min(cores, default=0) < 1 or not (time_limit is None or time_limit > 0):
-        raise TaxbenchError("The number of threads and the time limit must be above 0.")
+    check_limits(cores, time_limit)
     with reading(db) as connection:
         task = load_task(connection, benchmark, reads, alphabet)
-    listed = (
-        [classifiers] if isinstance(classifiers, str | os.PathLike) or callable(classifiers) else classifiers
-    )
-    prepared = prepare_classifiers(listed, task.read_set.alphabet, **choices)
+    prepared = prepare_classifiers(listed(classifiers), task.read_set.alphabet, **choices)
     if choices.get("identities"):
         identity_floors(choices["identities"], task.taxonomy, [])
     return task, prepared
+
+
+def listed(classifiers: Classifiers) -> Sequence[PathLike | Callable]:
+    if isinstance(classifiers, str | os.PathLike) or callable(classifiers):
+        return [classifiers]
+    return classifiers
+
+
+def check_limits(cores: Sequence[int], time_limit: float | None) -> None:
+    if min(cores, default=0) < 1 or not (time_limit is None or time_limit > 0):
+        raise TaxbenchError("The number of threads and the time limit must be above 0.")
 
 
 @contextmanager

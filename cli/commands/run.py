@@ -29,13 +29,11 @@ classifier_option = click.option(
     callback=_as_options,
     help="A setting, for the classifiers that have it; may be repeated.",
 )
-run_options = options.together(
+classifier_options = options.together(
     click.argument("classifiers", nargs=-1, required=True),
-    options.benchmark,
     click.option(
         "--reads", metavar="NAME", multiple=True, help="A read set; may be repeated.  [default: all]"
     ),
-    options.alphabet,
     click.option("--name", metavar="NAME", help="The classifier's name on the leaderboard."),
     classifier_option,
     click.option(
@@ -45,7 +43,6 @@ run_options = options.together(
         multiple=True,
         help="For a search: store only this method's calls.",
     ),
-    click.option("--identities", metavar="LIST", help="For a search: the least identities, as for submit."),
     click.option(
         "--time-limit",
         type=click.FloatRange(0, min_open=True),
@@ -53,13 +50,22 @@ run_options = options.together(
         help="Stop a stage of a fold that takes longer, and record the run as failed.",
     ),
 )
+run_options = options.together(
+    options.benchmark,
+    options.alphabet,
+    classifier_options,
+    click.option("--identities", metavar="LIST", help="For a search: the least identities, as for submit."),
+)
+machine_options = options.together(
+    click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool."),
+    click.option("--replace", is_flag=True, help="Run again what is stored, and replace it."),
+    click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]"),
+)
 
 
 @options.cli.command()
 @run_options
-@click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool.")
-@click.option("--replace", is_flag=True, help="Run again what is stored, and replace it.")
-@click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]")
+@machine_options
 @options.output
 @options.db
 def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:

@@ -4,7 +4,7 @@ import click
 
 import taxbench
 from taxbench.cli import options
-from taxbench.cli.commands.run import classifier_option
+from taxbench.cli.commands.run import classifier_options, machine_options
 from taxbench.cli.printing import say, show
 
 BRIEF = ["benchmark", "version", "marker", "design", "reads", "added", "licence"]
@@ -44,17 +44,11 @@ def add(names: tuple[str, ...], **arguments: Any) -> None:
 
 
 @suite.command()
-@click.argument("classifiers", nargs=-1, required=True)
 @click.option(
-    "--benchmark", "benchmarks", metavar="NAME", multiple=True, help="May be repeated.  [default: all]"
+    "--benchmark", "benchmarks", metavar="NAME", multiple=True, help="A benchmark; may be repeated.  [default: all]"
 )
-@click.option("--reads", metavar="NAME", multiple=True, help="A read set; may be repeated.  [default: all]")
-@click.option("--name", metavar="NAME", help="The classifier's name on the leaderboard.")
-@classifier_option
-@click.option("--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS")
-@click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool.")
-@click.option("--replace", is_flag=True, help="Run again what is stored, and replace it.")
-@click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]")
+@classifier_options
+@machine_options
 @options.output
 @options.db
 def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:

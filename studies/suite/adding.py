@@ -9,13 +9,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from taxbench.common.errors import TaxbenchError
-from taxbench.common.paths import PathLike, registry_path
+from taxbench.common.paths import PathLike
 from taxbench.common.printable import Printable
 from taxbench.studies.suite.copies import find_copies
 from taxbench.studies.suite.manifest import PublishedFile, SuiteManifest, load_manifests
 from taxbench.studies.suite.stored import SuiteBenchmark, stored_suite
+from taxbench.studies.threads import reading_thread
 
-LISTED = 3
+LISTED = 5
 
 log = logging.getLogger("taxbench")
 
@@ -96,11 +97,12 @@ def _store(manifests: list[SuiteManifest], paths: dict[PublishedFile, Path], db:
     from taxbench.studies.suite.libraries import Libraries
     from taxbench.studies.suite.storing import store_manifest
 
-    libraries = Libraries(paths)
-    with transaction(registry_path(db), create=True) as tx, _only_warnings():
-        for manifest in (bar := tqdm(manifests, unit=" benchmarks", disable=None, leave=False)):
-            bar.set_description(manifest.name)
-            store_manifest(tx, manifest, libraries)
+    with _only_warnings(), reading_thread() as pool:
+        libraries = Libraries(manifests, paths, pool)
+        with transaction(db, create=True) as tx:
+            for manifest in (bar := tqdm(manifests, unit=" benchmarks", disable=None, leave=False)):
+                bar.set_description(manifest.name)
+                store_manifest(tx, manifest, libraries)
 
 
 @contextmanager

@@ -10,8 +10,11 @@ from taxbench.registry.database import reading
 
 STORED = """
 SELECT name, (parameters ->> '$.suite.version')::INTEGER, parameters ->> '$.suite.checksum',
-    reference_size, queries
-FROM store.benchmarks JOIN (SELECT benchmark AS name, reference_size, queries FROM main.benchmarks) USING (name)
+    (SELECT count(*) FROM store.refs WHERE benchmark_id = suite.benchmark_id),
+    (SELECT count(*) FROM store.queries WHERE benchmark_id = suite.benchmark_id AND query_set = 'main'),
+    (SELECT list(reads ORDER BY read_set_id) FROM store.read_sets
+        WHERE benchmark_id = suite.benchmark_id AND alphabet = 'nt')
+FROM store.benchmarks AS suite
 WHERE json_exists(parameters, '$.suite')
 ORDER BY name
 """
@@ -35,6 +38,7 @@ class SuiteBenchmark(NamedTuple):
     checksum: str
     references: int
     queries: int
+    reads: list[str]
 
 
 def stored_suite(db: PathLike | None) -> dict[str, SuiteBenchmark]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from taxbench.benchmarks.add import store_benchmark
-from taxbench.benchmarks.identities import measure_identities
 from taxbench.benchmarks.mocks import read_mock_reads, store_mock
 from taxbench.benchmarks.reads import add_reads
 from taxbench.benchmarks.splits.novel_taxa import novel_taxa
@@ -15,7 +14,7 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.counts import read_counts
 from taxbench.ingest.counts.expected import read_expected
 from taxbench.ingest.references.library import Library
-from taxbench.registry.records import Benchmark, ReadSet
+from taxbench.registry.records import Benchmark
 from taxbench.registry.transaction import Transaction
 from taxbench.studies.suite.libraries import Libraries
 from taxbench.studies.suite.manifest import MockFiles, SeededSplit, SuiteManifest
@@ -27,20 +26,19 @@ def store_manifest(tx: Transaction, manifest: SuiteManifest, libraries: Librarie
     """Store the benchmark, and refuse it unless it has the manifest's checksum."""
     record = Benchmark(**manifest.model_dump(include={"name", "marker", "description", "citation"}))
     record.design = manifest.design
-    library = libraries.read(manifest, manifest.library)
+    library = libraries.chosen(manifest, manifest.library)
     if manifest.mock:
         _store_mock(tx, record, library, manifest, manifest.mock, libraries)
     elif manifest.split:
         # One library is one taxonomy, so a name under another parent is another taxon.
         store_benchmark(tx, record, *_split(library, manifest.split), ambiguous="homonym")
     elif manifest.queries:
-        queries = libraries.read(manifest, manifest.queries)
+        queries = libraries.chosen(manifest, manifest.queries)
         store_benchmark(tx, record, library, queries, ambiguous=manifest.ambiguous)
     if short := manifest.short:
         fasta = libraries.paths[short.fasta] if short.fasta else None
         add_reads(record.name, reads="short", fasta=fasta, **short.model_dump(exclude={"fasta"}), db=tx.path)
-    _check(tx, manifest)
-    _finish(tx, manifest)
+    _mark(tx, manifest, _checked_checksum(tx, manifest))
 
 
 def _split(library: Library, settings: SeededSplit) -> tuple[Library, Library]:
@@ -72,23 +70,19 @@ def _store_mock(
     )
 
 
-def _check(tx: Transaction, manifest: SuiteManifest) -> None:
+def _checked_checksum(tx: Transaction, manifest: SuiteManifest) -> str:
     if manifest.checksum not in (None, found := suite_checksum(tx.sql, manifest.name)):
         raise TaxbenchError(
             f"{manifest.name} came out with the checksum {found}, where its manifest has {manifest.checksum}, "
             "so its results would not be comparable.\nNothing was stored. If you have not edited the "
             "manifest, please report this, with the output of `pip freeze`."
         )
+    return found
 
 
-def _finish(tx: Transaction, manifest: SuiteManifest) -> None:
+def _mark(tx: Transaction, manifest: SuiteManifest, checksum: str) -> None:
     [record] = tx.find(Benchmark, name=manifest.name)
-    facts = manifest.model_dump(include={"version", "licence", "tuned"})
-    facts["checksum"] = suite_checksum(tx.sql, manifest.name)
+    facts = manifest.model_dump(include={"version", "licence", "tuned"}) | {"checksum": checksum}
     split = manifest.split.model_dump() if manifest.split else {}
     record.parameters = json.dumps(json.loads(record.parameters or "{}") | split | {"suite": facts})
     tx.add(record)
-    for read_set in (
-        () if manifest.mock else tx.find(ReadSet, benchmark_id=record.benchmark_id, alphabet="nt")
-    ):
-        measure_identities(tx, read_set)
