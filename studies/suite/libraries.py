@@ -59,8 +59,6 @@ def _key(manifest: SuiteManifest, choice: LibraryChoice) -> str:
 
 
 def _joined(parts: list[Library]) -> Library:
-    if len(parts) == 1:
-        return parts[0]
     records = pd.concat([each.records for each in parts], ignore_index=True)
     names = tidy_names(pd.concat([each.names.astype("str") for each in parts], ignore_index=True))
     whole = Library(parts[0].file, records, names, pd.DataFrame(index=records.index), parts[0].alphabet)
