@@ -28,6 +28,7 @@ from .registry.query import sql as sql
 from .reports.figures.export import figure as figure
 from .reports.figures.models import draw_models as draw_models
 from .reports.leaderboard import leaderboard as leaderboard
+from .reports.overall import overall as overall
 from .reports.site import build_site as build_site
 from .reports.site import serve_site as serve_site
 from .runs.submit import submit as submit

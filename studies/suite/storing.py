@@ -24,6 +24,21 @@ from taxbench.taxonomy.taxa import build_taxonomy
 
 def store_manifest(tx: Transaction, manifest: SuiteManifest, libraries: Libraries) -> None:
     """Store the benchmark, and refuse it unless it has the manifest's checksum."""
+    # A namesake may be the very same benchmark, as those of `import taxclass` are.
+    has_namesake = bool(tx.find(Benchmark, name=manifest.name))
+    try:
+        _store(tx, manifest, libraries)
+    except TaxbenchError as error:
+        if not has_namesake:
+            raise
+        raise TaxbenchError(
+            f'The registry has another benchmark named "{manifest.name}".\n'
+            "Nothing was stored. Add the suite to a new registry with --db."
+        ) from error
+    _mark(tx, manifest, _checked_checksum(tx, manifest))
+
+
+def _store(tx: Transaction, manifest: SuiteManifest, libraries: Libraries) -> None:
     record = Benchmark(**manifest.model_dump(include={"name", "marker", "description", "citation"}))
     record.design = manifest.design
     library = libraries.chosen(manifest, manifest.library)
@@ -38,7 +53,6 @@ def store_manifest(tx: Transaction, manifest: SuiteManifest, libraries: Librarie
     if short := manifest.short:
         fasta = libraries.paths[short.fasta] if short.fasta else None
         add_reads(record.name, reads="short", fasta=fasta, **short.model_dump(exclude={"fasta"}), db=tx.path)
-    _mark(tx, manifest, _checked_checksum(tx, manifest))
 
 
 def _split(library: Library, settings: SeededSplit) -> tuple[Library, Library]:

@@ -77,6 +77,7 @@ def write_to(made, tmp_path, monkeypatch, cli):
 def test_every_output_option_is_tried():
     writes = {"--out", "--save", "--figure", "--save-model", "--work"}
     found = {f"{name} {each.opts[0]}" for name, command in commands(root) for each in command.params}
+    found.remove("suite run --work")  # It is `run`'s own.
     assert {each for each in found if each.split()[-1] in writes} == OUTPUTS.keys() - {"init"}
 
 
