@@ -57,9 +57,13 @@ run_options = options.together(
     click.option("--identities", metavar="LIST", help="For a search: the least identities, as for submit."),
 )
 machine_options = options.together(
-    click.option("--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool."),
+    click.option(
+        "--threads", type=click.IntRange(1), default=1, metavar="N", help="The cores for each tool."
+    ),
     click.option("--replace", is_flag=True, help="Run again what is stored, and replace it."),
-    click.option("--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]"),
+    click.option(
+        "--work", metavar="DIR", help="Where unfinished work is kept.  [default: your cache folder]"
+    ),
 )
 
 

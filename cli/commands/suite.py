@@ -5,6 +5,7 @@ import click
 import taxbench
 from taxbench.cli import options
 from taxbench.cli.commands.run import classifier_options, machine_options
+from taxbench.cli.overall import print_overall
 from taxbench.cli.printing import say, show
 
 BRIEF = ["benchmark", "version", "marker", "design", "reads", "added", "licence"]
@@ -45,7 +46,11 @@ def add(names: tuple[str, ...], **arguments: Any) -> None:
 
 @suite.command()
 @click.option(
-    "--benchmark", "benchmarks", metavar="NAME", multiple=True, help="A benchmark; may be repeated.  [default: all]"
+    "--benchmark",
+    "benchmarks",
+    metavar="NAME",
+    multiple=True,
+    help="A benchmark; may be repeated.  [default: all]",
 )
 @classifier_options
 @machine_options
@@ -57,4 +62,5 @@ def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:
     \b
     taxbench suite run novelty sintax my-tool.toml --threads 8
     """
-    show(taxbench.run_suite(classifiers, **arguments), output)
+    taxbench.run_suite(classifiers, **arguments)
+    print_overall(output=output, db=arguments["db"])

@@ -19,7 +19,9 @@ from taxbench.taxonomy.names import tidy_names
 class Libraries:
     """The manifests' libraries, read ahead in `pool`. Benchmarks that choose the same records share them."""
 
-    def __init__(self, manifests: list[SuiteManifest], paths: Mapping[PublishedFile, Path], pool: Executor) -> None:
+    def __init__(
+        self, manifests: list[SuiteManifest], paths: Mapping[PublishedFile, Path], pool: Executor
+    ) -> None:
         self.paths = paths
         wanted = {
             _key(manifest, choice): (manifest, choice)
@@ -55,7 +57,9 @@ class Libraries:
 
 
 def _key(manifest: SuiteManifest, choice: LibraryChoice) -> str:
-    return manifest.model_dump_json(include={"marker", "ranks", "ranks_by_position"}) + choice.model_dump_json()
+    return (
+        manifest.model_dump_json(include={"marker", "ranks", "ranks_by_position"}) + choice.model_dump_json()
+    )
 
 
 def _joined(parts: list[Library]) -> Library:

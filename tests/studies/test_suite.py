@@ -191,7 +191,9 @@ def test_a_benchmark_that_comes_out_otherwise_is_refused(suite, folder, cli, db)
 
 def test_another_version_is_not_mixed_in(suite, folder, cli):
     taxbench.add_suite("split", folder=folder)
-    (suite / "split.toml").write_text((suite / "split.toml").read_text().replace("version = 1", "version = 2"))
+    (suite / "split.toml").write_text(
+        (suite / "split.toml").read_text().replace("version = 1", "version = 2")
+    )
     result = cli("suite", "add", "--from", folder)
     assert (result.status, "another version of split" in result.err) == (1, True)
 
@@ -228,7 +230,9 @@ def test_a_failure_on_one_benchmark_stops_no_other(suite, folder, write, cli):
 
 def test_git_blob_is_gits_own_checksum(write):
     file = write(b">a\nACGT\n")
-    blob = subprocess.run(["git", "hash-object", file], capture_output=True, text=True, check=True).stdout.strip()
+    blob = subprocess.run(
+        ["git", "hash-object", file], capture_output=True, text=True, check=True
+    ).stdout.strip()
     assert PublishedFile(at=f"{AT}/a", git_blob=blob).checksum_of(file.read_bytes()) == blob
 
 
@@ -255,7 +259,9 @@ def test_the_real_files_give_the_pinned_benchmarks(shared):
 
 @pytest.mark.long
 @pytest.mark.parametrize("marker", ["coi", "its"])
-def test_the_studys_benchmarks_are_those_of_its_published_runs(marker, taxclass_folder, taxclass_copy, tmp_path):
+def test_the_studys_benchmarks_are_those_of_its_published_runs(
+    marker, taxclass_folder, taxclass_copy, tmp_path
+):
     """The real lineages and ITS2 reads, with simulated stand-ins for the FASTA files that the shared data lacks."""
     name = f"taxclass-{marker}"
     data = shutil.copytree(taxclass_folder / marker / "data", tmp_path / "data")
@@ -270,5 +276,7 @@ def test_the_studys_benchmarks_are_those_of_its_published_runs(marker, taxclass_
     before = taxbench.sql(query)
     assert list(taxbench.add_suite(tmp_path / f"{name}.toml", folder=data).added) == [name]
     assert len(before) and taxbench.sql(query).equals(before)
-    lengths = taxbench.sql(f"SELECT median_length FROM read_sets WHERE benchmark = '{name}' AND alphabet = 'nt'")
+    lengths = taxbench.sql(
+        f"SELECT median_length FROM read_sets WHERE benchmark = '{name}' AND alphabet = 'nt'"
+    )
     assert lengths["median_length"].notna().tolist() == [True, True]
