@@ -25,6 +25,7 @@ nav:
       - guides/sql.md
       - guides/figures.md
       - guides/benchmark-my-library.md
+      - guides/mocks.md
       - guides/host-a-board.md
       - guides/add-a-format.md
   - Reference:
@@ -36,9 +37,12 @@ nav:
       - novelty.md
       - splits.md
       - running.md
+      - aligned.md
+      - suite.md
       - manifests.md
       - registry.md
   - Measurements:
+      - validation/suite.md
       - validation/novelty.md
       - validation/assign.md
       - validation/recipes.md

@@ -28,10 +28,12 @@ class AddedSuite(Printable):
     added: dict[str, SuiteBenchmark]
     unchanged: list[str]
     lacking: dict[str, list[str]]
+    unpinned: list[str]  # whose manifests give no checksum
 
     def __str__(self) -> str:
         lines = [
             f"Added {name}: {each.references:,} references and {each.queries:,} queries."
+            + (f" Its checksum is {each.checksum}." if name in self.unpinned else "")
             for name, each in self.added.items()
         ]
         if self.unchanged:
@@ -66,7 +68,8 @@ def add_suite(
     paths = _downloaded(due, mirror) if folder is None else find_copies(Path(folder), due)
     absent = {each.name: [file.at for file in each.files if file not in paths] for each in due}
     unchanged = [each.name for each in manifests if each.name in stored]
-    result = AddedSuite({}, unchanged, {name: files for name, files in absent.items() if files})
+    lacking = {name: files for name, files in absent.items() if files}
+    result = AddedSuite({}, unchanged, lacking, [each.name for each in due if not each.checksum])
     if ready := [each for each in due if each.name not in result.lacking]:
         _store(ready, paths, db)
         stored = stored_suite(db)
