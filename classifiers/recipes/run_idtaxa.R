@@ -20,7 +20,9 @@ strands <- function(queries, odds) {
 
 train <- function(model, reference, taxonomy) {
   references <- read_fasta(reference)
-  lineages <- paste0("Root;", sub(".*\t", "", readLines(taxonomy)))
+  lineages <- sub(".*\t", "", readLines(taxonomy))
+  # LearnTaxa would end a lineage at any name that ends in Root.
+  lineages <- paste0("Root;", gsub("Root;", "Root~;", lineages))
   # LearnTaxa stops at a reference that has no k-mer, and chooses a k of up to 13.
   letters <- paste(if (is_dna) DNA_BASES else AA_STANDARD, collapse = "")
   usable <- grepl(sprintf("[%s]{13}", letters), references)
@@ -41,7 +43,8 @@ classify <- function(model, fasta, output, strand, threads) {
     )
   }
   # With no threshold, these only pad short lineages. Left in, they would mark the run as cut.
-  writeLines(paste(names(queries), sub("; unclassified_.*", "", calls), sep = "\t"), output)
+  calls <- sub("; unclassified_.*", "", calls)
+  writeLines(paste(names(queries), gsub("~", "", calls), sep = "\t"), output)
 }
 
 invisible(do.call(args[1], as.list(args[-(1:3)])))

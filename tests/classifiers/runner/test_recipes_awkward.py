@@ -9,14 +9,16 @@ import taxbench
 from taxbench.classifiers.runner.prepared import prepare_classifiers
 
 RANKS = ["supergroup", "family", "tribe", "my_group", "species"]
-MULBERRY = ["Plants", "Moraceae", "Moreae", "Morus", "Morus alba"]
+MULBERRY = ["Plants", "Moraceae", "Red Root", "Morus", "Morus alba"]
 FIG = ["Plants", "Moraceae", "Ficeae", "Ficus", "Ficus × carica (Miller, 1768)"]
 GANNET = ["Animals", "Sulidae", "Sulini", "Morus", "Morus bassanus"]
 BOOBY = ["Animals", "Sulidae", "Sulini", "Sula", "Sula sula"]
 OTHER_BOOBY = [*BOOBY[:-1], "Sula d'or; 5% |x|"]
 SOME_GULL = ["Animals", "Laridae"]
 OPTIONS = {"mmseqs2": {"k": 11}}  # Its default index takes 8 GB.
-SLOW = [pytest.param(name, marks=pytest.mark.long) for name in ("idtaxa", "qiime2-nb", "qiime2-vsearch")]
+IDTAXA, QIIME_NB, QIIME_VSEARCH = (
+    pytest.param(name, marks=pytest.mark.long) for name in ("idtaxa", "qiime2-nb", "qiime2-vsearch")
+)
 
 
 def need(name):
@@ -30,7 +32,7 @@ def drawn(seed, letters="ACGT"):
     return "".join(random.Random(seed).choices(letters, k=240))
 
 
-def add(write, references, queries, **more):
+def add(write, references, queries):
     """Both are lists of a lineage and a sequence."""
     files = {}
     for role, table, records in [
@@ -41,7 +43,7 @@ def add(write, references, queries, **more):
         fasta = "".join(f">{row[0]}\n{sequence}\n" for row, (_, sequence) in zip(rows, records, strict=True))
         files[role] = write(fasta, f"{role}.fasta")
         files[table] = write("".join("\t".join(row) + "\n" for row in [["id", *RANKS], *rows]), f"{role}.tsv")
-    taxbench.add_benchmark("b", marker="ITS", ranks=RANKS, **files, **more)
+    taxbench.add_benchmark("b", marker="ITS", ranks=RANKS, **files)
 
 
 def named(count):
@@ -55,7 +57,7 @@ def named(count):
     return [found.get(query, []) for query in range(count)]
 
 
-@pytest.mark.parametrize("name", ["kraken2", "mmseqs2", *SLOW])
+@pytest.mark.parametrize("name", ["kraken2", "mmseqs2", IDTAXA, QIIME_NB, QIIME_VSEARCH])
 def test_awkward_references_and_reversed_reads(write, tmp_path, name):
     need(name)
     mulberry, fig, gannet, booby, gull = map(drawn, range(5))
@@ -83,7 +85,7 @@ def test_awkward_references_and_reversed_reads(write, tmp_path, name):
     assert named(7) == [MULBERRY, FIG, GANNET, BOOBY[:-1], SOME_GULL, [], []]
 
 
-@pytest.mark.parametrize("name", ["kraken2", "mmseqs2", SLOW[0], SLOW[2]])
+@pytest.mark.parametrize("name", ["kraken2", "mmseqs2", IDTAXA, QIIME_VSEARCH])
 def test_reads_of_another_marker_are_a_run_with_no_names(write, name):
     need(name)
     add(write, [(MULBERRY, drawn(0)), (GANNET, drawn(1))], [(MULBERRY, drawn(2)), (GANNET, "ACGTTGCA")])
@@ -91,7 +93,7 @@ def test_reads_of_another_marker_are_a_run_with_no_names(write, name):
     assert named(2) == [[], []]
 
 
-@pytest.mark.parametrize("name", ["mmseqs2", SLOW[0]])
+@pytest.mark.parametrize("name", ["mmseqs2", IDTAXA])
 def test_amino_acids(write, name):
     need(name)
     lineages = [MULBERRY, FIG, GANNET]
