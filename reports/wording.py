@@ -35,6 +35,14 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return f"{share:.{decimals}%}"
 
 
+def decimals(value: float | None) -> str:
+    return NONE if value is None else f"{value:.2f}"
+
+
+def ratio(value: float | None) -> str:
+    return NONE if value is None else f"{value:.2f}×"
+
+
 def interval(low: float | None, high: float | None) -> str:
     return "" if low is None or high is None else f"{low * 100:.1f}–{high * 100:.1f}"
 

@@ -6,6 +6,7 @@ from taxbench.reports import choose
 from taxbench.reports.pages import (
     benchmarks,
     classifiers,
+    communities,
     downloads,
     figures,
     guides,
@@ -15,6 +16,7 @@ from taxbench.reports.pages import (
     methods,
     my_taxon,
     overall,
+    richness,
     sql,
 )
 from taxbench.reports.site.contents import Page, Site
@@ -25,8 +27,10 @@ Maker = Callable[[Site], Iterable[Page]]
 # read meanwhile.
 MAKERS: list[Maker] = [
     leaderboards.pages,
+    communities.pages,
     choose.pages,
     figures.pages,
+    richness.pages,
     benchmarks.pages,
     library.pages,
     methods.pages,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from taxbench.reports import wording
 from taxbench.reports.figures import overlap
+from taxbench.reports.pages.communities import expected_taxa
 from taxbench.reports.site.absences import absences
-from taxbench.reports.site.contents import Page, Site, SiteBenchmark
+from taxbench.reports.site.contents import Page, Site, SiteBenchmark, SiteReadSet
 from taxbench.reports.site.records import NoteRow
 from taxbench.reports.site.table import Cell, HtmlTable, Line, number
 
@@ -17,6 +18,7 @@ DESIGNS = {
     "novel-taxa": "Whole taxa are taken out of a library and classified against the rest",
     "identity": "Queries are held at set identities to their nearest reference",
     "column": "A library is split by one of its own columns",
+    "mock": "A mock community: real reads, without labels, from samples that were mixed of known taxa",
 }
 
 
@@ -29,11 +31,10 @@ def pages(site: Site) -> Iterator[Page]:
         about = benchmark.about
         context = {
             "design": DESIGNS.get(about.design, about.design),
-            "figures": list(overlap.figures(benchmark)),
+            "figures": [] if benchmark.mock else list(overlap.figures(benchmark)),
+            "expected": expected_taxa(benchmark) if benchmark.mock else None,
             "departures": benchmark.find(NoteRow, classifier=None),
-            "absences": {
-                each.label: found for each in benchmark.scored_read_sets if (found := absences(each))
-            },
+            "absences": {each.label: found for each in _with_runs(benchmark) if (found := absences(each))},
             "read_sets": _read_sets(benchmark),
         }
         summary = f"{about.marker}. {about.description or ''} Overlap of reference and queries. Read sets."
@@ -47,6 +48,10 @@ def pages(site: Site) -> Iterator[Page]:
             tab="Data",
             summary=summary,
         )
+
+
+def _with_runs(benchmark: SiteBenchmark) -> list[SiteReadSet]:
+    return benchmark.scored_read_sets or benchmark.mock_read_sets
 
 
 def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
@@ -67,9 +72,9 @@ def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
             number(read_set.about.share_identical, wording.percent),
             number(len(read_set.runs)),
         ]
-        for read_set in benchmark.scored_read_sets
+        for read_set in _with_runs(benchmark)
     ]
-    lacking = any(read_set.about.share_in_reference is None for read_set in benchmark.scored_read_sets)
+    lacking = any(read_set.about.share_in_reference is None for read_set in _with_runs(benchmark))
     return HtmlTable(
         columns,
         rows,

@@ -26,6 +26,7 @@ from taxbench.reports.site.records import (
     ActiveRun,
     BenchmarkRow,
     ClassifierRow,
+    CommunityRow,
     FailedRun,
     IntervalRow,
     LeaderboardRow,
@@ -112,6 +113,13 @@ class Site:
         values = tuple(where.values())
         return self._indexes[key, *where].get(values if len(values) > 1 else values[0], [])
 
+    def keep(self, view: str) -> None:
+        """Work a costly view out once, for the pages and the downloads that read it."""
+        self.connection.execute(
+            f"CREATE TEMP TABLE kept AS FROM {view}; DROP VIEW IF EXISTS temp.main.{view};"
+            f"ALTER TABLE temp.kept RENAME TO {view}"
+        )
+
     def add(self, page: "Page") -> "Page":
         """List a page under its benchmark's tab, where later pages find it."""
         if page.benchmark and page.tab:
@@ -146,6 +154,7 @@ class SiteBenchmark:
         self.ranks: list[str] = about.ranks
         self.rank_slugs = slugs(self.ranks)
         self.leaked = about.design == "leaked"
+        self.mock = about.design == lookup.MOCK
         self.tabs: dict[str, dict[SiteReadSet | None, str]] = {}  # each tab's page, by read set
         rows = sorted(
             self.find(ReadSetRow), key=lambda row: (row.alphabet != "nt", row.reads != "full", row.reads)
@@ -154,7 +163,9 @@ class SiteBenchmark:
         self.read_sets = [
             SiteReadSet(self, row, f"{self.folder}/{names[row.reads]}-{row.alphabet}") for row in rows
         ]
-        self.scored_read_sets = [read_set for read_set in self.read_sets if read_set.runs]
+        # A mock's reads have no truth, so its runs are kept from every page of accuracy.
+        with_runs = [read_set for read_set in self.read_sets if read_set.runs]
+        self.scored_read_sets, self.mock_read_sets = ([], with_runs) if self.mock else (with_runs, [])
 
     @cached_property
     def siblings(self) -> list["SiteBenchmark"]:
@@ -164,7 +175,8 @@ class SiteBenchmark:
 
     @property
     def page(self) -> str:
-        return self.scored_read_sets[0].leaderboard() if self.scored_read_sets else f"{self.folder}/index"
+        with_runs = self.scored_read_sets or self.mock_read_sets
+        return with_runs[0].leaderboard() if with_runs else f"{self.folder}/index"
 
     def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]:
         return self.site.find(kind, source, benchmark=self.name, **where)
@@ -238,6 +250,8 @@ class SiteReadSet:
     def ranks(self) -> list[str]:
         """The benchmark's ranks, less any at the bottom where no query has a name."""
         ranks = self.benchmark.ranks
+        if self.benchmark.mock:
+            return [rank for rank in ranks if self.find(CommunityRow, rank=rank)] or ranks
         return [
             rank for rank in ranks if any(row.accuracy is not None for row in self.standings(rank))
         ] or ranks

@@ -28,7 +28,7 @@ class BenchmarkRow(ViewRow):
     ranks: list[str]
     reference_size: int
     queries: int
-    observed_everywhere: int
+    observed_everywhere: int | None  # None for a mock
     folds: int
     design: str
     parameters: str | None
@@ -203,3 +203,17 @@ class LeaderboardRow(PlacedRow):
     @property
     def names_nothing(self) -> bool:
         return self.no_place == "names nothing" or not (self.right_names or self.wrong_names)
+
+
+@dataclass(slots=True)
+class CommunityRow(RunRow):
+    source = "community_means"
+    rank: str
+    samples: int
+    taxon_accuracy: float
+    taxon_detection: float
+    taxon_f: float
+    bray_curtis: float | None
+    richness_ratio: float
+    name_accuracy: float | None
+    unnamed_share: float

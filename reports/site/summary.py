@@ -31,6 +31,7 @@ FROZEN = {
     for view in (
         *("benchmarks", "classifiers", "differences", "intervals", "leaderboard", "length_metrics"),
         *("metrics", "overall", "overall_benchmarks", "overall_cells", "overall_untuned"),
+        *("community_means", "community_metrics", "richness"),
         *("novelty_counts", "novelty_ranks", "overlap", "read_sets", "resources", "runs", "benchmark_notes"),
     )
 } | {"run_history": "SELECT * REPLACE (NULL::VARCHAR AS log) FROM run_history"}  # A log can hold query IDs.
