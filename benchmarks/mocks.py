@@ -83,7 +83,8 @@ def add_mock(
     """Add a mock community: a FASTA of `queries`, their `counts` in each sample, and the `expected` taxa.
 
     Samples in which nothing is expected are left out. With `replicates`, what is expected in `M1` holds for
-    `M1-A`, `M1_rep2` and the like. `share_column` heads the amounts in a table of sample and taxon.
+    `M1-A`, `M1_rep2` and the like. `share_column` heads the amounts in a table of sample and taxon,
+    and may be a product: `volume*concentration`.
     """
     options = LibraryOptions(format=format, taxdump=taxdump, bold_marker=bold_marker)
     asked = read_mock_reads(queries)

@@ -16,7 +16,7 @@ from taxbench.cli.printing import say
 @click.option("--counts", required=True, metavar="FILE", help="Their reads in each sample: a table or BIOM.")
 @click.option("--expected", required=True, metavar="FILE", help="The taxa that each sample was made of.")
 @click.option("--reference-taxonomy", metavar="FILE", help="The lineages, if the reference is a bare FASTA.")
-@click.option("--share-column", metavar="NAME", help="The column of --expected that has the amounts.")
+@click.option("--share-column", metavar="NAME", help="The column of --expected with the amounts, or A*B.")
 @click.option("--replicates", is_flag=True, help="What is expected in M1 holds for M1-A, M1_rep2 and so on.")
 @click.option("--reads", default="full", metavar="NAME", help="The name of this version of the queries.")
 @library_options

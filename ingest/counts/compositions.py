@@ -44,24 +44,24 @@ def read_composition(source: Source, is_taxon: IsTaxon, share_column: str | None
         return _wide(table.rows, table.rows.column(0), dict(enumerate(headings[1:], 1)), "sample", "taxon")
     taxa, used = _taxa(table, is_taxon)
     sample = table.find(*MIXTURE_KEYS)
-    share = table.position(column_key(share_column)) if share_column else table.find(*SHARE_KEYS)
+    shares = _share_columns(table, share_column)
     others = {
         index: headings[index]
         for index, key in enumerate(table.keys)
-        if index not in (*used, sample, share)
+        if index not in (*used, sample, *shares)
         and key not in ("", *TOTALS)
         and _has_amounts(table.rows, index)
     }
     if sample is not None and _has_amounts(table.rows, sample) and table.keys[sample] not in SAMPLE_KEYS:
         sample, others = None, {sample: headings[sample]} | others  # a sample that is named `mock`
-    if sample is None and share is None and others:
+    if sample is None and not shares and others:
         return _wide(table.rows, taxa, others, "taxon", "sample")
-    if share is None and others:
+    if not shares and others:
         log.info(
             f"{source.name}: read only which taxa are present. If one of the columns "
             f"{', '.join(others.values())} has their amounts, name it with --share-column."
         )
-    return _long(table, taxa, sample, share)
+    return _long(table, taxa, sample, shares)
 
 
 def biom_composition(table: FeatureTable, file: str, is_taxon: IsTaxon) -> pd.DataFrame:
@@ -102,19 +102,30 @@ def _taxa(table: Table, is_taxon: IsTaxon) -> tuple[pd.Series, list[int]]:
     return table.rows.column(index), [index]
 
 
-def _long(table: Table, taxa: pd.Series, sample: int | None, share: int | None) -> pd.DataFrame:
+def _share_columns(table: Table, named: str | None) -> list[int]:
+    """The columns whose product is the amount, such as a volume and a concentration."""
+    if not named:
+        return [] if (index := table.find(*SHARE_KEYS)) is None else [index]
+    keys = [column_key(name) for name in named.split("*")]
+    if not set(keys) <= set(table.keys):
+        cause = f'--share-column is "{named}", but the columns are {", ".join(table.header.names)}.'
+        raise table.source.error(table.header.line, cause, "Name one of them, or several as A*B.")
+    return list(map(table.position, keys))
+
+
+def _long(table: Table, taxa: pd.Series, sample: int | None, shares: list[int]) -> pd.DataFrame:
     rows = table.rows
     entries = pd.DataFrame({"taxon": taxa, "line": rows.lines, "sample": EVERY_SAMPLE, "share": np.nan})
     if sample is not None:
         entries["sample"] = rows.column(sample)
         rows.refuse(entries["sample"] == "", "the row names no sample.", "Name it, or remove the row.")
-    if share is not None:
-        amounts = _amounts(rows, share)
+    if shares:
+        amounts = np.prod([_amounts(rows, index) for index in shares], axis=0)
         blank = pd.Series(np.isnan(amounts))
         odd = blank & ~blank.groupby(entries["sample"]).transform("all")
         rows.refuse(odd, "the row has no share, unlike others of its sample.", "Give all of them, or none.")
         entries["share"] = amounts
-        if _is_marked(rows, share) or table.keys[share] in ("present", "presence"):
+        if _is_marked(rows, shares[0]) or table.keys[shares[0]] in ("present", "presence"):
             entries["share"] = np.where(amounts == 0, 0, np.nan)
     return entries
 
