@@ -124,7 +124,7 @@ class ExportReport(Printable):
 def export_study(out: PathLike, *, db: PathLike | None = None) -> ExportReport:
     """Write the whole registry, truth included, into a new folder. Importing that gives the same views."""
     with reading(db) as connection, new_folder(Path(out)) as draft:
-        benchmarks, taken = _rows(connection, "FROM store.benchmarks ORDER BY benchmark_id"), set[str]()
+        benchmarks, taken = query_rows(connection, "FROM store.benchmarks ORDER BY benchmark_id"), set[str]()
         for row in benchmarks:
             _export_benchmark(connection, row, draft / "benchmarks" / new_slug(row["name"], taken))
         runs = _export_classifiers(connection, draft / "classifiers")
@@ -145,18 +145,20 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Keys, folder: Path) -
         for i, rank in enumerate(ranks)
     )
     lineages = LINEAGES.format(names=", ".join(names))
-    entry = _keys(row, manifest.ExportedBenchmark) | {"ranks": ranks}
+    entry = entry_keys(row, manifest.ExportedBenchmark) | {"ranks": ranks}
     entry["reference"] = write("reference", lineages + REFERENCE, {"benchmark_id": benchmark_id})
-    for audit in _rows(connection, f"FROM store.audits WHERE benchmark_id = {benchmark_id}"):
+    for audit in query_rows(connection, f"FROM store.audits WHERE benchmark_id = {benchmark_id}"):
         file = write(
             "findings",
             "SELECT finding, ref_no, detail FROM store.findings WHERE benchmark_id = ?",
             [benchmark_id],
         )
-        entry["audit"] = _keys(audit | {"file": file}, manifest.ExportedAudit)
-    if notes := _rows(connection, f"FROM store.notes WHERE benchmark_id = {benchmark_id} ORDER BY note_no"):
-        entry["note"] = [_keys(each, Note) for each in notes]
-    if samples := _rows(
+        entry["audit"] = entry_keys(audit | {"file": file}, manifest.ExportedAudit)
+    if notes := query_rows(
+        connection, f"FROM store.notes WHERE benchmark_id = {benchmark_id} ORDER BY note_no"
+    ):
+        entry["note"] = [entry_keys(each, Note) for each in notes]
+    if samples := query_rows(
         connection, f"FROM store.samples WHERE benchmark_id = {benchmark_id} ORDER BY sample_no"
     ):
         entry["samples"] = {
@@ -168,10 +170,10 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Keys, folder: Path) -
     entry["query_set"] = [
         each
         | {"file": write(f"truth {each['name']}", lineages + QUERIES, each | {"benchmark_id": benchmark_id})}
-        for each in _rows(connection, query_sets)
+        for each in query_rows(connection, query_sets)
     ]
     entry["read_set"] = read_sets = list[Keys]()
-    for each in _rows(
+    for each in query_rows(
         connection, f"FROM store.read_sets WHERE benchmark_id = {benchmark_id} ORDER BY read_set_id"
     ):
         each["file"] = write(
@@ -179,7 +181,7 @@ def _export_benchmark(connection: DuckDBPyConnection, row: Keys, folder: Path) -
         )
         read_set = find_read_set(connection, row["name"], each["reads"], each["alphabet"])
         each["benchmark_checksum"] = read_set_checksum(connection, read_set)
-        read_sets.append(_keys(each, manifest.ExportedReads))
+        read_sets.append(entry_keys(each, manifest.ExportedReads))
     _write_manifest(folder / "benchmark.toml", {"exported_benchmark": [entry]})
 
 
@@ -187,16 +189,16 @@ def _export_classifiers(connection: DuckDBPyConnection, root: Path) -> int:
     """A folder for each classifier, with its runs and costs. Gives the number of runs."""
     tables: dict[str, dict[str, list[Keys]]] = defaultdict(lambda: defaultdict(list))
     folders, taken = {}, set[str]()
-    for row in _rows(connection, "FROM store.classifiers ORDER BY name"):
+    for row in query_rows(connection, "FROM store.classifiers ORDER BY name"):
         folders[row["name"]] = root / new_slug(row["name"], taken)
-        tables[row["name"]]["classifier"].append(_keys(row, manifest.ClassifierEntry))
+        tables[row["name"]]["classifier"].append(entry_keys(row, manifest.ClassifierEntry))
     files: dict[str, set[str]] = defaultdict(set)
-    for row in (runs := tqdm(_rows(connection, RUNS), "Exporting", unit="run", disable=None)):
+    for row in (runs := tqdm(query_rows(connection, RUNS), "Exporting", unit="run", disable=None)):
         name = row["classifier"]
         tables[name]["run"].append(_export_run(connection, row, folders[name], files[name]))
     for kind, model in (("trace", manifest.TraceEntry), ("model", manifest.ModelEntry)):
-        for row in _rows(connection, COSTS.format(kind=kind)):
-            tables[row["classifier"]][kind].append(_keys(row, model))
+        for row in query_rows(connection, COSTS.format(kind=kind)):
+            tables[row["classifier"]][kind].append(entry_keys(row, model))
     for name, folder in folders.items():
         _write_manifest(folder / "classifier.toml", tables[name])
     return len(runs)
@@ -216,17 +218,17 @@ def _export_run(connection: DuckDBPyConnection, row: Keys, folder: Path, taken: 
             folder,
             name,
         )
-    record = _keys(row | {"declared": _keys(row, ClassifierFacts)}, manifest.RunRecord)
-    return _keys(row | now | dict.fromkeys(ClassifierFacts.model_fields), manifest.RunEntry) | {
+    record = entry_keys(row | {"declared": entry_keys(row, ClassifierFacts)}, manifest.RunRecord)
+    return entry_keys(row | now | dict.fromkeys(ClassifierFacts.model_fields), manifest.RunEntry) | {
         "record": record
     }
 
 
-def _rows(connection: DuckDBPyConnection, query: str) -> list[Keys]:
+def query_rows(connection: DuckDBPyConnection, query: str) -> list[Keys]:
     return connection.sql(query).to_arrow_table().to_pylist()
 
 
-def _keys(row: Keys, model: type[BaseModel]) -> Keys:
+def entry_keys(row: Keys, model: type[BaseModel]) -> Keys:
     """The row's values that the model has a key for, less its defaults."""
     return {
         key: row[key]

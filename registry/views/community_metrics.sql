@@ -9,7 +9,7 @@ WITH tallied AS (
         count(*) FILTER (status = 'false') AS false_names,
         -- Both sides add up to 1. If only presence is known, there is nothing to compare.
         CASE WHEN count(expected_share) = count(*) THEN fsum(abs(expected_share - found_share)) / 2 END AS distance,
-        fsum(if(named_to = rank, 0, found_share)) AS unnamed
+        fsum(CASE WHEN named_to = rank THEN 0 ELSE found_share END) AS unnamed
     FROM community_taxa
     GROUP BY ALL
 )

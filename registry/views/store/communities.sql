@@ -38,7 +38,7 @@ expected AS (
 SELECT run_id, sample_no, depth, name_depth, taxon_id, spelled,
     bool_or(is_expected) AS expected, bool_or(NOT is_expected) AS found,
     sum(share) FILTER (is_expected) AS expected_share,
-    sum(if(is_expected, 0, share)) AS found_share,
+    coalesce(sum(share) FILTER (NOT is_expected), 0) AS found_share,
     coalesce(sum(sequences), 0)::BIGINT AS sequences
 FROM (SELECT *, false AS is_expected FROM found UNION ALL BY NAME SELECT *, true AS is_expected FROM expected)
 GROUP BY run_id, sample_no, depth, name_depth, taxon_id, spelled;
