@@ -13,12 +13,12 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 import cloudpickle
 from pydantic import Field, ValidationError
 
-from taxbench.classifiers.recipe import ALWAYS, Commands, Recipe, Value
+from taxbench.classifiers.recipe import ALWAYS, YIELDING, Commands, Recipe, Value
 from taxbench.classifiers.runner.measure import environment
 from taxbench.common.errors import InputError, TaxbenchError
 from taxbench.common.paths import PathLike
@@ -40,11 +40,12 @@ class FunctionFacts(ClassifierFacts):
     language: str | None = "Python"
     threshold: float | None = Field(default=None, ge=0, le=1)
     tuned_on: list[str] = []
-    alphabets: list[str] = Field(default=["nt"], min_length=1)
+    alphabets: list[Literal["nt", "aa"]] = Field(default=["nt"], min_length=1)
 
 
-def is_function(classifier: PathLike | Callable) -> bool:
-    return callable(classifier) or bool(IN_FILE.fullmatch(os.fspath(classifier)))
+def is_function(classifier: PathLike) -> bool:
+    """Whether this is the place of a function, and not the name or file of a recipe."""
+    return bool(IN_FILE.fullmatch(os.fspath(classifier)))
 
 
 def function_recipe(classifier: PathLike | Callable) -> Recipe:
@@ -69,9 +70,9 @@ def function_recipe(classifier: PathLike | Callable) -> Recipe:
 
 
 def _recipe(file: Path, name: str, facts: FunctionFacts, found: dict[str, Any]) -> Recipe:
-    reserved = {*ALWAYS, "queries", "output"}
+    reserved = {*ALWAYS, *YIELDING, "queries", "output"}
     options: dict[str, Value] = {key: each for key, each in found["options"].items() if key not in reserved}
-    # The code's checksum is among the run's settings, so that an edited function never passes for the old one.
+    # The code's checksum is one of the run's settings, so an edited function never passes for the old one.
     code = _checksum([file, *map(Path, found["sources"])])
     call = ["{python}", *CALLER, f"{{recipe}}/{file.name}", name, f"--code={code}"]
     call += ["--threads={threads}", "--ranks={ranks}", *(f"--option={key}={{{key}}}" for key in options)]

@@ -132,7 +132,8 @@ def find_recipe(classifier: PathLike) -> Recipe:
     if name.lower() not in known_classifiers():
         raise TaxbenchError(
             f'There is no classifier named "{name}".\n'
-            f"Choose from {', '.join(known_classifiers())}, or give a recipe's .toml file."
+            f"Choose from {', '.join(known_classifiers())}, or give a recipe's .toml file "
+            "or a Python function, as in my_method.py:classify."
         )
     return (
         _built_in(name.lower()) if name.lower() in BUILTINS else read_recipe(SHIPPED / f"{name.lower()}.toml")

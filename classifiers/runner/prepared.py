@@ -7,12 +7,13 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from taxbench.classifiers import builtin
+from taxbench.classifiers.function import function_recipe, is_function
 from taxbench.classifiers.recipe import Commands, Recipe, Value, fill, find_recipe
 from taxbench.classifiers.runner.measure import environment
 from taxbench.classifiers.runner.option_files import GivenFile
@@ -104,7 +105,7 @@ class PreparedClassifier(BaseModel):
 
 
 def prepare_classifiers(
-    classifiers: Sequence[PathLike],
+    classifiers: Sequence[PathLike | Callable],
     alphabet: str,
     *,
     name: str | None = None,
@@ -113,7 +114,7 @@ def prepare_classifiers(
     identities: str | None = None,
 ) -> list[PreparedClassifier]:
     """Find and prepare the classifiers, checking all that can be checked before the first one runs."""
-    recipes = [find_recipe(each) for each in dict.fromkeys(classifiers)]
+    recipes = list(map(_recipe_of, dict.fromkeys(classifiers)))
     if not recipes or (name and len(recipes) > 1):
         raise TaxbenchError("--name is for one classifier." if recipes else "Name a classifier to run.")
     for method in methods:
@@ -133,6 +134,14 @@ def prepare_classifiers(
         prepared.append(classifier)
     _check_variants([each for classifier in prepared for each in classifier.variants], identities)
     return prepared
+
+
+def _recipe_of(classifier: PathLike | Callable) -> Recipe:
+    return (
+        function_recipe(classifier)
+        if callable(classifier) or is_function(classifier)
+        else find_recipe(classifier)
+    )
 
 
 def find_program(recipe: Recipe, name: str) -> Path:
