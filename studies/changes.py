@@ -18,9 +18,8 @@ def differing(before: Study, after: Study) -> tuple[list[manifest.Entry], list[m
     return _not_in(old, new), _not_in(new, old)
 
 
-def needing_approval(before: Study, gone: list[manifest.Entry], come: list[manifest.Entry]) -> list[str]:
+def needing_approval(owners: set[Owner], gone: list[manifest.Entry], come: list[manifest.Entry]) -> list[str]:
     """Nothing says who may change a name that is taken, so every such change is listed."""
-    owners = {owner(entry) for entry in before.entries}
     taken = {(kind, _looks(name)): name for kind, name in owners}
     old, new = (dict.fromkeys(map(_described, entries)) for entries in (gone, come))
     found = [f"{'Changes' if each in new else 'Removes'} {each}." for each in old]
@@ -36,8 +35,8 @@ def needing_approval(before: Study, gone: list[manifest.Entry], come: list[manif
     return list(dict.fromkeys(found))
 
 
-def newcomers(before: Study, come: list[manifest.Entry]) -> list[str]:
-    new = {owner(entry) for entry in come} - {owner(entry) for entry in before.entries}
+def newcomers(owners: set[Owner], come: list[manifest.Entry]) -> list[str]:
+    new = {owner(entry) for entry in come} - owners
     return [f'The {kind} "{name}".' for kind, name in sorted(new)]
 
 

@@ -18,14 +18,18 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.common.printable import Printable
 from taxbench.common.tables import write_table
+from taxbench.registry.database import reading
 from taxbench.registry.transaction import transaction
+from taxbench.reports.leaderboard import places
 from taxbench.studies import manifest
 from taxbench.studies.changes import (
+    Owner,
     benchmark_of,
     changed_controls,
     differing,
     needing_approval,
     newcomers,
+    owner,
 )
 from taxbench.studies.importing import store_study
 from taxbench.studies.loading import Study, StudyError, load_study
@@ -38,6 +42,13 @@ SELECT benchmark, reads, alphabet, rank, classifier, position, place,
 FROM leaderboard JOIN benchmarks USING (benchmark)
 WHERE setting = 'AR' AND rank = ranks[-1]
 """
+OVERALL = """
+SELECT position, place, worst_place, classifier, score, benchmarks_scored, benchmarks, benchmarks_tuned
+FROM overall WHERE benchmarks > 1 ORDER BY position
+"""
+NAMES = (
+    "SELECT 'benchmark', name FROM store.benchmarks UNION SELECT 'classifier', name FROM store.classifiers"
+)
 FLAGS = """
 SELECT benchmark, format('{} on {}: {}', classifier, concat_ws(', ', benchmark, reads), detail) FROM run_flags
 """
@@ -55,6 +66,7 @@ class Preview(Printable):
     flags: list[str] = field(default_factory=list)
     unscored: list[str] = field(default_factory=list)
     standings: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the leaderboards that change
+    overall: pd.DataFrame = field(default_factory=pd.DataFrame)  # after the change, with a column `changed`
 
     def __bool__(self) -> bool:
         return not self.problems and (self.approved or not self.approvals)
@@ -74,7 +86,9 @@ class Preview(Printable):
             if items:
                 parts += [f"## {title}", "\n".join(f"- {_text(each)}" for each in items)]
         if self.standings.empty:
-            return "\n\n".join(parts if self.unscored else [*parts, "No place or score changes."])
+            return "\n\n".join(parts if self.unscored else [*parts, "No place or accuracy changes."])
+        if not self.overall.empty:
+            parts += ["## Overall", _overall_table(self.overall)]
         for (benchmark, reads, alphabet, rank), rows in self.standings.groupby(LEADERBOARD):
             parts += [_text(f"## {benchmark} ({reads}, {alphabet}): {rank}, as recommended"), _table(rows)]
         return "\n\n".join(
@@ -87,12 +101,20 @@ class Scored:
     standings: pd.DataFrame
     flags: set[tuple[str, str]]
     unscored: list[str]
+    overall: pd.DataFrame
 
 
-def preview_board(folder: PathLike = ".", *, base: PathLike | None = None, replace: bool = False) -> Preview:
+def preview_board(
+    folder: PathLike = ".",
+    *,
+    base: PathLike | None = None,
+    replace: bool = False,
+    onto: PathLike | None = None,
+) -> Preview:
     """Validate a board's folder, and show how it differs from `base`: another folder, or a git revision.
 
     By default that is where the branch left `main`. A change to what is already there needs `replace`.
+    Both are scored on a copy of the registry `onto`, if the board has benchmarks or runs besides its folder.
     """
     if not (folder := Path(folder)).is_dir():
         raise TaxbenchError(f"{folder} is not a folder.\nName the board's repository.")
@@ -104,34 +126,53 @@ def preview_board(folder: PathLike = ".", *, base: PathLike | None = None, repla
         preview = Preview(label, replace)
         before, after = load_study([old]), load_study([folder])
         gone, come = differing(before, after)
-        preview.approvals = needing_approval(before, gone, come) + changed_controls(old, folder)
-        preview.new = newcomers(before, come)
+        start = scratch / "start.duckdb"
+        stored = set() if onto is None else _copy_registry(onto, start)
+        owners = stored | set(map(owner, before.entries))
+        preview.approvals = needing_approval(owners, gone, come) + changed_controls(old, folder)
+        if stored:  # A new benchmark could change the overall standing of results that are not the folder's.
+            added = {name for kind, name in set(map(owner, come)) - owners if kind == "benchmark"}
+            preview.approvals += [f'Adds the benchmark "{name}".' for name in sorted(added)]
+        preview.new = newcomers(owners, come)
         for entry in come:
             if isinstance(entry, manifest.RunEntry) and entry.status == "active":
                 entry.benchmark_checksum = entry.benchmark_checksum or ""  # which asks for it
         touched = {benchmark_of(entry) for entry in (*gone, *come)}
         before.entries = [entry for entry in before.entries if benchmark_of(entry) in touched]
         try:
-            now = _score(after, scratch / "after.duckdb")
+            now = _score(after, start)
         except StudyError as error:
             preview.problems = error.problems
             return preview
         try:
-            was = _score(before, scratch / "before.duckdb")
+            was = _score(before, start)
         except StudyError:
             preview.approvals.append("The board was not valid before, so its scores cannot be compared.")
-            was = Scored(now.standings[:0], set(), [])
+            was = Scored(now.standings[:0], set(), [], now.overall[:0])
     preview.flags = sorted(text for benchmark, text in now.flags - was.flags if benchmark in touched)
     preview.unscored = [run for run in now.unscored if run not in was.unscored]
     preview.standings = _moves(was.standings, now.standings[now.standings["benchmark"].isin(touched)])
+    changed = {name for kind, name in map(owner, (*gone, *come)) if kind == "classifier"}
+    preview.overall = now.overall.assign(changed=now.overall["classifier"].isin(changed))
     return preview
+
+
+def _copy_registry(db: PathLike, copy: Path) -> set[Owner]:
+    """Gives the names that the registry has."""
+    with reading(db) as connection:
+        names = set(connection.execute(NAMES).fetchall())
+    for suffix in ("", ".wal"):
+        if (file := Path(f"{Path(db).resolve()}{suffix}")).exists():
+            shutil.copyfile(file, f"{copy}{suffix}")
+    return names
 
 
 def _score(study: Study, db: Path) -> Scored:
     with transaction(db, create=True, dry_run=True) as tx:
         report = store_study(tx, study, dry_run=True)
         tx.score()
-        return Scored(frame(tx.sql, STANDINGS), set(tx.sql.execute(FLAGS).fetchall()), report.unscored)
+        flags = set(tx.sql.execute(FLAGS).fetchall())
+        return Scored(frame(tx.sql, STANDINGS), flags, report.unscored, frame(tx.sql, OVERALL))
 
 
 def _moves(was: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
@@ -173,6 +214,23 @@ def _table(rows: pd.DataFrame) -> str:
     ]
     headers = ["Place", "Classifier", "Accuracy", "On known", "On novel", "Change"]
     write_table(headers, cells, "markdown", text := StringIO())
+    return text.getvalue().rstrip()
+
+
+def _overall_table(rows: pd.DataFrame) -> str:
+    def line(row: Any) -> list[object]:
+        name = f"**{_text(row.classifier)}**" if row.changed else _text(row.classifier)
+        scored = f"{row.benchmarks_scored} of {row.benchmarks}"
+        return [
+            places(row.place, row.worst_place),
+            name,
+            f"{row.score:.1%}",
+            scored,
+            row.benchmarks_tuned or "",
+        ]
+
+    headers = ["Place", "Classifier", "Score", "Scored on", "Tuned on"]
+    write_table(headers, map(line, rows.itertuples()), "markdown", text := StringIO())
     return text.getvalue().rstrip()
 
 
