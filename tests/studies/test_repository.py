@@ -14,6 +14,7 @@ from taxbench.studies.loading import StudyError
 
 ROOT = Path(__file__).parents[2]
 SOURCE = "git+https://example.org/taxbench@0123abc"
+TRIGGERS = {"push", "pull_request", "schedule", "workflow_dispatch"}
 
 
 @pytest.fixture
@@ -48,15 +49,11 @@ def test_the_workflows_pass_actionlint(board):
 
 
 def test_no_workflow_gives_rights_to_a_pull_request_or_installs_by_name(board):
-    assert len(files := workflows(board)) == 4
+    assert len(files := workflows(board)) == 5
     for file in files:
         text, workflow = file.read_text(), yaml.safe_load(file.read_text())
         assert workflow["permissions"] == {"contents": "read"}
-        assert set(workflow[True]) <= {
-            "push",
-            "pull_request",
-            "workflow_dispatch",
-        }  # YAML reads `on` as true.
+        assert set(workflow[True]) <= TRIGGERS  # YAML reads `on` as true.
         assert "pull_request" not in workflow[True] or not re.search(r"secrets\.|: write", text)
         assert not re.search(r"(install|uvx) \W?taxbench", text)
         for job in workflow["jobs"].values():
