@@ -15,12 +15,15 @@ VIEWS = {
     "overall": "Each classifier's mean score and cost over the benchmarks",
     "overall_cells": "The same for each benchmark",
     "intervals": "Accuracy and coverage with 95% intervals",
+    "richness": "Taxa named against taxa truly there",
+    "community_metrics": "Taxon accuracy, detection and Bray-Curtis in each sample of a mock community",
     "resources": "Time, memory and model size",
     "benchmarks": "What each benchmark is, and whether it is simulated or leaked",
 }
 TRUTH = """
     SELECT DISTINCT benchmark, id, lineage, first_novel_rank, fold, query_group, weight FROM sequences
-    WHERE role = 'query' AND benchmark IN (SELECT benchmark FROM benchmarks WHERE NOT private_truth)
+    WHERE role = 'query'
+        AND benchmark IN (SELECT benchmark FROM benchmarks WHERE NOT private_truth AND design <> 'mock')
 """
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from taxbench.reports.pages.overall import CountedRow
 from taxbench.reports.site.contents import Page, Site
 
 
@@ -12,7 +13,7 @@ def pages(site: Site) -> Iterator[Page]:
         "submit",
         "Submit a classifier",
         "submit.html",
-        {"folded": folded},
+        {"folded": folded, "suite": site.find(CountedRow, in_suite=True)},
         shows=folded,
         summary=summary,
         prose=True,

@@ -47,8 +47,8 @@ class Card(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    mocks = [benchmark for benchmark in site.benchmarks if benchmark.about.design == "mock"]
-    shown = [each for each in site.benchmarks if each.scored_read_sets and each not in mocks]
+    mocks = [benchmark for benchmark in site.benchmarks if benchmark.mock]
+    shown = [benchmark for benchmark in site.benchmarks if benchmark.scored_read_sets]
     yield Page(
         "index",
         "Which classifier should I use?",

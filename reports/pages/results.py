@@ -6,6 +6,7 @@ from taxbench.common.wording import counted
 from taxbench.reports import taxa, wording
 from taxbench.reports.figures.scaling import STAGES
 from taxbench.reports.leaderboard import places
+from taxbench.reports.pages import communities
 from taxbench.reports.site.absences import absence
 from taxbench.reports.site.caveats import Caveat, caveats
 from taxbench.reports.site.contents import SiteBenchmark, SiteReadSet
@@ -39,7 +40,9 @@ def section(benchmark: SiteBenchmark, name: str) -> Section | None:
         row for read_set in benchmark.read_sets for row in read_set.failures if row.classifier == name
     ]
     resources = _resources(benchmark, name)
-    if not (read_sets or failures or resources.rows or any(each.notes(name) for each in benchmark.read_sets)):
+    overview = _overview(read_sets, name) if read_sets else None
+    overview = communities.overview(benchmark, name) if benchmark.mock else overview
+    if not (overview or failures or resources.rows or any(each.notes(name) for each in benchmark.read_sets)):
         return None
     absences: dict[str, list[str]] = {}
     for read_set in benchmark.scored_read_sets or benchmark.read_sets:
@@ -47,7 +50,7 @@ def section(benchmark: SiteBenchmark, name: str) -> Section | None:
             absences.setdefault(absence(read_set, name), []).append(read_set.label)
     return Section(
         benchmark,
-        _overview(read_sets, name) if read_sets else None,
+        overview,
         [_results(read_set, name) for read_set in read_sets],
         resources,
         benchmark.find(FlagRow, classifier=name),
