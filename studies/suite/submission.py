@@ -23,9 +23,7 @@ from taxbench.registry.database import reading
 from taxbench.registry.lookup import find_read_set, one_of
 from taxbench.registry.records import ClassifierFacts
 from taxbench.studies import manifest
-from taxbench.studies.exporting import CALLS, Keys
-from taxbench.studies.exporting import _keys as entry_keys
-from taxbench.studies.exporting import _rows as query_rows
+from taxbench.studies.exporting import CALLS, Keys, entry_keys, query_rows
 from taxbench.studies.runs import read_entry
 from taxbench.studies.suite.manifest import load_manifests
 from taxbench.studies.suite.pull_request import by_hand, proposing
