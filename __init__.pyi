@@ -42,4 +42,5 @@ from .studies.preview import preview_board as preview_board
 from .studies.suite.adding import add_suite as add_suite
 from .studies.suite.listing import list_suite as list_suite
 from .studies.suite.running import run_suite as run_suite
+from .studies.suite.submission import submit_suite as submit_suite
 from .studies.taxclass import import_taxclass as import_taxclass

@@ -29,16 +29,19 @@ def init(folder: str, source: str | None) -> None:
     "--base", metavar="DIR|REV", help="The board before: a folder or a git revision.  [default: main]"
 )
 @click.option("--replace", is_flag=True, help="Approve changes to what is already on the board.")
+@click.option(
+    "--onto", metavar="FILE", help="A registry with the board's other benchmarks and runs. It is copied."
+)
 @unused_db
-def preview(folder: str, base: str | None, replace: bool) -> None:
+def preview(folder: str, base: str | None, replace: bool, onto: str | None) -> None:
     """Validate a board's repository and show what its changes do, as the check of a pull request does.
 
-    It touches no registry.
+    It changes no registry.
 
     \b
     taxbench preview --base origin/main
     """
-    result = taxbench.preview_board(folder, base=base, replace=replace)
+    result = taxbench.preview_board(folder, base=base, replace=replace, onto=onto)
     click.echo(str(result))
     if result.problems:
         raise taxbench.TaxbenchError("the submission is not valid.")

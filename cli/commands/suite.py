@@ -13,7 +13,7 @@ BRIEF = ["benchmark", "version", "marker", "design", "reads", "added", "licence"
 
 @options.cli.group()
 def suite() -> None:
-    """List, add and run the standard benchmarks of each marker."""
+    """Add the standard benchmarks, run classifiers on them, and submit the results."""
 
 
 @suite.command("list")
@@ -64,3 +64,23 @@ def run(classifiers: tuple[str, ...], output: str, **arguments: Any) -> None:
     """
     taxbench.run_suite(classifiers, **arguments)
     print_overall(output=output, db=arguments["db"])
+
+
+@suite.command()
+@click.argument("classifier")
+@click.option("--out", default=".", metavar="DIR", help="A clone of the board.")
+@click.option(
+    "--tuned-on", metavar="NAME", multiple=True, help="A benchmark that its defaults were chosen on."
+)
+@click.option(
+    "--pull-request", is_flag=True, help="Push it on a branch of its own, and propose that with gh."
+)
+@click.option("--overwrite", is_flag=True, help="Replace files of its folder that were edited.")
+@options.db
+def submit(classifier: str, **arguments: Any) -> None:
+    """Write a classifier's calls and costs into a board's submissions/, for a pull request.
+
+    \b
+    taxbench suite submit my_method --pull-request
+    """
+    say(taxbench.submit_suite(classifier, **arguments))

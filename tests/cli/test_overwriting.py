@@ -77,7 +77,10 @@ def write_to(made, tmp_path, monkeypatch, cli):
 def test_every_output_option_is_tried():
     writes = {"--out", "--save", "--figure", "--save-model", "--work"}
     found = {f"{name} {each.opts[0]}" for name, command in commands(root) for each in command.params}
-    found.remove("suite run --work")  # It is `run`'s own.
+    found -= {
+        "suite run --work",
+        "suite submit --out",
+    }  # One is `run`'s own, and the suite's tests try the other.
     assert {each for each in found if each.split()[-1] in writes} == OUTPUTS.keys() - {"init"}
 
 
