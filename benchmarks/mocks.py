@@ -92,7 +92,7 @@ def add_mock(
     known = read_library(reference, reference_taxonomy, ranks=ranks, marker=marker, **options)
     for note in (*known.notes, *asked.notes):
         log.info(note)
-    taxa = read_expected(expected, known, share_column)
+    taxa = read_expected(expected, known, share_column, table.samples)
     record = Benchmark(
         name=name, marker=marker, description=description, citation=citation, simulated=simulated
     )

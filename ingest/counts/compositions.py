@@ -1,7 +1,7 @@
 """Tables of what was put into samples: taxa by samples either way round, a row for each pair, or a list."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from taxbench.common.labels import column_key
 from taxbench.ingest.counts.delimited import SAMPLE_KEYS, TOTALS, open_table
 from taxbench.ingest.counts.features import FeatureTable
 from taxbench.ingest.references.checklist import COLUMNS
-from taxbench.ingest.tables import NO_NUMBER, NUMBER, Header, Rows, Table, head_cells, parse_numbers
+from taxbench.ingest.tables import FENCE, NO_NUMBER, NUMBER, Header, Rows, Table, head_cells, parse_numbers
 from taxbench.ingest.text.source import Source
 
 log = logging.getLogger("taxbench")
 
 LINEAGE_KEYS = ("taxonomy", "lineage")
-MIXTURE_KEYS = (*SAMPLE_KEYS[:-1], "community_id", "community", "mock_id", "mock", "mock_community")
+BARE_KEYS = ("community", "mock", "mock_community", "mix", "mixture")  # which may also be a sample's name
+MIXTURE_KEYS = (*SAMPLE_KEYS[:-1], "community_id", "mock_id", *BARE_KEYS)
 SHARE_KEYS = (
     "share", "relative_abundance", "abundance", "proportion", "fraction", "percent", "percentage",
     "frequency", "expected", "expected_abundance", "expected_share", "amount", "present", "presence",
@@ -28,23 +29,22 @@ EVERY_SAMPLE = ""
 IsTaxon = Callable[[str], bool]
 
 
-def read_composition(source: Source, is_taxon: IsTaxon, share_column: str | None) -> pd.DataFrame:
+def read_composition(
+    source: Source, is_taxon: IsTaxon, share_column: str | None, samples: Sequence[str]
+) -> pd.DataFrame:
     """A row per `sample` and `taxon` as written, with its `line` and `share`, which is NaN for presence."""
     if _is_list(source):
-        numbered = [(number, line.strip().strip('"')) for number, line in source.lines()]
-        listed = pd.DataFrame(numbered, columns=["line", "taxon"])
-        listed = listed[~listed["taxon"].str.startswith("#")]
-        headed = len(listed) and column_key(listed["taxon"].iloc[0]) in (*LINEAGE_KEYS, *COLUMNS, "x")
-        return listed.iloc[int(headed) :].assign(sample=EVERY_SAMPLE, share=np.nan)
+        return _listed(source)
     table = open_table(source)
+    table.rows = table.rows.where(~table.rows.column(0).map(column_key).isin(TOTALS).to_numpy())
     headings = ["", *table.header.names][-len(table.keys) :]
     if len(headings) == 2 and is_taxon(headings[0]):
         table = Table(source, Header(table.header.line - 1, table.header.delimiter, ["taxon", "share"]))
     elif any(map(is_taxon, headings[1:])) and not any(map(is_taxon, table.rows.column(0))):
         return _wide(table.rows, table.rows.column(0), dict(enumerate(headings[1:], 1)), "sample", "taxon")
     taxa, used = _taxa(table, is_taxon)
-    sample = table.find(*MIXTURE_KEYS)
     shares = _share_columns(table, share_column)
+    sample = _sample_column(table, samples, bool(shares))
     others = {
         index: headings[index]
         for index, key in enumerate(table.keys)
@@ -52,8 +52,6 @@ def read_composition(source: Source, is_taxon: IsTaxon, share_column: str | None
         and key not in ("", *TOTALS)
         and _has_amounts(table.rows, index)
     }
-    if sample is not None and _has_amounts(table.rows, sample) and table.keys[sample] not in SAMPLE_KEYS:
-        sample, others = None, {sample: headings[sample]} | others  # a sample that is named `mock`
     if sample is None and not shares and others:
         return _wide(table.rows, taxa, others, "taxon", "sample")
     if not shares and others:
@@ -61,6 +59,8 @@ def read_composition(source: Source, is_taxon: IsTaxon, share_column: str | None
             f"{source.name}: read only which taxa are present. If one of the columns "
             f"{', '.join(others.values())} has their amounts, name it with --share-column."
         )
+    if sample is None:
+        _refuse_unnamed_samples(table, taxa, [*used, *shares])
     return _long(table, taxa, sample, shares)
 
 
@@ -78,13 +78,21 @@ def biom_composition(table: FeatureTable, file: str, is_taxon: IsTaxon) -> pd.Da
 def _is_list(source: Source) -> bool:
     """Whether each line is one name or lineage, though that may hold semicolons."""
     lines = [line for _, line in source.head if not line.startswith("#")]
-    if any("\t" in line for line in lines) or (lines and "," in lines[0]):
+    if any("\t" in line for line in lines) or 2 * sum("," in line for line in lines) > len(lines):
         return False
     rows = [[cell.strip('"') for cell in cells] for cells in head_cells(source, ";") if len(cells) > 1]
     cells = pd.Series([cell for row in rows for cell in row[1:]], dtype="str")
     headed = rows and not {*map(column_key, rows[0])}.isdisjoint([*MIXTURE_KEYS, *LINEAGE_KEYS, *COLUMNS])
     by_blanks = any(line.startswith('"') and '" "' in line for line in lines)
     return not (headed or by_blanks or cells.str.fullmatch(f"{NUMBER} ?%?").any())
+
+
+def _listed(source: Source) -> pd.DataFrame:
+    numbered = [(number, line.strip().strip('"')) for number, line in source.lines()]
+    listed = pd.DataFrame(numbered, columns=["line", "taxon"])
+    listed = listed[~listed["taxon"].str.startswith(("#", FENCE))]
+    headed = len(listed) and column_key(listed["taxon"].iloc[0]) in (*LINEAGE_KEYS, *COLUMNS, "x")
+    return listed.iloc[int(headed) :].assign(sample=EVERY_SAMPLE, share=np.nan)
 
 
 def _taxa(table: Table, is_taxon: IsTaxon) -> tuple[pd.Series, list[int]]:
@@ -100,6 +108,24 @@ def _taxa(table: Table, is_taxon: IsTaxon) -> tuple[pd.Series, list[int]]:
             raise table.source.error(table.header.line, cause, 'Head the column of taxa "taxon".')
         index = int(np.argmax(found))
     return table.rows.column(index), [index]
+
+
+def _sample_column(table: Table, samples: Sequence[str], has_shares: bool) -> int | None:
+    """By its heading, or else as the column of text that holds names of the counts' `samples`."""
+    if (index := table.find(*MIXTURE_KEYS)) is not None:
+        is_a_sample = table.keys[index] in BARE_KEYS and not has_shares and _has_amounts(table.rows, index)
+        return None if is_a_sample else index
+    texts = (index for index in range(len(table.keys)) if not _has_amounts(table.rows, index))
+    return next((index for index in texts if table.rows.column(index).isin(samples).any()), None)
+
+
+def _refuse_unnamed_samples(table: Table, taxa: pd.Series, used: list[int]) -> None:
+    """A table is taken for every sample only if no other column divides it into groups that share taxa."""
+    for index in sorted(set(range(len(table.keys))) - set(used)):
+        groups = table.rows.column(index)
+        if not groups.is_unique and (groups.groupby(taxa).nunique() > 1).any():
+            cause = f'taxa recur under several values of "{table.keys[index]}", but no column is of samples.'
+            raise table.source.error(table.header.line, cause, 'Head the samples\' column "sample".')
 
 
 def _share_columns(table: Table, named: str | None) -> list[int]:
@@ -140,7 +166,6 @@ def _wide(rows: Rows, side: pd.Series, top: dict[int, str], down: str, across: s
     twice = pd.Index(list(top.values()) if across == "sample" else side)
     if len(twice := twice[twice.duplicated()]):
         raise rows.source.error(None, f'two samples are named "{twice[0]}".', "Give each its own name.")
-    entries = entries[~entries["sample"].map(column_key).isin(TOTALS)]
     # Ones and zeros say what is there, and not that it is there in equal amounts.
     if entries["share"].isin([0, 1]).all() and entries.groupby("sample")["share"].sum().max() > 1:
         return entries.assign(share=np.where(entries["share"] == 0, 0, np.nan))
@@ -163,6 +188,13 @@ def _has_amounts(rows: Rows, index: int) -> bool:
 
 
 def _amounts(rows: Rows, index: int) -> np.ndarray:
-    amounts = parse_numbers(_cells(rows, index), rows.lines, rows.source, "share")
+    cells = _cells(rows, index)
+    # Whether 1,200 is over a thousand or just over one, only the column's other cells can tell.
+    grouped = cells.str.fullmatch("[1-9][0-9]{0,2}[.,][0-9]{3}")
+    decimal_commas = (cells.str.contains(",") & ~grouped).any()
+    doubtful = grouped & cells.str.contains("." if decimal_commas else ",", regex=False)
+    advice = "Write it with no thousands separator, and with the others' decimal mark."
+    rows.refuse(doubtful, '"{}" may have thousands or decimals.', advice, index)
+    amounts = parse_numbers(cells, rows.lines, rows.source, "share")
     rows.refuse((amounts < 0) | np.isinf(amounts), '"{}" cannot be a share.', "Correct it.", index)
     return amounts

@@ -1,6 +1,7 @@
 """What a mock community should hold, with each taxon's names at the reference's ranks."""
 
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -57,11 +58,13 @@ class KnownNames:
         return {"genus": match[1].strip(), "species": species}
 
 
-def read_expected(file: TableLike, reference: Library, share_column: str | None = None) -> Expected:
-    """Read the taxa of each sample from a table, a list, BIOM or a .qza."""
+def read_expected(
+    file: TableLike, reference: Library, share_column: str | None = None, samples: Sequence[str] = ()
+) -> Expected:
+    """Read the taxa of each sample from a table, a list, BIOM or a .qza. `samples` are those with counts."""
     name, known = name_of(file), KnownNames(reference)
     if isinstance(table := open_features(file), Source):
-        entries = read_composition(table, known.is_taxon, share_column)
+        entries = read_composition(table, known.is_taxon, share_column, samples)
     else:
         entries = biom_composition(table, name, known.is_taxon)
     entries = entries[~entries["taxon"].map(column_key).isin(TOTALS)]

@@ -1,8 +1,8 @@
 """A mock community's leaderboard at each rank, with every run's false and missed taxa."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from taxbench.common.wording import counted
 from taxbench.reports import wording
@@ -23,7 +23,7 @@ TITLES = {
     "missed": "Missed: expected, but not found",
     "unclear": "Unclear: neither expected nor plainly false",
 }
-COLUMNS = {
+COLUMNS: dict[str, tuple[Cell, Callable[[Any], str]]] = {
     "taxon_accuracy": (Cell("Taxon accuracy", below="TAR: found taxa that were expected"), percent),
     "taxon_detection": (Cell("Taxon detection", below="TDR: expected taxa that were found"), percent),
     "bray_curtis": (Cell("Bray-Curtis", below="0 is best, 1 worst"), wording.decimals),
@@ -126,7 +126,7 @@ def _page(read_set: SiteReadSet, rank: str) -> Page:
         "rank": rank,
         "samples": rows[0].samples if rows else 0,
         "table": _standings(read_set, rows),
-        "lacking": sorted({row.taxon for row in mismatches if _is_lacking(row)}),
+        "lacking": sorted({str(row.taxon) for row in mismatches if _is_lacking(row)}),
         "stopping": sum(row.named_to in benchmark.ranks[: benchmark.ranks.index(rank)] for row in expected),
         "lists": [_lists(read_set, row) for row in rows],
         "absences": absences(read_set),

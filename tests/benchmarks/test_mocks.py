@@ -185,7 +185,7 @@ FORMS = {
     "converted biom": "# Constructed from biom file\n" + EXPECTED.replace("Taxonomy", "#OTU ID"),
     "turned": f"sample,{ALBA},{FIG},{RUBRA},{NETTLE}\nM1,2,1,1,0\nM2,1,,,3\n",
     "long": "Sample,Species,Percent\n" + "".join(f"{s},{t},{n}%\n" for s, t, n in SPECIES),
-    "decimal commas": "share;taxon;sample\n" + "".join(f"0,{n};{t};{s}\n" for s, t, n in SPECIES),
+    "decimal commas": "share;taxon;tube\n" + "".join(f"0,{n};{t};{s}\n" for s, t, n in SPECIES),
     "strains": "sample,taxon,amount\nM1,Morus alba,10\nM1,Morus alba X2,40\n"
     + "".join(f"{s},{t},{n}\n" for s, t, n in SPECIES[1:]),
     "rank columns": "genus,species,M1,M2\nMorus,alba,2,1\nFicus,carica,1,0\n"
@@ -250,6 +250,8 @@ BAD = [
     ({"expected": "taxon,share\nMorus alba,2\nFicus carica,\n"}, "line 3: the row has no share"),
     ({"expected": "taxon,share\nMorus alba,2\nunknown,1\n"}, 'line 3: "unknown" names no taxon'),
     ({"expected": f"{ALBA}\nRosaceae;Ficus;Ficus carica\n"}, "only under another parent"),
+    ({"expected": 'taxon,amount\nMorus alba,"1,200"\nFicus carica,30\n'}, "may have thousands or decimals"),
+    ({"expected": "tube,taxon\nA,Morus alba\nA,Ficus carica\nB,Morus alba\n"}, "no column is of samples"),
     ({"share_column": "mass"}, "the columns are Taxonomy, M1, M2"),
     ({"counts": b"X\n\0\0\0\3cut"}, "not a whole R data file"),
 ]
