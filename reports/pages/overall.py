@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import NamedTuple
 
 from taxbench.reports.leaderboard import places
@@ -158,5 +159,7 @@ def _label(site: Site, left_out: set[str]) -> str:
     for cell in site.find(OverallCell, tuned=True):
         tuned[cell.classifier].add(cell.benchmark)
     if left_out == set().union(*tuned.values()):
-        return "Without tuned ones"
-    return f"Without those tuned for {min(name for name in tuned if tuned[name] == left_out)}"
+        return "Without any tuned"
+    names = sorted(name for name in tuned if tuned[name] == left_out)
+    tool = commonprefix([f"{name} " for name in names])  # as `blast-` is of a search's methods
+    return f"Without those tuned for {tool.rstrip('- (') if tool.endswith(('-', ' ', '(')) else names[0]}"

@@ -1,12 +1,20 @@
 """What a reader should know before taking a run's results at face value."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from taxbench.common.wording import counted
 from taxbench.reports.site.contents import SiteReadSet
-from taxbench.reports.site.records import FlagRow
+from taxbench.reports.site.records import FlagRow, ViewRow
 from taxbench.reports.wording import count
+
+
+@dataclass(slots=True)
+class TunedRow(ViewRow):
+    source = "FROM store.tuned JOIN overall_benchmarks USING (library)"
+    benchmark: str
+    classifier: str
 
 
 class Caveat(NamedTuple):
@@ -42,6 +50,10 @@ def _caveats(read_set: SiteReadSet, classifier: str, forced: bool) -> Iterator[C
     if flags := read_set.find(FlagRow, classifier=classifier):
         more = f" Its page has {counted(len(flags) - 1, 'more flag')}." if flags[1:] else ""
         yield Caveat("flagged", flags[0].detail + more, grave=True)
+    if read_set.benchmark.find(TunedRow, classifier=classifier):
+        yield Caveat(
+            "tuned", "Its defaults were chosen on this benchmark's library, so it may do worse on others."
+        )
     if run.outside_information or run.outside_taxonomy:
         given = run.outside_information or "An outside taxonomy"
         yield Caveat("outside data", f"It was given more than the reference. {given.rstrip('.')}.")

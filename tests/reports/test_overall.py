@@ -192,7 +192,9 @@ def test_the_page_has_every_cell_with_private_ones_and_its_sources(worked, tmp_p
     home = taxbench.build_site(tmp_path / "site")
     page = home.with_name("overall.html").read_text()
     assert page.count("<b>83.3%</b>") == 2 and page.count(">not run<") == 1 and page.count(">tuned<") == 1
-    assert "Paper c" in page and "CC0" in page and "Without tuned ones" in page
+    assert "Paper c" in page and "CC0" in page and "Without any tuned" in page
+    assert ">tuned<" in (home.parent / "benchmarks/c/full-nt/species-ar.html").read_text()
+    assert "On the other 2, " in home.read_text()
     assert home.read_text().count('href="overall.html"') >= 2
     published = overall(db=home.parent / "downloads" / "summary.duckdb")
     assert published.equals(overall()) and published["low"].equals(published["low"].round(3))
