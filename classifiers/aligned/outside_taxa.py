@@ -38,7 +38,7 @@ def outside_lineages(
 
 
 def _read_names(file: str, ranks: list[str]) -> pd.DataFrame:
-    library = read_queries(file, None, ranks, False, None, {})
+    library = read_queries(file, None, ranks, given=False, marker="", options={})
     names = library.names.rename(columns=match_ranks(library.ranks, ranks))
     if missing := [rank for rank in ranks if rank not in names]:
         raise InputError(file, None, f"it has no rank {missing[0]}.", f"Give {', '.join(ranks)}.")
