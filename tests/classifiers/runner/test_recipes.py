@@ -5,21 +5,14 @@ import shutil
 from collections import Counter
 
 import pytest
+from support.installed import need
 
 import taxbench
 from taxbench.classifiers.catalogue import recipes
 from taxbench.classifiers.recipe import find_recipe
-from taxbench.classifiers.runner.prepared import prepare_classifiers
 from taxbench.common.paths import PACKAGE
 
 RECALL = "FROM metrics WHERE setting = 'MP' AND partition = 'all' AND metric = 'recall' AND rank = 'species'"
-
-
-def need(name):
-    try:
-        prepare_classifiers([name], "nt")
-    except taxbench.TaxbenchError as error:
-        pytest.skip(str(error))
 
 
 def test_every_recipe_loads_and_is_documented():

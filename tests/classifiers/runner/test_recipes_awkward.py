@@ -4,9 +4,9 @@ import random
 
 import pytest
 from Bio.Seq import reverse_complement
+from support.installed import need
 
 import taxbench
-from taxbench.classifiers.runner.prepared import prepare_classifiers
 
 RANKS = ["supergroup", "family", "tribe", "my_group", "species"]
 MULBERRY = ["Plants", "Moraceae", "Red Root", "Morus", "Morus alba"]
@@ -19,13 +19,6 @@ OPTIONS = {"mmseqs2": {"k": 11}}  # Its default index takes 8 GB.
 IDTAXA, QIIME_NB, QIIME_VSEARCH = (
     pytest.param(name, marks=pytest.mark.long) for name in ("idtaxa", "qiime2-nb", "qiime2-vsearch")
 )
-
-
-def need(name):
-    try:
-        prepare_classifiers([name], "nt")
-    except taxbench.TaxbenchError as error:
-        pytest.skip(str(error))
 
 
 def drawn(seed, letters="ACGT"):
