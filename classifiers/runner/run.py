@@ -95,7 +95,8 @@ def run_prepared(
             if not results:
                 log.info(f"{classifier.recipe.name} has been run already. Add --replace to run it again.")
                 continue
-            folder = work_folder(work, registry, classifier.checksum(task.checksum, threads))
+            run_key = task.read_set.benchmark + classifier.checksum(task.checksum, threads)
+            folder = work_folder(work, registry, run_key)
             jobs = [Job(classifier, task, fold, threads, folder / f"fold-{fold}") for fold in task.folds]
             with working_in(folder):
                 gather(jobs, results, classify)
