@@ -3,7 +3,8 @@ CREATE VIEW benchmarks AS
 SELECT name AS benchmark, marker,
     (SELECT list(name ORDER BY depth) FROM store.ranks WHERE benchmark_id = listed.benchmark_id) AS ranks,
     (SELECT count(*) FROM store.refs WHERE benchmark_id = listed.benchmark_id) AS reference_size,
-    queries, CASE WHEN design <> 'mock' THEN observed_everywhere END AS observed_everywhere, folds, design, parameters, series, simulated, private_truth,
+    queries, CASE WHEN design <> 'mock' THEN observed_everywhere END AS observed_everywhere,
+    folds, design, parameters, series, simulated, private_truth,
     description, citation, checksum
 FROM store.benchmarks AS listed
 LEFT JOIN (

@@ -6,7 +6,7 @@ WITH active AS (
     FROM store.runs
     WHERE status = 'active' AND derived_from IS NULL
         -- On a mock's few sequences, good classifiers may well agree.
-        AND run_id NOT IN (SELECT run_id FROM store.run_names WHERE design = 'mock')
+        AND run_id NOT IN (SELECT run_id FROM store.run_names JOIN store.benchmarks USING (benchmark_id) WHERE design = 'mock')
 ),
 sample AS (
     SELECT read_set_id, unnest(arg_min(query_no, md5(query_no::VARCHAR), 400)) AS query_no

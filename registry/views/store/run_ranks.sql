@@ -5,4 +5,4 @@ SELECT run_id, read_set_id, benchmark_id, benchmark, marker, alphabet, reads, cl
     depth, ranks.name AS rank
 FROM store.run_names
 JOIN store.ranks USING (benchmark_id)
-WHERE status = 'active' AND design <> 'mock';
+WHERE status = 'active' AND benchmark_id IN (SELECT benchmark_id FROM store.benchmarks WHERE design <> 'mock');
