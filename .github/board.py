@@ -78,8 +78,7 @@ def going_on(what: object) -> Iterator[None]:
 
 @click.group()
 def main() -> None:
-    logging.getLogger("taxbench").addHandler(logging.StreamHandler())
-    logging.getLogger("taxbench").setLevel(logging.INFO)
+    """The steps, in the order in which they run."""
 
 
 @main.command()
@@ -134,13 +133,16 @@ def add(data: str | None) -> None:
 
 @main.command("import")
 @click.argument("parent", type=Path)
-def import_(parent: Path) -> None:
+@click.option("--replace", is_flag=True, help="For results, which may hold two wordings of a description.")
+def import_(parent: Path, replace: bool) -> None:
     """Score each folder of results or submissions on its own."""
     for path in sorted(parent.iterdir()):
         if path.is_dir() or path.suffix == ".toml":
             with going_on(path):
-                taxbench.import_study(path)
+                taxbench.import_study(path, replace=replace)
 
 
 if __name__ == "__main__":
+    logging.getLogger("taxbench").addHandler(logging.StreamHandler())
+    logging.getLogger("taxbench").setLevel(logging.INFO)
     main()

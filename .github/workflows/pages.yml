@@ -75,9 +75,11 @@ jobs:
       - name: Install from PyPI
         if: matrix.pip
         env:
-          PACKAGE: ${{ matrix.pip }}
-          UV_TOOL_BIN_DIR: /usr/local/bin
-        run: uv tool install "$PACKAGE"
+          PACKAGES: ${{ matrix.pip }}
+        run: |
+          uv venv --no-project /opt/tools
+          tr ';' '\n' <<< "$PACKAGES" | xargs -L 1 uv pip install --no-config --python /opt/tools
+          echo /opt/tools/bin >> "$GITHUB_PATH"
       - name: Install from Bioconda
         if: matrix.conda
         uses: mamba-org/setup-micromamba@v2
@@ -157,7 +159,7 @@ jobs:
           taxbench import taxclass build/taxclass
           python .github/board.py gather
           python .github/board.py add
-          python .github/board.py import results
+          python .github/board.py import results --replace
       - name: Keep the registry, for the check of submissions
         uses: actions/cache/save@v5
         with:
