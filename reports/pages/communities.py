@@ -24,8 +24,8 @@ TITLES = {
     "unclear": "Unclear: neither expected nor plainly false",
 }
 COLUMNS: dict[str, tuple[Cell, Callable[[Any], str]]] = {
-    "taxon_accuracy": (Cell("Taxon accuracy", below="TAR: found taxa that were expected"), percent),
-    "taxon_detection": (Cell("Taxon detection", below="TDR: expected taxa that were found"), percent),
+    "taxon_accuracy": (Cell("Accuracy", below="of taxa, TAR"), percent),
+    "taxon_detection": (Cell("Detection", below="of taxa, TDR"), percent),
     "bray_curtis": (Cell("Bray-Curtis", below="0 is best, 1 worst"), wording.decimals),
     "richness_ratio": (Cell("Richness", below="found over expected"), ratio),
     "name_accuracy": (Cell("Right names", below="of the taxa named"), percent),
