@@ -56,7 +56,7 @@ class Aligner:
 
     def align(self, sequences: Mapping[str, str]) -> dict[str, str]:
         """Each sequence in the profile's columns, on its strand. Those that do not fit are left out."""
-        distinct, rows = list(dict.fromkeys(sequences.values())), {}
+        distinct, rows = list(dict.fromkeys(sequences.values())), dict[str, str]()
         for start in range(0, len(distinct), BATCH):
             batch = {f"s{i}": letters for i, letters in enumerate(distinct[start : start + BATCH])}
             rows |= {batch[name]: row for name, row in self._search(batch).items()}

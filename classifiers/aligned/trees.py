@@ -114,7 +114,7 @@ def outgroup(tree: Tree, lineages: Mapping[str, Lineage]) -> list[str]:
 
     count(tree)
     inside = set(tips(max(sides, key=lambda side: side[0])[1]))
-    return sorted(min(inside, lineages.keys() - inside, key=len))
+    return min(sorted(inside), sorted(lineages.keys() - inside), key=len)
 
 
 def _grafted(tree: Tree, graft: Callable[[str], Tree]) -> Tree:
