@@ -84,7 +84,8 @@ def _recipe(file: Path, name: str, facts: FunctionFacts, found: dict[str, Any]) 
         commands = Commands(classify=[call + library + reads])
     return Recipe(
         **facts.model_dump(exclude={"version", "alphabets"}),
-        **dict.fromkeys(facts.alphabets, commands),
+        nt=commands if "nt" in facts.alphabets else None,
+        aa=commands if "aa" in facts.alphabets else None,
         folder=str(file.absolute().parent),
         version=["printf", "%s", facts.version] if facts.version else None,
         version_pattern=re.compile(".+"),

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+OURS = ("taxbench", "__main__")
 FORMS = "Write classify(references, queries), or train(references) that returns a function of the queries."
 
 
@@ -69,11 +70,11 @@ def _modules_beside(source: str | None) -> list[str]:
     if not source:
         return []
     folder = Path(source).parent
-    files = (Path(getattr(each, "__dict__", {}).get("__file__") or "") for each in list(sys.modules.values()))
+    modules = [each for name, each in sys.modules.items() if name.partition(".")[0] not in OURS]
+    files = (Path(getattr(each, "__dict__", {}).get("__file__") or "") for each in modules)
     own = (file for file in files if file.is_relative_to(folder) and file.is_file())
-    libraries = [Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1]]
-    inside = [each for each in libraries if each.is_relative_to(folder)]
-    return [str(file) for file in own if not any(map(file.is_relative_to, inside))]
+    pythons = [each for each in map(Path, (sys.prefix, sys.base_prefix)) if each.is_relative_to(folder)]
+    return [str(file) for file in own if not any(map(file.is_relative_to, pythons))]
 
 
 def _describe(function: Callable, sources: list[str]) -> dict[str, Any]:

@@ -38,7 +38,7 @@ USUAL_BASES = ("upstream/main", "origin/main", "main", "master")
 LEADERBOARD = ["benchmark", "reads", "alphabet", "rank"]
 STANDINGS = """
 SELECT benchmark, reads, alphabet, rank, classifier, position, place,
-    accuracy, observed_accuracy, novel_accuracy
+    balanced_accuracy, accuracy, observed_accuracy, novel_accuracy
 FROM leaderboard JOIN benchmarks USING (benchmark)
 WHERE setting = 'AR' AND rank = ranks[-1]
 """
@@ -151,7 +151,9 @@ def preview_board(
             was = Scored(now.standings[:0], set(), [], now.overall[:0])
     preview.flags = sorted(text for benchmark, text in now.flags - was.flags if benchmark in touched)
     preview.unscored = [run for run in now.unscored if run not in was.unscored]
-    preview.standings = _moves(was.standings, now.standings[now.standings["benchmark"].isin(touched)])
+    preview.standings = _moves(
+        *(each.standings[each.standings["benchmark"].isin(touched)] for each in (was, now))
+    )
     changed = {name for kind, name in map(owner, (*gone, *come)) if kind == "classifier"}
     preview.overall = now.overall.assign(changed=now.overall["classifier"].isin(changed))
     return preview
@@ -207,12 +209,12 @@ def _table(rows: pd.DataFrame) -> str:
         [
             place(row.place),
             _text(row.classifier),
-            *map(percent, (row.accuracy, row.observed_accuracy, row.novel_accuracy)),
+            *map(percent, (row.balanced_accuracy, row.accuracy, row.observed_accuracy, row.novel_accuracy)),
             change(row),
         ]
         for row in rows.itertuples()
     ]
-    headers = ["Place", "Classifier", "Accuracy", "On known", "On novel", "Change"]
+    headers = ["Place", "Classifier", "Balanced", "Accuracy", "On known", "On novel", "Change"]
     write_table(headers, cells, "markdown", text := StringIO())
     return text.getvalue().rstrip()
 

@@ -51,7 +51,7 @@ def by_hand(clone: Path, place: Path, classifier: str) -> str:
     if not (clone / ".git").exists():
         return f"To send it, put it at {place} in a clone of the board, and open a pull request."
     steps = [
-        ["cd", str(clone)],
+        *([] if clone == Path() else [["cd", str(clone)]]),
         ["git", "switch", "--create", _branch(place)],
         ["git", "add", str(place)],
         ["git", "commit", "--message", _title(classifier), str(place)],

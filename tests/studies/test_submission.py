@@ -96,6 +96,7 @@ def test_a_name_or_benchmark_of_the_boards_own_registry_needs_approval(registrie
     for name in ("reference.tsv", "queries.tsv"):
         shutil.copy(registries / name, board)
     preview = taxbench.preview_board(board, base=tmp_path / "empty", onto=registries / "mine.duckdb")
+    assert preview.standings.empty  # The registry's own runs stay where they are.
     assert preview.approvals == [
         f'The new classifier "mine 1" looks like "{NAME}".',
         'Adds the benchmark "new".',
