@@ -2,13 +2,14 @@
 
 `python perf/assign.py pairs FOLDER [PAIR ...]` compares the expected error with the true one.
 `python perf/assign.py strict FOLDER [PAIR ...]` does so at targets of 1% and 2%.
-`python perf/assign.py outside FOLDER [PAIR ...]` does so for SINTAX, alone and with others.
+`python perf/assign.py outside FOLDER [PAIR ...]` does so for SINTAX, alone and with `novelty`.
 `python perf/assign.py mock FOLDER` counts the names of real ASVs that are not of their mock communities.
 `python perf/assign.py speed FOLDER [THREADS]` times `assign` beside `vsearch --sintax`.
 """
 
 import shutil
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,9 +21,10 @@ from assign_truth import reconciled, spelled
 from scipy.stats import binom
 
 import taxbench
+from taxbench.analysis.assignment.keeping import keep
 
 TARGETS, STRICT = (0.05, 0.1), (0.01, 0.02)
-OUTSIDE = ("sintax", "novelty+sintax", "sintax+blast")
+OUTSIDE = ("sintax", "novelty+sintax")
 MOST_READS = 2_000
 FEW = 20  # Where hindsight names fewer, a ratio means little.
 
@@ -65,6 +67,12 @@ def score(assignment, calls: pd.DataFrame, truth: pd.Series) -> dict:
     }
 
 
+def at_target(assignment, target: float):
+    """The probabilities do not depend on the target, so one run serves them all."""
+    kept = keep(assignment.probability.fillna(0).to_numpy(), target)
+    return replace(assignment, max_error=target, kept=pd.DataFrame(kept, assignment.ids, assignment.ranks))
+
+
 def check_pair(name: str, folder: Path, targets: tuple[float, ...], classifiers: str) -> list[dict]:
     """A row for each way of scoring, each target and each of the lowest two ranks."""
     if not folder.exists():
@@ -73,10 +81,8 @@ def check_pair(name: str, folder: Path, targets: tuple[float, ...], classifiers:
     if not (saved := folder / "novelty.parquet").exists():
         taxbench.classify(*files).to_parquet(saved)
     calls, truths = pd.read_parquet(saved), answers(folder)
-    found = [
-        taxbench.assign(*files, out=out, max_error=each, classifiers=classifiers.split("+"))
-        for each in targets
-    ]
+    first = taxbench.assign(*files, out=out, classifiers=classifiers.split("+"))
+    found = [at_target(first, each) for each in targets]
     return [
         {"classifiers": classifiers, "scoring": scoring, "pair": name} | score(assignment, calls, truth[rank])
         for scoring, truth in truths.items()
