@@ -165,8 +165,8 @@ def _warnings(learned: Learned, judged: Verdicts, tools: Tools, max_error: float
     ranks, warnings = learned.prepared.library.ranks, []
     if max_error < STRICT:
         warnings.append(
-            "So low an error can be promised only if the library has no wrong labels. On real data, names "
-            "kept within 1% or 2% differed from another source's about 1 point more often than expected."
+            "So low an error holds only if the library's labels are right, which practice cannot fully "
+            "check. On real data, targets of 1% and 2% were broken in about one case of four."
         )
     if judged.risk >= TOLD:
         warnings.append(

@@ -23,7 +23,7 @@ LONE_SHARE = 0.01  # of the reads: a name with one reference is worth a look if 
 
 def taxa_found(reads: pd.DataFrame) -> pd.DataFrame:
     """Each lowest name, with the facts of its commonest sequence, or else of its surest."""
-    facts = ["probability", "identity", "on_checklist", "likeliest", "likeliest_probability"]
+    facts = ["probability", "identity", "on_checklist", "likeliest", "likeliest_probability", "alternatives"]
     surest = _commonest_first(reads.sort_values("probability", ascending=False, kind="stable"))
     return _grouped(surest, ["name", "rank"], facts).dropna(subset="name")
 

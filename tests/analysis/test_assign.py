@@ -210,7 +210,7 @@ def test_a_common_sequence_with_an_unsure_name_does_not_break_the_target(assignm
 
 def test_a_strict_target_still_names_and_says_what_it_rests_on(made, tmp_path, quick):
     strict = taxbench.assign(made.reads, made.out, out=tmp_path / "out", max_error=0.01)
-    assert strict.kept["genus"].any() and "no wrong labels" in str(strict)
+    assert strict.kept["genus"].any() and "labels are right" in str(strict)
 
 
 def test_a_small_library_is_refused(made, write, tmp_path):
