@@ -19,6 +19,7 @@ UNITE = "its1-unite/sh_{}_qiime_ver7_99_20.11.2016_dev_clean{}.gz"
 MITOFISH = "12s-mitohelper/12S-seqs-derep-uniq.qza", "12s-mitohelper/12S-tax-derep-uniq.qza"
 FISHCARD = "12s-fishcard/fishcard_12S_all_.fasta.gz", "12s-fishcard/fishcard_12S_all_taxonomy.txt.gz"
 MIFISH = "GTCGGTAAAACTCGTGCCAGC,CATAGTGGGGTATCTAATCCCAGTTTG"
+ITS2 = "GTGARTCATCGARTCTTTG,TCCTCCGCTTATTGATATGC"
 V4 = "GTGYCAGCMGCCGCGGTAA,GGACTACNVGGGTWTCTAAT"
 Pair = tuple[pd.DataFrame, pd.DataFrame]
 
@@ -48,6 +49,11 @@ def study() -> Pair:
         data = next(Path(folder).rglob("its/data"))
         reads = load(data / "testshort_nt.fasta", data / "test_tax.tsv")
     return load("taxclass-its2-reference.fasta.gz"), reads
+
+
+def flanked() -> Pair:
+    """Yeasts with the end of 5.8S, against bare ITS2. Some strains are on both sides."""
+    return load("taxclass-its2-reference.fasta.gz"), amplified(yeasts(), ITS2, open_ends=True)
 
 
 def mitofish() -> pd.DataFrame:
@@ -97,11 +103,11 @@ def of_its_orders(library: pd.DataFrame, reads: pd.DataFrame) -> Pair:
     return library, reads[reads["order"].isin(library["order"].dropna())]
 
 
-def amplified(records: pd.DataFrame, primers: str) -> pd.DataFrame:
+def amplified(records: pd.DataFrame, primers: str, open_ends: bool = False) -> pd.DataFrame:
     records = records.reset_index(drop=True)
-    return records.assign(sequence=parse_primers(primers).cut(records["sequence"], "nt")).dropna(
-        subset="sequence"
-    )
+    return records.assign(
+        sequence=parse_primers(primers, open_ends=open_ends).cut(records["sequence"], "nt")
+    ).dropna(subset="sequence")
 
 
 def taxxi(identity: int) -> Pair:
@@ -119,6 +125,7 @@ def protists() -> Pair:
 
 DEVELOPMENT: dict[str, Callable[[], Pair]] = {
     "its2-study": study,
+    "its2-flanked-yeasts": flanked,
     "fish": lambda: (mitofish(), californian()),
     "coi": lambda: (coi("train"), coi("test")),
     "its2-ohio-bavaria": lambda: (ohio("ITS2_Training"), bavaria()),

@@ -71,8 +71,8 @@ def assign(
     tools = Tools.find(listed or origin.classifiers, survey.alphabet)
     inputs = [reads, reference, reference_taxonomy, counts, checklist, options.get("taxdump"), *listed]
     with writing_folder(out, "assign", overwrite=overwrite, inputs=inputs) as draft:
-        learned, nearest = learn_or_reuse(origin, sequences.unique().tolist(), tools, threads, draft)
-        assignment = name_reads(sequences, nearest, learned, tools, max_error, abundance, threads)
+        learned, placed = learn_or_reuse(origin, sequences.unique().tolist(), tools, threads, draft)
+        assignment = name_reads(sequences, placed, learned, tools, max_error, abundance, threads)
         log.info("Writing the tables and the report.")
         write_outputs(assignment, draft, counts=table, checklist=local, reads_name=source.name)
     return assignment

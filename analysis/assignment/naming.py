@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from taxbench.analysis.assignment.evidence import ReadEvidence, opinions, run_quietly
+from taxbench.analysis.assignment.flanks import Placed
 from taxbench.analysis.assignment.keeping import keep
 from taxbench.analysis.assignment.learned import Learned
 from taxbench.analysis.assignment.mix import mix_of, novel_among_close, with_species
@@ -41,19 +42,22 @@ class Verdicts(NamedTuple):
 
 def name_reads(
     sequences: pd.Series,
-    nearest: Nearest,
+    placed: Placed,
     learned: Learned,
     tools: Tools,
     max_error: float,
     abundance: np.ndarray | None,
     threads: int,
 ) -> Assignment:
-    """`sequences` is indexed by ID. `nearest` has a row for each distinct one, in their order."""
+    """`sequences` is indexed by ID. `placed` has a row for each distinct one, in their order."""
     library, (same, distinct) = learned.prepared.library, pd.factorize(sequences)
     taxonomy, lineages = build_taxonomy(library.names)
+    nearest = placed.nearest
+    if placed.trimming:
+        log.info(placed.trimming)
     log.info(f"Classifying {counted(len(distinct), 'distinct sequence')}.")
-    descent, ties = learned.model.descend(distinct.tolist(), with_ties=True)
-    queries = pd.DataFrame({"id": pd.RangeIndex(len(distinct)).astype("str"), "sequence": distinct})
+    descent, ties = learned.model.descend(placed.reads, with_ties=True)
+    queries = pd.DataFrame({"id": pd.RangeIndex(len(distinct)).astype("str"), "sequence": placed.reads})
     calls = [run_quietly(name, each, library, queries, threads) for name, each in tools.others.items()]
     evidence = ReadEvidence(descent, opinions(calls, pd.Index(queries["id"]), taxonomy))
     judged = judge(
@@ -87,6 +91,7 @@ def name_reads(
         warnings=_warnings(learned, judged, tools, max_error)
         + primer_warnings(distinct.tolist(), library.alphabet),
         abundance=abundance,
+        trimming=placed.trimming,
     )
 
 

@@ -64,6 +64,7 @@ class Assignment(Printable):
     software: list[Software] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     abundance: np.ndarray | None = None  # each sequence's count, if the target also holds by reads
+    trimming: str = ""  # a sentence, if the reads' flanks were ignored
 
     @property
     def ids(self) -> pd.Index:

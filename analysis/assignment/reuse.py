@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from taxbench.analysis.assignment.flanks import Placed, trim_flanks
 from taxbench.analysis.assignment.learned import REGISTRY, Learned, Lesson, has_lesson, load_learned
 from taxbench.analysis.assignment.practice import hide_and_classify, refuse_small
 from taxbench.analysis.assignment.practice_registry import store_practice
@@ -73,13 +74,12 @@ def from_folder(folder: Path, primers: str | None, threads: int) -> LibraryOrigi
 
 def learn_or_reuse(
     origin: LibraryOrigin, reads: list[str], tools: Tools, threads: int, out: Path
-) -> tuple[Learned, Nearest]:
-    """What is learned, which is also saved in `out`, and the nearest reference of each read."""
-    lengths = np.array([len(read) for read in reads if read])
-    length, earlier = int(np.median(lengths)), origin.earlier
+) -> tuple[Learned, Placed]:
+    """What is learned, which is also saved in `out`, and the reads with their nearest references."""
+    length, earlier = int(np.median(_lengths(reads))), origin.earlier
     if earlier and (nearest := _nearest_if_alike(origin, earlier, reads, length)):
         prepared, source = earlier.prepared, earlier.source
-        lesson = earlier.lesson
+        lesson, placed = earlier.lesson, trim_flanks(reads, nearest, source)
         if (lesson.release, list(lesson.settings.items())) == (
             version("taxbench"),
             list(tools.settings.items()),
@@ -89,7 +89,7 @@ def learn_or_reuse(
             earlier.save(out)
             with suppress(FileNotFoundError):
                 shutil.copyfile(origin.folder / REGISTRY, out / REGISTRY)
-            return earlier, nearest
+            return earlier, placed
     else:
         prepared = prepare_library(origin.library, reads=reads, primers=origin.primers, dereplicate=False)
         prepared.library = _without_imprecise_species(prepared.library)
@@ -97,8 +97,9 @@ def learn_or_reuse(
         source = ReferencePool(prepared.library)
         nearest = source.neighbours.search(reads, places=1)
         refuse_common_primers(reads, nearest, prepared.library)
+        placed = trim_flanks(reads, nearest, source)
     library = prepared.library
-    runs = hide_and_classify(source, lengths, tools.others, threads)
+    runs = hide_and_classify(source, _lengths(placed.reads), tools.others, threads)
     store_practice(runs, tools.prepared, out / REGISTRY)
     lesson = Lesson(
         release=version("taxbench"),
@@ -113,7 +114,11 @@ def learn_or_reuse(
         region=prepared.region,
     )
     (learned := Learned(lesson, prepared, source, runs.model, runs.answered)).save(out)
-    return learned, nearest
+    return learned, placed
+
+
+def _lengths(reads: list[str]) -> np.ndarray:
+    return np.array([len(read) for read in reads if read])
 
 
 def _without_imprecise_species(library: Library) -> Library:

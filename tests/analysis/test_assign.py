@@ -126,6 +126,16 @@ def test_the_other_strand_gets_the_same_names(assignment, made, write, tmp_path)
     assert found.names.equals(assignment.names)
 
 
+def test_flanks_that_the_library_lacks_are_ignored(assignment, made, write, tmp_path):
+    before, after = NO_RELATIVE[:24], NO_RELATIVE[-20:]
+    flanked = [(header, before + read + after) for header, read in records(made.reads.read_text())]
+    flanked[::2] = [(header, reverse_complement(read)) for header, read in flanked[::2]]
+    found = taxbench.assign(write(fasta(flanked)), made.out, out=tmp_path / "flanked")
+    assert "of about 44 letters" in found.trimming and not assignment.trimming
+    assert found.reads["sequence"].tolist() == [read for _, read in flanked]
+    assert (found.kept == assignment.kept).mean().min() > 0.98
+
+
 def test_a_second_run_into_the_folder_learns_nothing_and_gives_the_same(made, tmp_path, cli, no_practice):
     out = shutil.copytree(made.out, tmp_path / "out")
     result = cli("assign", made.reads, "--reference", made.library, "--out", out)
