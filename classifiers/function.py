@@ -52,7 +52,8 @@ def function_recipe(classifier: PathLike | Callable) -> Recipe:
     """The recipe that calls a function: itself, or its place, as in `my_method.py:classify`."""
     if callable(classifier):
         file, name = _pickled(classifier), USUAL_NAME
-        label = getattr(classifier, "__name__", type(classifier).__name__)
+        inner = getattr(classifier, "func", classifier)  # of a partial
+        label = getattr(inner, "__name__", type(inner).__name__)
     else:
         path, name = IN_FILE.findall(os.fspath(classifier))[0]
         file, name = Path(path), name or USUAL_NAME

@@ -88,7 +88,8 @@ def _describe(function: Callable, sources: list[str]) -> dict[str, Any]:
     ]
     if len(needed) not in (1, 2) or any(each.kind > each.POSITIONAL_OR_KEYWORD for each in needed):
         sys.exit(f"It takes {inspect.signature(function)}.\n{FORMS} Give any other parameter a default.")
-    if not isinstance(recipe := getattr(function, "recipe", {}), Mapping):
+    inner = getattr(function, "func", function)  # of a partial
+    if not isinstance(recipe := getattr(function, "recipe", getattr(inner, "recipe", {})), Mapping):
         sys.exit('Its attribute recipe must be a dict, such as {"version": "1.0"}.')
     options = {
         each.name: each.default for each in parameters if type(each.default) in (bool, int, float, str)

@@ -1,5 +1,7 @@
 """A Python function as a classifier."""
 
+from functools import partial
+
 import pytest
 
 import taxbench
@@ -87,3 +89,11 @@ def test_a_function_that_gives_no_calls_fails_its_run(rows, write, cli):
     done = cli("run", write("def classify(references, queries): ...", "mine.py"), "--benchmark", "given")
     assert done.status == 1 and "It returned NoneType" in done.err and "Traceback" not in done.err
     assert not rows("FROM runs")
+
+
+def test_a_partial_keeps_its_functions_name_and_facts():
+    def mine(references, queries, k=8): ...
+
+    mine.recipe = {"threshold": 0.5}
+    recipe = function_recipe(partial(mine, k=6))
+    assert (recipe.name, recipe.threshold, recipe.options) == ("mine", 0.5, {"k": 6})
