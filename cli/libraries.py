@@ -37,6 +37,6 @@ dialect = click.option(
     "--dialect",
     default="fasta",
     metavar="NAME",
-    help="The reference's form: fasta (with a table), sintax, rdp, mothur, dada2, qiime2, unite, dnabarcoder, "
-    "crest4 or taxdump (Kraken 2, MMseqs2).",
+    help="The reference's form: fasta (with a table), sintax, rdp, mothur, dada2, qiime2, unite, "
+    "dnabarcoder, crest4 or taxdump (Kraken 2, MMseqs2).",
 )

@@ -33,7 +33,7 @@ def run_suite(
     work: PathLike | None = None,
     db: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Run classifiers as `run` does, on the suite's `benchmarks` or on all that were added, and give `overall`.
+    """Run classifiers as `run` does, on these `benchmarks` or all that were added, and give `overall`.
 
     What is stored is not run again. If some runs fail, the others are stored, and an error follows.
     """

@@ -87,9 +87,9 @@ def _store_mock(
 def _checked_checksum(tx: Transaction, manifest: SuiteManifest) -> str:
     if manifest.checksum not in (None, found := suite_checksum(tx.sql, manifest.name)):
         raise TaxbenchError(
-            f"{manifest.name} came out with the checksum {found}, where its manifest has {manifest.checksum}, "
-            "so its results would not be comparable.\nNothing was stored. If you have not edited the "
-            "manifest, please report this, with the output of `pip freeze`."
+            f"{manifest.name} came out with the checksum {found}, where its manifest has "
+            f"{manifest.checksum}, so its results would not be comparable.\nNothing was stored. If you "
+            "have not edited the manifest, please report this, with the output of `pip freeze`."
         )
     return found
 

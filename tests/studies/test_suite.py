@@ -262,7 +262,7 @@ def test_the_real_files_give_the_pinned_benchmarks(shared):
 def test_the_studys_benchmarks_are_those_of_its_published_runs(
     marker, taxclass_folder, taxclass_copy, tmp_path
 ):
-    """The real lineages and ITS2 reads, with simulated stand-ins for the FASTA files that the shared data lacks."""
+    """The real lineages and ITS2 reads, with simulated stand-ins for the other FASTA files."""
     name = f"taxclass-{marker}"
     data = shutil.copytree(taxclass_folder / marker / "data", tmp_path / "data")
     text, draw = (manifest.MANIFESTS / f"{name}.toml").read_text(), random.Random(0)

@@ -60,6 +60,7 @@ identical AS (
 SELECT pairs.run_id, 'copy' AS flag,
     CASE WHEN exact THEN format('Its calls and scores are exactly those of {}.', classifier)
         ELSE format('It answers {} of {} sampled queries as {} does, mistakes included.', same, sampled, classifier)
+            || ' Two programs for one method, such as RDP and DADA2, can do so too.'
     END AS detail
 FROM (FROM alike FULL JOIN (SELECT *, true AS exact FROM identical) USING (run_id, other_id)) AS pairs
 JOIN active ON active.run_id = other_id;
