@@ -78,12 +78,12 @@ def refuse_common_primers(reads: Sequence[str], nearest: Nearest, library: Libra
         return
     rows = np.flatnonzero(nearest.identity[:, 0] >= RELATED)
     rows = rows[:: len(rows) // SAMPLE + 1]
-    names, found = _find(sample := [reads[row] for row in rows])
+    names, found = _find(sample := [reads[row] for row in rows.tolist()])
     if not names:
         return
     share = (found[..., 0].any(axis=0) | found.any(axis=2).all(axis=0)).mean()
     references = library.records["sequence"].iloc[nearest.rows[rows, 0]]
-    ends = found.any(axis=2).T
+    ends = np.transpose(found.any(axis=2))
     if share >= MOST and np.mean(list(map(_spoils, sample, ends, references))) > 0.5:
         raise TaxbenchError(
             f"{share:.0%} of the reads still have a primer on ({names}), whose bases are not the "

@@ -57,7 +57,7 @@ def _by_primers(library: Library, primers: Primers) -> Cut:
 def _by_reads(library: Library, pairs: list[tuple[str, int]]) -> Cut:
     """References in which the region is not found stay whole: they may only be far from these reads."""
     sequences = library.records["sequence"]
-    uncut = Cut(sequences, "The references were not cut, as they are about as long as the reads.")
+    uncut = Cut(sequences, "The references were not cut, as few are longer than the reads.")
     typical = np.median([len(read) for read, _ in pairs])
     if library.alphabet != "nt" or sequences.str.len().quantile(0.75) <= LONGER * typical:
         return uncut
