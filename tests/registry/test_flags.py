@@ -10,17 +10,19 @@ def flags(tmp_path_factory):
     folder = tmp_path_factory.mktemp("flags")
     truth = write_benchmark(folder, 3000)
     novel = [id for id, lineage in truth.items() if lineage not in reference().values()]
-    for seed, name in enumerate(["honest", "original", "reworded"]):
+    for seed, name in enumerate(["honest", "original", "reworded", "rdp"]):
         write_calls(folder / f"{name}.tsv", truth, seed, right=0.95)
     header, *lines = (folder / "original.tsv").read_text().splitlines()
     (folder / "shuffled.tsv").write_text("\n".join([header, *reversed(lines)]) + "\n")
-    header, *lines = (folder / "reworded.tsv").read_text().splitlines()
-    (folder / "disguised.tsv").write_text(
-        "".join(each.rpartition("\t")[0] + "\n" for each in [header, *lines[6:]])
-    )
+    # The second pair are programs for one method, and so no copies.
+    for first, alike in [("reworded", "disguised"), ("rdp", "dada2")]:
+        header, *lines = (folder / f"{first}.tsv").read_text().splitlines()
+        (folder / f"{alike}.tsv").write_text(
+            "".join(each.rpartition("\t")[0] + "\n" for each in [header, *lines[6:]])
+        )
     write_lineages(folder / "peeked.tsv", {id: truth[id] for id in novel[:3]})
     write_lineages(folder / "laundered.tsv", truth)
-    names = ["honest", "original", "shuffled", "reworded", "disguised", "peeked", "laundered"]
+    names = ["honest", "original", "shuffled", "reworded", "disguised", "peeked", "laundered", "rdp", "dada2"]
     runs = [
         {"classifier": name, "file": f"{name}.tsv", "outside_taxonomy": name == "laundered"} for name in names
     ]

@@ -51,6 +51,8 @@ alike AS (
     GROUP BY one.run_id, other.run_id
     HAVING same >= 0.99 * sampled AND count(*) FILTER (one.mistaken) >= 10
 ),
+-- These are programs for one method (Wang et al. 2007), and answer alike by design.
+wang AS (SELECT run_id FROM active WHERE classifier IN ('rdp', 'RDP-NBC', 'dada2', 'mothur')),
 identical AS (
     SELECT one.run_id, other.run_id AS other_id
     FROM active AS one
@@ -60,7 +62,7 @@ identical AS (
 SELECT pairs.run_id, 'copy' AS flag,
     CASE WHEN exact THEN format('Its calls and scores are exactly those of {}.', classifier)
         ELSE format('It answers {} of {} sampled queries as {} does, mistakes included.', same, sampled, classifier)
-            || ' Two programs for one method, such as RDP and DADA2, can do so too.'
     END AS detail
 FROM (FROM alike FULL JOIN (SELECT *, true AS exact FROM identical) USING (run_id, other_id)) AS pairs
-JOIN active ON active.run_id = other_id;
+JOIN active ON active.run_id = other_id
+WHERE exact OR pairs.run_id NOT IN (FROM wang) OR other_id NOT IN (FROM wang);
