@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,19 +100,20 @@ def _store(manifests: list[SuiteManifest], paths: dict[PublishedFile, Path], db:
     from taxbench.studies.suite.libraries import Libraries
     from taxbench.studies.suite.storing import store_manifest
 
-    with _only_warnings(), reading_thread() as pool:
+    # The transaction begins while the first library is read, and ends outside the silence.
+    with ExitStack() as writing, _silence(), reading_thread() as pool:
         libraries = Libraries(manifests, paths, pool)
-        with transaction(db, create=True) as tx:
-            for manifest in (bar := tqdm(manifests, unit=" benchmarks", disable=None, leave=False)):
-                bar.set_description(manifest.name)
-                store_manifest(tx, manifest, libraries)
+        tx = writing.enter_context(transaction(db, create=True))
+        for manifest in (bar := tqdm(manifests, unit=" benchmarks", disable=None, leave=False)):
+            bar.set_description(manifest.name)
+            store_manifest(tx, manifest, libraries)
 
 
 @contextmanager
-def _only_warnings() -> Iterator[None]:
-    """What the filters leave out is the manifest's choice, and nothing that the user could act on."""
+def _silence() -> Iterator[None]:
+    """What is left out is the manifest's choice, and nothing that the user could act on."""
     level = log.level
-    log.setLevel(logging.WARNING)
+    log.setLevel(logging.ERROR)
     try:
         yield
     finally:

@@ -21,7 +21,8 @@ class Candidate(NamedTuple):
     sizes: set[int]
 
     def is_named_like(self, file: PublishedFile) -> bool:
-        return self.path.name.removesuffix(".gz").endswith(file.name.removesuffix(".gz"))
+        """Whether it has the file's name, perhaps after a folder's, as in `Ulvophyceae.pr2_export.txt`."""
+        return f".{self.path.name}".removesuffix(".gz").endswith(f".{file.name}".removesuffix(".gz"))
 
     def is_copy_of(self, file: PublishedFile) -> bool:
         if not (self.is_named_like(file) or self.sizes & {file.size, file.unpacked_size}):

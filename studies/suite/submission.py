@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 import tomli_w
 from duckdb import DuckDBPyConnection
-from pydantic import TypeAdapter
 from xopen import xopen
 
 from taxbench.benchmarks.stored import Target, load_target
@@ -180,7 +179,7 @@ def _write_calls(connection: DuckDBPyConnection, row: Keys, target: Target, file
 
 def _check_calls(entry: Keys, row: Keys, target: Target, folder: Path) -> None:
     """Read the file as the board will."""
-    run, _ = read_entry(TypeAdapter(manifest.RunEntry).validate_python(entry, context=folder), target)
+    run, _ = read_entry(manifest.RunEntry.model_validate(entry, context=folder), target)  # type: ignore[arg-type]
     if run.calls_checksum != row["calls_checksum"]:
         raise TaxbenchError(
             f"The calls of {row['classifier']} on {target.read_set} do not read back as they are stored.\n"

@@ -168,6 +168,7 @@ def test_a_folder_gives_what_a_download_gives(suite, server, folder, tmp_path):
 
 def test_what_a_folder_lacks_is_listed(suite, folder, cli):
     (folder / "queries.fasta").unlink()
+    (folder / "my-queries.fasta").write_text(">mine\nACGT\n")
     result = cli("suite", "add", "--from", folder)
     assert result.status == 0
     assert f"Left out given, as the folder lacks:\n  {AT}/queries.fasta" in result.err
