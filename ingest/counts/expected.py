@@ -67,14 +67,16 @@ def read_expected(
         entries = read_composition(table, known.is_taxon, share_column, samples)
     else:
         entries = biom_composition(table, name, known.is_taxon)
-    entries = entries[~entries["taxon"].map(column_key).isin(TOTALS)]
+    totals = [taxon for taxon in entries["taxon"].unique() if column_key(taxon) in TOTALS]
+    entries = entries[~entries["taxon"].isin(totals)]
     present = entries[entries["share"] != 0].reset_index(drop=True)
     if present.empty:
         raise InputError(name, None, "it expects no taxa.", "Give the taxa that each sample was made of.")
     if len(empty := entries["sample"][~entries["sample"].isin(present["sample"])]):
         cause = f'it expects nothing in the sample "{empty.iloc[0]}".'
         raise InputError(name, None, cause, "Give its taxa, or remove it.")
-    names = _names(present, known, name)
+    names = _names(present.drop_duplicates("taxon"), known, name)
+    names = names.iloc[pd.factorize(present["taxon"])[0]].reset_index(drop=True)
     if len(nameless := present[names.isna().all(axis=1)]):
         cause = f'"{nameless["taxon"].iloc[0]}" names no taxon at the ranks {", ".join(reference.ranks)}.'
         raise InputError(name, nameless["line"].iloc[0], cause, "Name it, or remove it.")

@@ -31,7 +31,8 @@ class Candidate(NamedTuple):
 
     def _contents(self) -> Iterator[bytes]:
         with suppress(OSError, EOFError, zlib.error):
-            yield self.path.read_bytes()
+            yield (content := self.path.read_bytes())
+            yield content.replace(b"\r\n", b"\n")  # as git checks text out on Windows
             with gzip.open(self.path) as stream:
                 yield stream.read(LARGEST)
 

@@ -162,6 +162,7 @@ def test_a_folder_gives_what_a_download_gives(suite, server, folder, tmp_path):
     (folder / "deeper").mkdir()
     (folder / "deeper" / "renamed.fa.gz").write_bytes(gzip.compress(plain.read_bytes()))
     plain.unlink()
+    (folder / "queries.fasta").write_bytes((folder / "queries.fasta").read_bytes().replace(b"\n", b"\r\n"))
     downloaded = taxbench.add_suite(mirror=server.url, db=tmp_path / "other.duckdb")
     assert taxbench.add_suite(folder=folder).added == downloaded.added
 
