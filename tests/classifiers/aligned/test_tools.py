@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 from Bio.Seq import reverse_complement
+from support.installed import need
 
 import taxbench
 from taxbench.classifiers.aligned.protax import SAMPLER, find_scripts
 from taxbench.classifiers.recipe import SHIPPED
-from taxbench.classifiers.runner.prepared import prepare_classifiers
 from taxbench.sequences.alphabets import LETTERS
 
 pytestmark = pytest.mark.long
@@ -26,13 +26,6 @@ SPECIES = [
     ("Sulidae", "Sula", "Sula granti"),
 ]
 QUICK = {"protax": {"samples": 500}}
-
-
-def need(name):
-    try:
-        prepare_classifiers([name], "nt")
-    except taxbench.TaxbenchError as error:
-        pytest.skip(str(error))
 
 
 def evolved(path, letters):
