@@ -87,8 +87,7 @@ def add_mock(
     and may be a product: `volume*concentration`.
     """
     options = LibraryOptions(format=format, taxdump=taxdump, bold_marker=bold_marker)
-    asked = read_mock_reads(queries)
-    table = read_counts(counts, pd.Index(asked.records["id"]), asked.records["sequence"].tolist())
+    asked, table = read_counted_reads(queries, counts)
     known = read_library(reference, reference_taxonomy, ranks=ranks, marker=marker, **options)
     for note in (*known.notes, *asked.notes):
         log.info(note)
@@ -104,7 +103,12 @@ def add_mock(
         )
 
 
-def read_mock_reads(file: TableLike) -> Library:
+def read_counted_reads(queries: TableLike, counts: TableLike) -> tuple[Library, SampleCounts]:
+    reads = _unlabelled(queries)
+    return reads, read_counts(counts, pd.Index(reads.records["id"]), reads.records["sequence"].tolist())
+
+
+def _unlabelled(file: TableLike) -> Library:
     """A FASTA as a library with no ranks. Any labels in it are passed over."""
     fasta, alphabet = read_fasta(source := Source(file))
     records = fasta_records(fasta, bare_ids(pd.Index(fasta["header"])), source)

@@ -27,7 +27,7 @@ def print_overall(*, untuned: bool = False, output: str = "table", db: str | Non
     found = overall_standings(untuned=untuned, db=db)
     say("\n".join([found.title, *found.notes]))
     if output != "table":
-        write_table(found.columns, [list(row.values()) for row in found.rows], output, sys.stdout)
+        write_table(found.columns, found.cells, output, sys.stdout)
         return
     if any(row["classify_seconds"] is not None and not row["costs_compare"] for row in found.rows):
         say("†: measured on another machine, or with other cores, than the rest.")

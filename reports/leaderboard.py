@@ -44,6 +44,21 @@ class Standings:
     notes: list[str]
     mock: bool = False
 
+    @property
+    def cells(self) -> list[list[Any]]:
+        return [list(row.values()) for row in self.rows]
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=self.columns)
+
+
+def named_rows(result: DuckDBPyConnection) -> tuple[list[str], list[dict[str, Any]]]:
+    """A query's columns, and each of its rows by column."""
+    columns = [column[0] for column in result.description]
+    return columns, [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
 
 def leaderboard_sql(
     read_set: ReadSetKey, rank: str, setting: str, novel_share: float | None = BALANCED
@@ -107,8 +122,7 @@ def standings(
             result = connection.execute(query)
         except InvalidInputException as error:  # A site's summary has only some shares.
             raise TaxbenchError(str(error)) from error
-        columns = [column[0] for column in result.description]
-        rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+        columns, rows = named_rows(result)
         if mock:
             return Standings(f"{read_set}, {rank}, AR", columns, rows, COMMUNITY_NOTES, mock)
         notes = _order_notes(rows, rank, setting, share) if rows and rows[0]["queries"] else []
@@ -132,9 +146,7 @@ def leaderboard(
     `novel_share` is the weight of novel species in `balanced_accuracy`, from 0 to 1, or "own" for their share
     of the benchmark's queries. A mock community has its community metrics instead.
     """
-    import pandas as pd
-
-    found = standings(
+    return standings(
         benchmark=benchmark,
         rank=rank,
         reads=reads,
@@ -142,8 +154,7 @@ def leaderboard(
         setting=setting,
         novel_share=novel_share,
         db=db,
-    )
-    return pd.DataFrame(found.rows, columns=found.columns)
+    ).frame()
 
 
 def _refuse_choices(mock: str, setting: str, share: float | None) -> None:

@@ -8,7 +8,7 @@ from taxbench.common.errors import TaxbenchError
 from taxbench.common.paths import PathLike
 from taxbench.common.wording import counted
 from taxbench.registry.database import reading
-from taxbench.reports.leaderboard import Standings
+from taxbench.reports.leaderboard import Standings, named_rows
 from taxbench.reports.wording import listed
 
 if TYPE_CHECKING:
@@ -33,10 +33,7 @@ def overall(*, untuned: bool = False, db: PathLike | None = None) -> "pd.DataFra
 
     `untuned` leaves out each benchmark on whose library any classifier's defaults were chosen.
     """
-    import pandas as pd
-
-    found = overall_standings(untuned=untuned, db=db)
-    return pd.DataFrame(found.rows, columns=found.columns)
+    return overall_standings(untuned=untuned, db=db).frame()
 
 
 def overall_standings(*, untuned: bool = False, db: PathLike | None = None) -> Standings:
@@ -50,8 +47,7 @@ def overall_standings(*, untuned: bool = False, db: PathLike | None = None) -> S
                 "The view overall_untuned leaves out those of one classifier at a time."
             )
         result = connection.execute(f"{UNTUNED if left_out else 'FROM overall'} ORDER BY position")
-        columns = [column[0] for column in result.description]
-        rows = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+        columns, rows = named_rows(result)
     title = f"Overall: {counted(len(tuned) - len(left_out), 'benchmark')}"
     return Standings(
         title + (f", without {listed(left_out)}" if left_out else ""), columns, rows, _notes(rows)

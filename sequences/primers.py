@@ -32,7 +32,7 @@ class Primers:
         """What lies between the primers, on the forward primer's strand, for the sequences that have it."""
         if alphabet != "nt":
             raise TaxbenchError("Primers cut nucleotides, and these sequences are amino acids.")
-        ends = _bits(self.forward), _bits(reverse_complement(self.reverse))
+        ends = base_bits(self.forward), base_bits(reverse_complement(self.reverse))
         amplicons = {each: self._amplicon(each, *ends) for each in sequences.dropna().unique().tolist()}
         return sequences.map(amplicons).astype("str").dropna()
 
@@ -48,7 +48,7 @@ class Primers:
 
     def _amplicon(self, sequence: str, opening: np.ndarray, closing: np.ndarray) -> str | None:
         strands = sequence, reverse_complement(sequence)
-        sites = [_sites(_bits(strand), opening, closing, self.mismatches) for strand in strands]
+        sites = [_sites(base_bits(strand), opening, closing, self.mismatches) for strand in strands]
         (cost, start, end), strand = min(zip(sites, strands, strict=True), key=lambda each: each[0][0])
         allowed = 3 * self.mismatches + 1 if self.open_ends else 2 * self.mismatches
         return strand[start:end] if cost <= allowed and start < end else None
@@ -59,7 +59,7 @@ def parse_primers(
 ) -> Primers:
     written = primers.split(",") if isinstance(primers, str) else primers
     pair = ["".join(each.split()).upper().replace("U", "T").replace("I", "N") for each in written]
-    if len(pair) != 2 or any(len(each) < SHORTEST or not _bits(each).all() for each in pair):
+    if len(pair) != 2 or any(len(each) < SHORTEST or not base_bits(each).all() for each in pair):
         raise TaxbenchError(
             f'"{",".join(written)}" is not a pair of primers.\n'
             f"Give FORWARD,REVERSE: each 5' to 3', of {SHORTEST} or more IUPAC letters."
@@ -69,7 +69,7 @@ def parse_primers(
     return Primers(pair[0], pair[1], mismatches, open_ends)
 
 
-def _bits(sequence: str) -> np.ndarray:
+def base_bits(sequence: str) -> np.ndarray:
     return np.frombuffer(sequence.encode().translate(BITS), np.uint8)
 
 

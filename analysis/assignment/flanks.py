@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from Bio.Seq import reverse_complement
 
-from taxbench.benchmarks.prepare.region import find_region
+from taxbench.benchmarks.prepare.region import Found, find_region
 from taxbench.benchmarks.splits.siblings import ReferencePool
 from taxbench.sequences.neighbours import Nearest
 
@@ -60,7 +60,7 @@ def _overhangs(reads: list[str], nearest: Nearest, source: ReferencePool) -> lis
         read, found = reads[number], find_region(source.sequences.iloc[row], reads[number])
         before, after = 0, 0
         if found:
-            read = read if found.sequence in read else reverse_complement(read)
+            read = _on_strand(read, found)
             before, _, after = map(len, read.partition(found.sequence))
         overhangs.append((Overhang(read, before), Overhang(reverse_complement(read), after)))
     return overhangs if len(overhangs) >= FEWEST_GUIDES else []
@@ -84,5 +84,9 @@ def _after(flank: str, read: str) -> str:
     """What follows the flank, on its strand, or the whole read if it lacks the flank or little follows."""
     if not (found := find_region(flank, read) if read else None):
         return read
-    rest = (read if found.sequence in read else reverse_complement(read)).partition(found.sequence)[2]
+    rest = _on_strand(read, found).partition(found.sequence)[2]
     return rest if len(rest) >= LEAST_LEFT else read
+
+
+def _on_strand(read: str, found: Found) -> str:
+    return read if found.sequence in read else reverse_complement(read)

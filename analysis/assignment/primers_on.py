@@ -10,7 +10,7 @@ from taxbench.benchmarks.prepare.cutting import RELATED
 from taxbench.common.errors import TaxbenchError
 from taxbench.ingest.references.library import Library
 from taxbench.sequences.neighbours import Nearest
-from taxbench.sequences.primers import BITS, MISMATCHES
+from taxbench.sequences.primers import MISMATCHES, base_bits
 
 PRIMERS = {
     # 16S and 18S
@@ -114,11 +114,11 @@ def _find(reads: Sequence[str]) -> tuple[str, np.ndarray]:
 def _starts(reads: Sequence[str]) -> np.ndarray:
     """Reads x WIDTH, as bits. A read that ends sooner is padded with N, which matches next to nothing."""
     text = "".join(read[:WIDTH].ljust(WIDTH, "N") for read in reads)
-    return np.frombuffer(text.encode().translate(BITS), np.uint8).reshape(-1, WIDTH)
+    return base_bits(text).reshape(-1, WIDTH)
 
 
 def _sites(ends: np.ndarray, primer: str) -> np.ndarray:
     """Whether the primer follows each length of spacer."""
-    bits = np.frombuffer(primer.encode().translate(BITS), np.uint8)
+    bits = base_bits(primer)
     windows = np.lib.stride_tricks.sliding_window_view(ends, len(bits), axis=-1)[..., : SPACER + 1, :]
     return np.count_nonzero(windows & ~bits, axis=-1) <= MISMATCHES

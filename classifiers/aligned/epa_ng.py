@@ -49,21 +49,9 @@ def train(
         raise TaxbenchError(f"A tree needs at least {trees.LEAST_TIPS} references.\nUse a larger reference.")
     padded = {name: padded[name] for name in aligned}
     constraint = _constraint(tree, {name: unpadded(each) for name, each in padded.items()}, originals)
-    call(
-        *("iqtree2", "-s", folder / ALIGNED, "-st", "DNA" if alphabet == "nt" else "AA", *constraint),
-        *(
-            "-m",
-            f"{substitutions}+G4",
-            "-fast",
-            "-keep-ident",
-            "-seed",
-            seed,
-            "-T",
-            threads,
-            "-pre",
-            "fitted",
-        ),
-    )
+    data = ["-s", folder / ALIGNED, "-st", "DNA" if alphabet == "nt" else "AA"]
+    search = ["-m", f"{substitutions}+G4", "-fast", "-keep-ident", "-seed", seed]
+    call("iqtree2", *data, *constraint, *search, "-T", threads, "-pre", "fitted")
     shutil.copy("fitted.treefile", folder / "tree.newick")
     (folder / "model.txt").write_text(fitted_model(Path("fitted.iqtree").read_text(), substitutions))
     (folder / "outgroup.txt").write_text(
@@ -77,18 +65,8 @@ def place(fasta: str, model: str, alphabet: str, threads: str) -> None:
     """Write `epa_result.jplace`."""
     folder = Path(model)
     Aligner(folder, alphabet, threads).align_queries(fasta, "queries.aln")
-    call(
-        *(
-            "epa-ng",
-            "--tree",
-            folder / "tree.newick",
-            "--ref-msa",
-            folder / ALIGNED,
-            "--query",
-            "queries.aln",
-        ),
-        *("--model", (folder / "model.txt").read_text(), "--threads", threads),
-    )
+    inputs = ["--tree", folder / "tree.newick", "--ref-msa", folder / ALIGNED, "--query", "queries.aln"]
+    call("epa-ng", *inputs, "--model", (folder / "model.txt").read_text(), "--threads", threads)
 
 
 def fitted_model(report: str, substitutions: str) -> str:

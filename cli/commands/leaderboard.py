@@ -60,7 +60,7 @@ def _print_benchmark(output: str, **choice: Any) -> None:
     found = standings(**choice)
     say("\n".join([found.title, *found.notes]))
     if output != "table":
-        write_table(found.columns, [list(row.values()) for row in found.rows], output, sys.stdout)
+        write_table(found.columns, found.cells, output, sys.stdout)
         return
     if found.mock:
         rows = [[row[column] for column in COMMUNITY.values()] for row in found.rows]

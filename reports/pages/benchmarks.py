@@ -6,7 +6,7 @@ from taxbench.reports import wording
 from taxbench.reports.figures import overlap
 from taxbench.reports.pages.communities import expected_taxa
 from taxbench.reports.site.absences import absences
-from taxbench.reports.site.contents import Page, Site, SiteBenchmark, SiteReadSet
+from taxbench.reports.site.contents import Page, Site, SiteBenchmark
 from taxbench.reports.site.records import NoteRow
 from taxbench.reports.site.table import Cell, HtmlTable, Line, number
 
@@ -34,7 +34,7 @@ def pages(site: Site) -> Iterator[Page]:
             "figures": [] if benchmark.mock else list(overlap.figures(benchmark)),
             "expected": expected_taxa(benchmark) if benchmark.mock else None,
             "departures": benchmark.find(NoteRow, classifier=None),
-            "absences": {each.label: found for each in _with_runs(benchmark) if (found := absences(each))},
+            "absences": {each.label: found for each in benchmark.with_runs if (found := absences(each))},
             "read_sets": _read_sets(benchmark),
         }
         summary = f"{about.marker}. {about.description or ''} Overlap of reference and queries. Read sets."
@@ -48,10 +48,6 @@ def pages(site: Site) -> Iterator[Page]:
             tab="Data",
             summary=summary,
         )
-
-
-def _with_runs(benchmark: SiteBenchmark) -> list[SiteReadSet]:
-    return benchmark.scored_read_sets or benchmark.mock_read_sets
 
 
 def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
@@ -72,9 +68,9 @@ def _read_sets(benchmark: SiteBenchmark) -> HtmlTable:
             number(read_set.about.share_identical, wording.percent),
             number(len(read_set.runs)),
         ]
-        for read_set in _with_runs(benchmark)
+        for read_set in benchmark.with_runs
     ]
-    lacking = any(read_set.about.share_in_reference is None for read_set in _with_runs(benchmark))
+    lacking = any(read_set.about.share_in_reference is None for read_set in benchmark.with_runs)
     return HtmlTable(
         columns,
         rows,

@@ -163,9 +163,10 @@ class SiteBenchmark:
         self.read_sets = [
             SiteReadSet(self, row, f"{self.folder}/{names[row.reads]}-{row.alphabet}") for row in rows
         ]
+        self.with_runs = [read_set for read_set in self.read_sets if read_set.runs]
         # A mock's reads have no truth, so its runs are kept from every page of accuracy.
-        with_runs = [read_set for read_set in self.read_sets if read_set.runs]
-        self.scored_read_sets, self.mock_read_sets = ([], with_runs) if self.mock else (with_runs, [])
+        self.scored_read_sets = [] if self.mock else self.with_runs
+        self.mock_read_sets = self.with_runs if self.mock else []
 
     @cached_property
     def siblings(self) -> list["SiteBenchmark"]:
@@ -175,8 +176,7 @@ class SiteBenchmark:
 
     @property
     def page(self) -> str:
-        with_runs = self.scored_read_sets or self.mock_read_sets
-        return with_runs[0].leaderboard() if with_runs else f"{self.folder}/index"
+        return self.with_runs[0].leaderboard() if self.with_runs else f"{self.folder}/index"
 
     def find(self, kind: type[R], source: str = "", /, **where: object) -> list[R]:
         return self.site.find(kind, source, benchmark=self.name, **where)

@@ -3,15 +3,13 @@
 import json
 
 import numpy as np
-import pandas as pd
 
 from taxbench.benchmarks.add import store_benchmark
-from taxbench.benchmarks.mocks import read_mock_reads, store_mock
+from taxbench.benchmarks.mocks import read_counted_reads, store_mock
 from taxbench.benchmarks.reads import add_reads
 from taxbench.benchmarks.splits.novel_taxa import novel_taxa
 from taxbench.benchmarks.splits.split import eligible_queries
 from taxbench.common.errors import TaxbenchError
-from taxbench.ingest.counts import read_counts
 from taxbench.ingest.counts.expected import read_expected
 from taxbench.ingest.references.library import Library
 from taxbench.registry.records import Benchmark
@@ -75,9 +73,7 @@ def _store_mock(
     mock: MockFiles,
     libraries: Libraries,
 ) -> None:
-    reads = read_mock_reads(libraries.paths[mock.queries])
-    ids, sequences = pd.Index(reads.records["id"]), reads.records["sequence"].tolist()
-    counts = read_counts(libraries.paths[mock.counts], ids, sequences)
+    reads, counts = read_counted_reads(libraries.paths[mock.queries], libraries.paths[mock.counts])
     expected = read_expected(libraries.paths[mock.expected], library, share_column=mock.share_column)
     store_mock(
         tx, record, library, reads, counts, expected, replicates=mock.replicates, ambiguous=manifest.ambiguous
